@@ -21,5 +21,5 @@ urlpatterns = [
     path("", include("teams.urls")),
     path("", include("evaluations.media.urls")),
     path("", include("reports.urls")),
-    path("", include("workspace.urls")),
+    path("", include("workspace.pages.urls")),
 ]

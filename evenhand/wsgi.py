@@ -13,7 +13,7 @@ from django.http import HttpResponse
 from django.utils.http import parse_header_parameters
 
 from core import limits
-from evenhand.lanes import Lanes
+from evenhand.connection_pools import Lanes
 from evenhand.startup import start
 
 _PIECE_BYTES = 64 * 1024

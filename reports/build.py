@@ -8,16 +8,16 @@ from core.errors import NotFound
 from evaluations.dataset import candidate_names
 from evaluations.models import Evaluation, Study
 from evaluations.selectors import case_results, evaluation_caveats, evaluation_result, latest_evaluation
-from reports.case_votes import votes_on_cases
-from reports.conclusions import conclude
-from reports.judges import judges_against_people, verdict_rankings
-from reports.model import Report, StudyInfo
+from reports.figures.conclusions import conclude
+from reports.figures.judges import judges_against_people, verdict_rankings
+from reports.figures.totals import study_size
+from reports.loading.case_votes import votes_on_cases
+from reports.loading.rounds import ReportedRound
+from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
-from reports.rounds import ReportedRound
+from reports.schema import Report, StudyInfo
 from reports.sections.remarks import Remarks
 from reports.snapshot import load_decision
-from reports.totals import study_size
-from reports.usage import dataset_figures
 from reviews.selectors import study_rounds
 from reviews.stats.judges.advice import closing_sentence
 from reviews.stats.judges.results import VerdictRanking

@@ -6,7 +6,7 @@ from django.utils import timezone
 from core.db import new_id
 from core.models import AppendOnly
 from evaluations.models import Evaluation, Study
-from reports.stored import StoredFigures as StoredFigures
+from reports.loading.cache import StoredFigures as StoredFigures
 
 
 class SigningKey(models.Model):

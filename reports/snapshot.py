@@ -14,8 +14,8 @@ from reports.decisions import (
     digest_of,
     standing_decision,
 )
-from reports.matchups import matchups
-from reports.model import Report
+from reports.figures.matchups import matchups
+from reports.schema import Report
 from reports.sections.headline import study_finding
 from reports.sections.summary import summary_table
 from reviews.stats.results import Review

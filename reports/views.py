@@ -11,9 +11,9 @@ from evaluations.media.addresses import MemberAddresses
 from evaluations.models import Case
 from evaluations.studies import find_study
 from reports.build import build_page, chosen_evaluation
-from reports.files import FORMATS, report_file, report_response
-from reports.html import report_context
 from reports.records.pushes import standing_push
+from reports.rendering.files import FORMATS, report_file, report_response
+from reports.rendering.html import report_context
 from teams.access import member_view
 from teams.models import Member
 

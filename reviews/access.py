@@ -8,7 +8,7 @@ from django.utils import timezone
 from core.db import fetch, on_sqlite
 from core.errors import NotFound
 from core.tokens import make_token
-from reviews.sealed import load_sealed
+from reviews.round_contents import load_sealed
 from teams.throttle import read_link_token
 
 # The vote that completes a fixed round may be a slip, and someone else may be in the middle of a pair.

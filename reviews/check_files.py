@@ -5,8 +5,8 @@ from core.schema import parse
 from evaluations.media.store import store_batch_media
 from evaluations.models import Study
 from evaluations.readers import ReadOptions, Source, read_outputs
-from reviews.checks import BETTER, WORSE
-from reviews.plans import CheckPair
+from reviews.check_pairs import BETTER, WORSE
+from reviews.round_plan import CheckPair
 
 
 def read_checks(*, study: Study, source: Source, encoding: str | None = None) -> list[CheckPair]:

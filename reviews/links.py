@@ -11,8 +11,8 @@ from core.errors import Conflict, NotFound
 from core.schema import Result
 from core.site import absolute_url
 from reviews.access import link_token
-from reviews.ledger import Ledger, new_ledger, read_ledger
 from reviews.models import Link, Round
+from reviews.round_state import Ledger, new_ledger, read_ledger
 from reviews.rounds import end_round, lock_round, log_round_event, stop_round
 from teams.audit import Actor
 

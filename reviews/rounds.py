@@ -8,9 +8,9 @@ from core.media import media_in
 from evaluations.models import Study
 from evaluations.readers.rows import Batch
 from reviews.dealing.allowances import equal_quotas
-from reviews.drafts import draft_round
 from reviews.models import Link, Round, Seal
-from reviews.plans import DEFAULT_SPAN, RoundPlan
+from reviews.pair_selection import draft_round
+from reviews.round_plan import DEFAULT_SPAN, RoundPlan
 from reviews.stats.results import Ending
 from reviews.stats.sequential.results import Stop
 from teams.audit import SYSTEM, Actor, log_event

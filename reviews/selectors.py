@@ -6,13 +6,13 @@ from core.db import fetch
 from core.schema import Result
 from evaluations.dataset import replaced_since
 from evaluations.models import Study
-from reviews.ballots import imported_ballots, link_answers
+from reviews.estimates import round_remaining
+from reviews.evidence import imported_ballots, link_answers
 from reviews.failed_pairs import failed_pairs
-from reviews.ledger import read_ledger
 from reviews.models import Round, review_rounds
-from reviews.planning import round_remaining
 from reviews.reviewers import reviewer_labels, standing_exclusions
-from reviews.sealed import load_sealed
+from reviews.round_contents import load_sealed
+from reviews.round_state import read_ledger
 from reviews.stats.results import Ballot, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining
 

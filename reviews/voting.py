@@ -17,12 +17,12 @@ from core.tokens import keyed_digest, make_token, read_token
 from evaluations.readers.rows import Choice
 from reviews.access import Access, check_token, link_token, load_access
 from reviews.blind import Answer, BlindPair, Brief, Outcome, Progress, Status, Visit
-from reviews.checks import BETTER, WORSE
+from reviews.check_pairs import BETTER, WORSE
 from reviews.dealing.adaptive import AdaptivePool
-from reviews.ledger import Ledger, Turn, read_ledger
 from reviews.models import Link, Vote
+from reviews.round_contents import load_pair_text, load_sealed
+from reviews.round_state import Ledger, Turn, read_ledger
 from reviews.rounds import end_round, stop_round
-from reviews.sealed import load_pair_text, load_sealed
 from teams.audit import SYSTEM
 from teams.models import Team
 from teams.throttle import spend

@@ -1,1 +1,1 @@
-"""The team's pages, and jobs that span apps."""
+"""Jobs that span apps, for every door, and in `pages` the team's pages."""

@@ -11,7 +11,7 @@ from django.db import connection, connections
 from evaluations.runs.background import take_up_unfinished
 from reviews.rounds import close_overdue_rounds
 from workspace.deletion.scrubbing import scrub_if_due
-from workspace.uploading.pending import sweep_uploads
+from workspace.pending_uploads import sweep_uploads
 from workspace.webhooks.delivery import address_notices, send_due
 from workspace.webhooks.endpoints import read_webhooks
 

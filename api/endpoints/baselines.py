@@ -16,7 +16,7 @@ from workspace.baselines.checking import (
     compare_evaluations,
     study_baselines,
 )
-from workspace.baselines.sides import side_of
+from workspace.baselines.side_by_side import side_of
 
 ORDER = 62
 

@@ -9,8 +9,8 @@ from api.lookups import TeamStudy
 from core.schema import Input
 from core.site import download_headers
 from reports.build import chosen_evaluation
-from reports.files import FORMATS, JSON, report_file, report_response
-from reports.model import Report
+from reports.rendering.files import FORMATS, JSON, report_file, report_response
+from reports.schema import Report
 
 ORDER = 60
 

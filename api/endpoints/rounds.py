@@ -7,11 +7,11 @@ from api.endpoint import Call, get, post
 from api.lookups import TeamRound, TeamStudy
 from api.paging import Page, Paging, page_of
 from core.schema import Result
-from reviews import links, planning, rounds
+from reviews import estimates, links, rounds
+from reviews.estimates import PlanRequest
 from reviews.links import LinkInfo
 from reviews.models import Round
-from reviews.planning import PlanRequest
-from reviews.plans import RoundPlan
+from reviews.round_plan import RoundPlan
 from reviews.selectors import RoundProgress, round_progress, study_rounds
 from reviews.stats.results import Ending
 from reviews.stats.sequential.results import Plan, Stop
@@ -71,7 +71,7 @@ def plan_round(study: TeamStudy, body: PlanRequest) -> Plan:
     The votes and minutes needed to see a difference, and what the round's budget can show. It takes the
     fields that open a round, and opens none.
     """
-    return planning.plan_for_study(study=study, request=body)
+    return estimates.plan_for_study(study=study, request=body)
 
 
 @get("studies/{study_id}/rounds")
@@ -137,7 +137,7 @@ def _detail(call: Call, round: Round) -> RoundDetail:
     detail = RoundDetail(
         **dict(_summary(round)),
         progress=round_progress(round),
-        plan=planning.plan_of_round(round) if round.source == "links" else None,
+        plan=estimates.plan_of_round(round) if round.source == "links" else None,
         early_close_warning=rounds.early_close_warning(round),
     )
     if "write" in call.scopes:

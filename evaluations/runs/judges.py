@@ -9,7 +9,7 @@ from core.media import without_media
 from evaluations.judging import Panel
 from evaluations.judging.blind import BlindCase, Blinded, blind_output
 from evaluations.judging.planning import JudgeCall, plan_calls
-from evaluations.judging.reading import is_usable, read_verdicts
+from evaluations.judging.replies import is_usable, read_verdicts
 from evaluations.masking import Masker
 from evaluations.providers.calls import Reply
 from evaluations.readers.rows import CaseRow, OutputRow

@@ -86,10 +86,10 @@ def run_in_terminal(evaluation: "Evaluation", **options: Any) -> "Evaluation":
 
 def show_report(study: "Study", evaluation_id: str | None, *, save_to: Path | None) -> None:
     from reports.build import build_report, chosen_evaluation
-    from reports.terminal import render_terminal
+    from reports.rendering.terminal import render_terminal
 
     if save_to:
-        from reports.files import JSON, report_file
+        from reports.rendering.files import JSON, report_file
 
         with save_to.open("wb") as file:
             file.writelines(report_file(study, chosen_evaluation(study, evaluation_id), JSON))

@@ -13,8 +13,8 @@ from mcp.types import ToolAnnotations
 
 from core.errors import EvenhandError
 from core.outages import outage_behind
-from evenhand.mcp.reading import ReadingTools
-from evenhand.mcp.working import WorkingTools
+from evenhand.mcp.read_tools import ReadingTools
+from evenhand.mcp.write_tools import WorkingTools
 from teams.models import Team
 
 INSTRUCTIONS = (
@@ -29,19 +29,19 @@ def build_server(team: Team) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "evenhand", instructions=INSTRUCTIONS, version=version("evenhand"), log_level="WARNING"
     )
-    reading, working = ReadingTools(team), WorkingTools(team)
+    read_tools, write_tools = ReadingTools(team), WorkingTools(team)
     reads = ToolAnnotations(read_only_hint=True)
     adds = ToolAnnotations(read_only_hint=False, destructive_hint=False)
     tools: list[tuple[Callable[..., Any], ToolAnnotations]] = [
-        (reading.list_studies, reads),
-        (working.create_experiment, adds),
-        (working.add_cases, adds),
-        (working.run_experiment, adds),
-        (reading.get_evaluation, reads),
-        (reading.get_report, reads),
-        (reading.get_cases, reads),
-        (reading.check_policy, reads),
-        (working.open_round, adds),
+        (read_tools.list_studies, reads),
+        (write_tools.create_experiment, adds),
+        (write_tools.add_cases, adds),
+        (write_tools.run_experiment, adds),
+        (read_tools.get_evaluation, reads),
+        (read_tools.get_report, reads),
+        (read_tools.get_cases, reads),
+        (read_tools.check_policy, reads),
+        (write_tools.open_round, adds),
     ]
     for tool, annotations in tools:
         server.add_tool(_as_tool(tool), description=cleandoc(tool.__doc__ or ""), annotations=annotations)

@@ -15,8 +15,8 @@ from evaluations.readers.rows import Source
 from evaluations.scoring.bounds import Bounds, mean_bounds
 from evaluations.scoring.evidence import Scored
 from evaluations.scoring.sample import Sample, known
-from reports.model import FORMAT_VERSION
-from reports.reading import first_fault, read_text, too_new
+from reports.saved_json import first_fault, read_text, too_new
+from reports.schema import FORMAT_VERSION
 
 _MAKE_ONE = "`evenhand eval FILE --report-json PATH` writes one"
 

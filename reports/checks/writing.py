@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
 from core.figures import count, listed, score, span
-from reports.blocks import Bullets, Heading
-from reports.characters import visible
 from reports.checks.comparison import Comparison
 from reports.checks.rules import Check
-from reports.markdown import render_blocks
-from reports.tables import Table, names
+from reports.rendering.blocks import Bullets, Heading
+from reports.rendering.markdown import render_blocks
+from reports.rendering.one_line import visible
+from reports.rendering.tables import Table, names
 
 Block = str | Heading | Bullets | Table
 

@@ -7,11 +7,11 @@ from evaluations.judging import combine
 from evaluations.scoring.evaluation import mark_capped, summarise_again
 from evaluations.scoring.method import JUDGE, Method, metric_order
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
-from reports.conclusions import conclude
+from reports.figures.conclusions import conclude
+from reports.figures.scorers import evaluation_scorers
+from reports.figures.totals import imported_means, study_size, usage_totals
+from reports.records.evidence import Givens
 from reports.records.format import FrozenReport
-from reports.records.givens import Givens
-from reports.scorers import evaluation_scorers
-from reports.totals import imported_means, study_size, usage_totals
 from reviews.stats.judges.advice import closing_sentence
 from reviews.stats.judges.comparison import compare_with_people
 from reviews.stats.judges.rankings import rank_verdicts

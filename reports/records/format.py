@@ -6,7 +6,7 @@ from pydantic import Field
 
 from core.caveats import Caveat
 from core.schema import Result
-from reports.model import Report
+from reports.schema import Report
 from reviews.stats.judges.results import ImportedJudge
 
 RECORD_VERSION = 1

@@ -4,11 +4,11 @@ from core.errors import Conflict
 from core.tokens import keyed_digest
 from evaluations.models import Study
 from reports.build import build_report
-from reports.judges import changed_outputs, imported_judges
+from reports.figures.judges import changed_outputs, imported_judges
 from reports.models import Push
+from reports.records.evidence import givens_of
 from reports.records.figures import own_labs, work_out
 from reports.records.format import Comparison, FrozenReport
-from reports.records.givens import givens_of
 from reports.records.pushes import pushed_report, standing_push
 from reports.records.redaction import redact
 

@@ -11,11 +11,11 @@ from reports.decisions import (
     RecordedDecision,
     ShownCandidate,
 )
-from reports.model import StudyInfo, Usage
+from reports.records.evidence import Givens, Votes
 from reports.records.format import Comparison
-from reports.records.givens import Givens, Votes
 from reports.records.hashes import Hashes, only
 from reports.records.redacted_scores import redact_cases, redact_evaluation
+from reports.schema import StudyInfo, Usage
 from reviews.stats.judges.results import ImportedJudge
 from reviews.stats.results import Ballot, Checks, Deal, Exclusion, LeftOut, LeftOutPair, RoundFacts
 from reviews.stats.sequential.results import Stop

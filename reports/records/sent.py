@@ -15,8 +15,8 @@ from evaluations.metrics import MetricInfo, metric_names
 from evaluations.scoring.gpu_prices import GpuPrices
 from evaluations.scoring.method import Method, build_metrics
 from evaluations.scoring.results import CandidateInfo, CandidateResult, CaseResult, EvaluationResult, State
-from reports.model import FORMAT_VERSION, StudyInfo
 from reports.records.format import FrozenReport
+from reports.schema import FORMAT_VERSION, StudyInfo
 from reviews.stats.judges.results import JudgeResult
 from reviews.stats.results import Review
 

@@ -10,9 +10,9 @@ from core.schema import check_name
 from evaluations.scoring.method import build_metrics
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from evaluations.scoring.sameness import incumbent_references
+from reports.records.evidence import Givens, Votes, givens_of
 from reports.records.figures import own_labs, work_out
 from reports.records.format import Comparison, FrozenReport
-from reports.records.givens import Givens, Votes, givens_of
 from reports.records.sent import SentReport
 
 # Some libraries overshoot a perfect score in the last digit.

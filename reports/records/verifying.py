@@ -11,12 +11,12 @@ from pydantic import Field
 from core.caveats import METHODOLOGY_VERSION
 from core.errors import PROBLEMS_SHOWN, BadInput
 from core.schema import Result
-from reports.model import FORMAT_VERSION
 from reports.records.envelope import PAYLOAD_TYPE, BadSignature, Envelope, KeySet, unseal
+from reports.records.evidence import givens_of
 from reports.records.figures import work_out
 from reports.records.format import RECORD_VERSION, FrozenReport, Issue, Payload
-from reports.records.givens import givens_of
-from reports.records.reading import parse_json
+from reports.records.saved_files import parse_json
+from reports.schema import FORMAT_VERSION
 
 Outcome = Literal["pass", "fail", "indeterminate"]
 

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from core.figures import count, percent
-from reports.model import Report
+from reports.rendering.tables import MISSING, Cell, Column, Table, Tone, figure
+from reports.schema import Report
 from reports.sections.review import review_title
-from reports.tables import MISSING, Cell, Column, Table, Tone, figure
 from reviews.stats.judges.results import Dispute, JudgeLean, JudgeResult, Label, NearEnough, Reason
 
 _NEAR_ENOUGH: dict[NearEnough, tuple[str, Tone]] = {

@@ -9,10 +9,10 @@ from core.media import without_media
 from core.values import Value, as_text
 from evaluations.scoring.facts import describe_fact
 from evaluations.scoring.results import CaseResult, OutputResult
-from reports.model import Report
+from reports.schema import Report
+from reports.sections.agent_profile import amount
 from reports.sections.remarks import REMARKS_SHOWN, Remark, pick_remarks
 from reports.sections.review import review_title
-from reports.sections.sides import amount
 from reports.sections.verdicts import VerdictView, consensus_figures, verdict_view
 from reviews.stats.results import Ballot, Review
 

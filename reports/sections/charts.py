@@ -7,9 +7,9 @@ from typing import NamedTuple
 from core.figures import Interval, count, percent, score, signed
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import EvaluationResult
-from reports.matchups import groups, matchups
-from reports.model import Report
-from reports.tables import Cell, figure
+from reports.figures.matchups import groups, matchups
+from reports.rendering.tables import Cell, figure
+from reports.schema import Report
 from reviews.stats.results import Rank, Review
 
 ROWS_DRAWN = 20

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from core.figures import count, money, percent
 from evaluations.scoring.results import CandidateResult, EvaluationResult
-from reports.blocks import Fold
-from reports.tables import MISSING, Cell, Column, Table, figure, names
+from reports.rendering.blocks import Fold
+from reports.rendering.tables import MISSING, Cell, Column, Table, figure, names
 
 
 def costs_fold(evaluation: EvaluationResult) -> Fold | None:

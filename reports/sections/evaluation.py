@@ -6,13 +6,13 @@ from core.figures import count, listed, percent, score, signed
 from evaluations.scoring.bounds import number
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult, GateResult
-from reports.blocks import Bullets, Fold
-from reports.matchups import groups
-from reports.model import Report
+from reports.figures.matchups import groups
+from reports.rendering.blocks import Bullets, Fold
+from reports.rendering.tables import MISSING, Cell, Column, Table, counts, figure, names, outcome
+from reports.schema import Report
+from reports.sections.agent_profile import sides_fold
 from reports.sections.costs import costs_fold
 from reports.sections.panel import panel_fold
-from reports.sections.sides import sides_fold
-from reports.tables import MISSING, Cell, Column, Table, counts, figure, names, outcome
 from reviews.stats.judges.results import VerdictRanking
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from core.figures import count, listed, score
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
-from reports.model import Report
+from reports.schema import Report
 from reports.sections.finding import Finding, named
 from reports.sections.votes_finding import votes_finding
 from reviews.stats.results import Review

@@ -8,7 +8,7 @@ from core.values import Value
 from evaluations.metrics import MetricInfo
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
-from reports.model import Report
+from reports.schema import Report
 
 TEXT_SHOWN = 400
 

@@ -1,9 +1,9 @@
 """The tables and sentences of one review."""
 
 from core.figures import count, duration, moment, percent, score, signed, span
-from reports.matchups import Matchup, each_pair_once, groups, matchups
-from reports.model import Report
-from reports.tables import MISSING, Cell, Column, Table, Tone, counts, figure, names
+from reports.figures.matchups import Matchup, each_pair_once, groups, matchups
+from reports.rendering.tables import MISSING, Cell, Column, Table, Tone, counts, figure, names
+from reports.schema import Report
 from reviews.stats.results import Review, ReviewerResult
 
 GRID_CANDIDATES = range(3, 9)

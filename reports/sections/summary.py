@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from core.figures import count, duration, money, percent, score, signed
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
-from reports.matchups import Matchup, groups, matchups
-from reports.model import Report, Usage
-from reports.tables import MISSING, Cell, Column, Table, figure, outcome
+from reports.figures.matchups import Matchup, groups, matchups
+from reports.rendering.tables import MISSING, Cell, Column, Table, figure, outcome
+from reports.schema import Report, Usage
 from reviews.stats.judges.results import VerdictRanking
 from reviews.stats.results import Review
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core.figures import count, listed, percent
-from reports.matchups import Matchup, groups, matchups
+from reports.figures.matchups import Matchup, groups, matchups
 from reports.sections.finding import Finding, named
 from reviews.stats.results import Review
 

@@ -13,7 +13,7 @@ from evaluations.media.serving import media_response
 from reviews import voting
 from reviews.access import check_token, load_access
 from reviews.blind import BlindPair
-from reviews.sealed import load_sealed
+from reviews.round_contents import load_sealed
 
 PARTS = ("input", "reference", "a", "b")
 

@@ -22,9 +22,9 @@ from tests.api.conftest import EVERY_SCOPE, api_for, png
 from tests.decisions.conftest import RECIPES, accept, client_of, decide, scored, standardise
 from tests.pages.reading import form_of, parse
 from tests.records.conftest import submit
-from workspace.decisions.forms import WINNER
-from workspace.evaluating.saved import save_spec
-from workspace.uploading.pending import keep_upload
+from workspace.pages.decisions.forms import WINNER
+from workspace.pending_uploads import keep_upload
+from workspace.saved_specs import save_spec
 
 PRIVATE = "Private question"
 CSRF_TOKEN = "a" * 32

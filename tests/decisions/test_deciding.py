@@ -14,8 +14,8 @@ from core.errors import Forbidden
 from evaluations.runs.spec import Spec
 from evaluations.scoring.method import Method
 from reports.build import build_report
-from reports.html import render_html
-from reports.markdown import render_markdown
+from reports.rendering.html import render_html
+from reports.rendering.markdown import render_markdown
 from reviews.rounds import close_round
 from teams.audit import OPERATOR
 from teams.keys import find_key

@@ -9,7 +9,7 @@ from evaluations.studies import ensure_study
 from tests.decisions.conftest import client_of, decide
 from tests.explorer.conftest import csv_rows, rows, scored, url, vote
 from tests.reports.conftest import review
-from workspace.dashboard import views
+from workspace.pages import dashboard as views
 
 
 def with_input(text):

@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook
 from reviews.access import link_token
 from reviews.blind import Answer
 from reviews.links import round_links
-from reviews.plans import RoundPlan
+from reviews.round_plan import RoundPlan
 from reviews.rounds import open_round
 from reviews.voting import cast_vote, revisit_last, start_reviewing, visit_link
 from teams.audit import OPERATOR

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from evenhand.lanes import TEAM_SEATS
+from evenhand.connection_pools import TEAM_SEATS
 from tests.mock_provider import MockProvider
 from tests.pages.reading import form_of
 from tests.processes import Server, wait_until

@@ -8,7 +8,7 @@ import pytest
 from evaluations.judging import Panel, combine
 from evaluations.judging.blind import BlindCase, BlindOutput, blind_output
 from evaluations.judging.planning import count_calls, plan_calls
-from evaluations.judging.reading import is_usable, read_verdicts
+from evaluations.judging.replies import is_usable, read_verdicts
 from evaluations.masking import Masker
 from evaluations.providers.calls import MediaPart, Reply
 

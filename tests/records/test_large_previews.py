@@ -8,7 +8,7 @@ PAGE = "/studies/study/records/new"
 
 @pytest.fixture(autouse=True)
 def every_study_is_large(monkeypatch):
-    monkeypatch.setattr("workspace.records.publishing.PREVIEWED_UNASKED", 0)
+    monkeypatch.setattr("workspace.pages.records.publishing.PREVIEWED_UNASKED", 0)
 
 
 def test_a_large_study_is_previewed_on_request(scored, signed_in):

@@ -7,9 +7,9 @@ import pytest
 from pydantic import create_model
 
 from evaluations.models import Study
+from reports.records.evidence import givens_of
 from reports.records.figures import work_out
 from reports.records.freezing import freeze
-from reports.records.givens import givens_of
 from reports.records.redaction import redact
 from reports.records.verifying import differences
 from reviews.exclusions import exclude_reviewer

@@ -5,12 +5,12 @@ from evaluations.runs.running import run_evaluation
 from evaluations.runs.starting import start_evaluation
 from evaluations.scoring.method import Method
 from evaluations.studies import ensure_study
-from reports.model import Report
+from reports.schema import Report
 from reviews.access import link_token
 from reviews.blind import Answer
 from reviews.imported import import_votes
 from reviews.links import round_links
-from reviews.plans import RoundPlan
+from reviews.round_plan import RoundPlan
 from reviews.rounds import open_round
 from reviews.voting import cast_vote, start_reviewing, visit_link
 from teams.audit import OPERATOR

@@ -1,7 +1,7 @@
 import pytest
 
 from reports.build import build_report
-from reports.html import render_html
+from reports.rendering.html import render_html
 from tests.reports.conftest import review, run, two_candidates
 
 AWKWARD = (

@@ -9,7 +9,7 @@ from evaluations.runs.starting import start_evaluation
 from evaluations.scoring.method import Method
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.build import build_report
-from reports.scorers import evaluation_scorers
+from reports.figures.scorers import evaluation_scorers
 from reviews.imported import import_votes
 from reviews.stats.judges.comparison import compare_with_people
 from reviews.stats.results import Ballot, RoundFacts

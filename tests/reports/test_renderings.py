@@ -11,11 +11,11 @@ from markdown_it import MarkdownIt
 from core.cells import guard_cell
 from core.figures import money, percent
 from reports.build import build_report
-from reports.html import render_html
-from reports.markdown import render_markdown
-from reports.model import Report
-from reports.spreadsheet import render_csv
-from reports.terminal import render_terminal
+from reports.rendering.html import render_html
+from reports.rendering.markdown import render_markdown
+from reports.rendering.spreadsheet import render_csv
+from reports.rendering.terminal import render_terminal
+from reports.schema import Report
 from tests.reports.conftest import evaluate, review, two_candidates
 
 

@@ -9,10 +9,10 @@ from evaluations.runs.running import run_evaluation
 from evaluations.runs.spec import Spec
 from evaluations.runs.starting import start_evaluation
 from reports.build import build_report
-from reports.html import render_html
-from reports.markdown import render_markdown
+from reports.rendering.html import render_html
+from reports.rendering.markdown import render_markdown
+from reports.rendering.terminal import render_terminal
 from reports.sections.scatter import quality_against_cost
-from reports.terminal import render_terminal
 from tests.media.samples import picture, tone, uri
 from tests.reports.conftest import evaluate, review, run, two_candidates
 from tests.reports.test_renderings import csv_rows

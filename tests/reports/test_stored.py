@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from reports.build import build_page, build_report
+from reports.loading.cache import StoredFigures
 from reports.sections.cases import case_views
-from reports.stored import StoredFigures
 from reviews.access import link_token
 from reviews.blind import Answer
 from reviews.exclusions import exclude_reviewer
@@ -68,7 +68,7 @@ def test_a_second_look_reads_no_round_whole(signed_in, make_study, monkeypatch):
     review(study, reason="Clearer")
     url = reverse("reports:study", args=[study.id])
     signed_in.get(url)
-    monkeypatch.delattr("reports.rounds.round_evidence")
+    monkeypatch.delattr("reports.loading.rounds.round_evidence")
     assert "Clearer" in signed_in.get(url).text
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from reviews import ledger, voting
+from reviews import round_state, voting
 from reviews.access import link_token
 from reviews.blind import Answer
 from reviews.selectors import round_evidence
@@ -54,7 +54,7 @@ def pick(pair, rng, best="answer 0", rate=0.85):
 
 def restart():
     """As another server process, which has read nothing yet."""
-    ledger._kept_ledger.cache_clear()
+    round_state._kept_ledger.cache_clear()
 
 
 def events(round, action):

@@ -6,7 +6,7 @@ import pytest
 from core.errors import BadInput
 from evaluations.readers import Source
 from reviews.check_files import read_checks
-from reviews.checks import check_schedule
+from reviews.check_pairs import check_schedule
 from reviews.links import round_links
 from reviews.selectors import round_evidence, round_progress
 from reviews.stats.results import Checks

@@ -9,7 +9,7 @@ from evaluations.readers.rows import Batch, CaseRow, OutputRow
 from evaluations.runs.rejudging import Rejudging, third_parties
 from evaluations.runs.running import run_evaluation
 from reports.build import build_report
-from reports.model import Report
+from reports.schema import Report
 from tests.api.conftest import png
 from tests.runs.conftest import by_name, cases, is_judging, launch, load, outputs, rows, save, verdict
 

@@ -3,13 +3,13 @@ import random
 import pytest
 
 from evaluations.judging import Comparison
+from evaluations.scoring.agent_profile import four_sides
 from evaluations.scoring.differences import paired_interval
 from evaluations.scoring.evaluation import summarise_again
 from evaluations.scoring.gpu_prices import read_gpu_prices
 from evaluations.scoring.method import Method
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from evaluations.scoring.sameness import incumbent_references, measures_sameness
-from evaluations.scoring.sides import four_sides
 from tests.scoring.building import ABSENT, FAILED, alone, cases_of, codes, evaluate, judged, panel, priced
 
 

@@ -2,7 +2,7 @@
 
 from lxml import html
 
-from reviews.plans import RoundPlan
+from reviews.round_plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.reports.conftest import run

@@ -12,7 +12,7 @@ from evaluations.runs.starting import start_evaluation
 from reviews.models import Assignment, Round, Vote
 from reviews.reviewers import standing_exclusions
 from tests.workbench.conftest import drop, rows, visit
-from workspace.evaluating.saved import save_spec
+from workspace.saved_specs import save_spec
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from evaluations.models import Study
 from tests.media.samples import picture, zipped
 from tests.workbench.conftest import drop, visit, workbook
 from workspace.models import Upload
-from workspace.uploading.pending import sweep_uploads
+from workspace.pending_uploads import sweep_uploads
 
 WIDE = "id,input,reference,old,new\n1,Hours?,9 to 5,Daily,9 to 5\n"
 

@@ -24,7 +24,7 @@ from teams.audit import Actor, log_event
 from workspace.deletion.graph import belongings, rows_of
 from workspace.deletion.losses import Losses, losses_of, refusal_of
 from workspace.deletion.scrubbing import scrub
-from workspace.uploading.pending import sweep_uploads
+from workspace.pending_uploads import sweep_uploads
 
 BEING_DELETED = "Being deleted"
 # Whatever these apps hold can be read without its evaluation's figures or its study's dataset.

@@ -17,7 +17,7 @@ from evaluations.studies import create_study
 from reviews.blind import Answer, BlindPair
 from reviews.links import round_links
 from reviews.models import Round
-from reviews.plans import RoundPlan
+from reviews.round_plan import RoundPlan
 from reviews.rounds import open_round
 from reviews.voting import cast_vote, start_reviewing, visit_link
 from teams.audit import SYSTEM

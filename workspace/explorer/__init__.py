@@ -1,1 +1,1 @@
-"""A study case by case, and its quality over time."""
+"""Finding a study's cases, with their outputs, scores and votes."""

@@ -8,7 +8,7 @@ from core.figures import NOT_MEASURED, duration, money, score
 from core.values import Value
 from evaluations.scoring.results import CaseResult, OutputResult
 from evaluations.selectors import case_results
-from reports.tallies import tally_votes
+from reports.figures.tallies import tally_votes
 from workspace.explorer.scope import Scope
 from workspace.explorer.votes import StandingVote, standing_votes
 from workspace.searching import preview

@@ -12,7 +12,7 @@ from core.streaming import json_with_lists
 from core.values import Value
 from evaluations.models import Study
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
-from reports.tallies import TALLY_COLUMNS, vote_cells
+from reports.figures.tallies import TALLY_COLUMNS, vote_cells
 from workspace.explorer.cases import ShownCase, shown_cases
 from workspace.explorer.filters import CaseFilters, matching_cases
 from workspace.explorer.scope import Scope

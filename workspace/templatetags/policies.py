@@ -2,7 +2,7 @@
 
 from django import template
 
-from workspace.baselines.forms import BaselineForm
+from workspace.pages.baselines.forms import BaselineForm
 
 register = template.Library()
 

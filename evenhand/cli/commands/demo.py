@@ -58,7 +58,7 @@ def _own_round(file: Path, team: "Team", reading: "ReadOptions") -> "Round":
     from evaluations.runs.running import run_evaluation
     from evaluations.runs.starting import start_evaluation
     from evaluations.scoring.method import Method
-    from reviews.plans import RoundPlan
+    from reviews.round_plan import RoundPlan
     from reviews.rounds import open_round
     from teams.audit import OPERATOR
 

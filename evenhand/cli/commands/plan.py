@@ -35,7 +35,7 @@ def command(
         raise click.UsageError("Give a study or a file, or else --n-cases and --n-candidates.")
     found = open_team(team)
     from core.schema import parse
-    from reviews.planning import PlanRequest, StudySize, plan_for_size, plan_for_study
+    from reviews.estimates import PlanRequest, StudySize, plan_for_size, plan_for_study
 
     request = parse(PlanRequest, plan_fields(options, reading))
     if source is None:

@@ -71,10 +71,10 @@ def command(
 
 
 def _evidence(path: Path, *, receipts: bool) -> "FrozenReport":
+    from reports.records.evidence import givens_of
     from reports.records.figures import work_out
-    from reports.records.givens import givens_of
-    from reports.records.reading import read_report
     from reports.records.redaction import redact
+    from reports.records.saved_files import read_report
     from reports.records.untrusted import recompute
 
     with open_source(path) as source:

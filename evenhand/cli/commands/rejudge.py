@@ -30,7 +30,7 @@ def command(
     check_writable(out, "--out")
     owner = open_team(team)
     from evaluations.runs.rejudging import Rejudging, third_parties
-    from reports.records.reading import read_report
+    from reports.records.saved_files import read_report
 
     with open_source(report_path) as source:
         old = read_report(source).as_report()

@@ -32,9 +32,9 @@ def command(
     owner = open_team(team)
     from evaluations.studies import find_study
     from reports.build import build_figures, chosen_evaluation
-    from reports.files import CSV, HTML, JSON, MARKDOWN, report_file
     from reports.records.pushes import standing_report
-    from reports.terminal import render_terminal
+    from reports.rendering.files import CSV, HTML, JSON, MARKDOWN, report_file
+    from reports.rendering.terminal import render_terminal
 
     found = find_study(team=owner, name_or_id=study)
     chosen = chosen_evaluation(found, evaluation)

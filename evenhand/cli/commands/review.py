@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from evaluations.models import Study
     from evaluations.readers.rows import ReadOptions
     from reviews.models import Round
-    from reviews.plans import CheckPair
+    from reviews.round_plan import CheckPair
     from teams.models import Team
 
 
@@ -93,7 +93,7 @@ def command(
     """Open a round of blinded votes, and print its links."""
     from core.schema import parse
     from evenhand import server
-    from reviews.plans import RoundPlan
+    from reviews.round_plan import RoundPlan
 
     fields = plan_fields(options, reading)
     plan = parse(RoundPlan, fields)
@@ -136,9 +136,9 @@ def _read_checks(path: Path, study: "Study", reading: "ReadOptions") -> list["Ch
 
 def _announce(round: "Round") -> None:
     from core.figures import count, moment
+    from reviews.estimates import plan_of_round
     from reviews.links import round_links
-    from reviews.planning import plan_of_round
-    from reviews.sealed import load_sealed
+    from reviews.round_contents import load_sealed
 
     votes = (
         f"adaptive, with up to {count(round.budget, 'vote')}"

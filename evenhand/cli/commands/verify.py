@@ -32,10 +32,10 @@ def command(record: Path, jwks: Path, as_json: bool) -> int:
     Exits with 0 if both hold, 1 if either fails, 2 if this release cannot work the figures out and 3 on bad
     input.
     """
-    from reports.characters import visible
     from reports.records.envelope import Envelope, KeySet
-    from reports.records.reading import read_json
+    from reports.records.saved_files import read_json
     from reports.records.verifying import verify
+    from reports.rendering.one_line import visible
 
     with open_source(jwks) as source:
         keys = read_json(KeySet, source, "a key set, as /.well-known/jwks.json gives")

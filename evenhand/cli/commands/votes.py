@@ -19,7 +19,7 @@ def command(study_name: str, files: tuple[Path, ...], reading: "ReadOptions", te
     """Import votes or verdicts collected elsewhere."""
     owner = open_team(team)
     from reports.build import build_report
-    from reports.terminal import render_terminal
+    from reports.rendering.terminal import render_terminal
 
     study = import_batch(read_files(files, reading, votes=True), team=owner, name=study_name)
     click.echo(render_terminal(build_report(study, evidence=False)))

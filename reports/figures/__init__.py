@@ -1,0 +1,1 @@
+"""Step two: working the report's figures out from the evidence."""

@@ -1,0 +1,50 @@
+"""The figures that need no evaluation. A live report and a record both work them out here."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from statistics import mean, median
+
+from reports.schema import ImportedScore, Usage
+from reviews.stats.judges.results import VerdictRanking
+from reviews.stats.results import Review
+
+
+def usage_totals(outputs: Iterable[tuple[str, bool, float | None, float | None]]) -> list[Usage]:
+    """From each output's (candidate, failed, cost, latency)."""
+    by_candidate = defaultdict(list)
+    for output in outputs:
+        by_candidate[output[0]].append(output)
+    totals = []
+    for candidate, own in sorted(by_candidate.items()):
+        costs = [cost for _, _, cost, _ in own if cost is not None]
+        latencies = [latency for _, _, _, latency in own if latency is not None]
+        totals.append(
+            Usage(
+                candidate=candidate,
+                n_outputs=len(own),
+                n_errors=sum(failed for _, failed, _, _ in own),
+                cost_usd=math.fsum(costs) if costs else None,
+                n_priced=len(costs),
+                latency_ms=median(latencies) if latencies else None,
+                n_timed=len(latencies),
+            )
+        )
+    return totals
+
+
+def imported_means(outputs: Iterable[tuple[str, Mapping[str, float] | None]]) -> list[ImportedScore]:
+    """From each output's (candidate, imported scores)."""
+    values = defaultdict(list)
+    for candidate, scores in outputs:
+        for name, value in (scores or {}).items():
+            values[candidate, name].append(value)
+    return [
+        ImportedScore(candidate=candidate, name=name, mean=mean(own), n_outputs=len(own))
+        for (candidate, name), own in sorted(values.items())
+    ]
+
+
+def study_size(n_stored_cases: int, rankings: Iterable[Review | VerdictRanking]) -> int:
+    """A study of imported votes or verdicts has no outputs: its cases are those voted on."""
+    return n_stored_cases or max((one.n_cases for one in rankings), default=0)

@@ -1,0 +1,1 @@
+"""Step one: reading a study's evidence from the database."""

@@ -1,0 +1,65 @@
+"""A round's review: stored without its votes, and worked out afresh with them."""
+
+from functools import cached_property
+
+from core.db import fetch
+from core.schema import Result
+from evaluations.models import Study
+from reports.loading.cache import stored
+from reports.sections.remarks import REMARKS_SHOWN, Remarks, pick_remarks
+from reviews.models import Round
+from reviews.reviewers import reviewer_labels
+from reviews.selectors import round_evidence
+from reviews.stats.results import Review
+from reviews.stats.sequential.results import Remaining
+
+# These tables only grow, and a round's rows commit in the order of their ids.
+_LAST_ROWS = """
+    SELECT (SELECT max(id) FROM reviews_assignment WHERE round_id = %s),
+        (SELECT max(id) FROM reviews_vote WHERE round_id = %s),
+        (SELECT count(*) FROM reviews_exclusionchange WHERE round_id = %s)
+"""
+
+
+class RoundSummary(Result):
+    review: Review
+    """Without its votes."""
+    remarks: Remarks
+    remaining: Remaining | None
+
+
+class ReportedRound:
+    """One round for the length of one report, so that its votes are read once at most."""
+
+    def __init__(self, study: Study, round: Round) -> None:
+        self.study, self.round = study, round
+        self.made_from = (
+            study.dataset_version,
+            (round.ending, round.ended_at, round.deadline, round.quota_version),
+            reviewer_labels(round),
+            fetch(_LAST_ROWS, [round.id] * 3),
+        )
+
+    @cached_property
+    def with_votes(self) -> Review:
+        # The statistics need numpy, which a report from stored figures should not wait for.
+        from reviews.stats.summary import summarise
+
+        return summarise(*round_evidence(self.round))
+
+    @cached_property
+    def summary(self) -> RoundSummary:
+        return stored(
+            RoundSummary, self._summarise, study=self.study, name=self.round.id, made_from=self.made_from
+        )
+
+    def _summarise(self) -> RoundSummary:
+        # It brings in the dealing and masking code, which a study without rounds should not wait for.
+        from reviews.estimates import round_remaining
+
+        review = self.with_votes
+        return RoundSummary(
+            review=review.model_copy(update={"votes": []}),
+            remarks=pick_remarks(review, review.votes, REMARKS_SHOWN),
+            remaining=round_remaining(self.round),
+        )

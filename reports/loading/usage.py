@@ -1,0 +1,37 @@
+"""The size of a study, and each candidate's cost, latency and imported scores, straight from its outputs."""
+
+from functools import partial
+
+from django.db.models import Q
+
+from core.schema import Result
+from evaluations.dataset import count_cases
+from evaluations.models import Output, Study
+from reports.figures.totals import imported_means, usage_totals
+from reports.loading.cache import stored
+from reports.schema import ImportedScore, Usage
+
+
+class DatasetFigures(Result):
+    n_cases: int
+    usage: list[Usage]
+    imported_scores: list[ImportedScore]
+
+
+def dataset_figures(study: Study) -> DatasetFigures:
+    version = study.dataset_version
+    measure = partial(_measure, study.id, version)
+    return stored(DatasetFigures, measure, study=study, name="dataset", made_from=version)
+
+
+def _measure(study_id: str, version: int) -> DatasetFigures:
+    outputs = Output.objects.at(study_id, version)
+    used = outputs.annotate(failed=Q(digest="")).values_list("candidate", "failed", "cost_usd", "latency_ms")
+    detailed = outputs.filter(details__isnull=False).values_list("candidate", "details")
+    return DatasetFigures(
+        n_cases=count_cases(study_id, version),
+        usage=usage_totals(used),
+        imported_scores=imported_means(
+            (candidate, (details or {}).get("imported_scores")) for candidate, details in detailed.iterator()
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Step three: drawing the report in each format."""

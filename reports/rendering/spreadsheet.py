@@ -1,0 +1,89 @@
+"""The report as CSV: a row for each output, with its scores and the votes on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from core.cells import csv_lines
+from core.media import without_media
+from core.values import Value
+from evaluations.scoring.results import CaseResult, OutputResult
+from reports.figures.tallies import TALLY_COLUMNS, vote_cells
+from reports.schema import Report
+from reviews.stats.results import Ballot
+
+CASE_COLUMNS = ("id", "input", "reference", "tags", "candidate", "pass", "output", "error", "quality")
+USAGE_COLUMNS = ("cost_usd", "latency_ms", "input_tokens", "output_tokens")
+VERDICT_COLUMNS = ("score", "reason", "dropped")
+CONSENSUS_COLUMNS = ("mean", "weighted", "variance", "divergence", "disagreement", "review_required")
+
+
+def render_csv(report: Report, cases: Iterable[CaseResult] | None = None) -> Iterator[str]:
+    """`cases` stands in for the report's own, so that they need never all be in memory."""
+    return csv_lines(_rows(report, report.cases if cases is None else cases))
+
+
+def _rows(report: Report, cases: Iterable[CaseResult]) -> Iterator[list[Value]]:
+    results = report.evaluation.candidates if report.evaluation else []
+    metrics = [info.name for info in report.evaluation.metrics] if report.evaluation else []
+    judges = list(dict.fromkeys(judge.judge for one in results for judge in one.judges))
+    facts = list(dict.fromkeys(fact.name for one in results for fact in one.facts))
+    imported = list(dict.fromkeys(one.name for one in report.imported_scores))
+    votes = _votes(report)
+
+    def row(case: CaseResult, output: OutputResult) -> list[Value]:
+        return [
+            *(case.id, without_media(case.input), without_media(case.reference), ", ".join(case.tags)),
+            *(
+                output.candidate,
+                output.pass_number,
+                without_media(output.output),
+                output.error,
+                output.quality,
+            ),
+            *(output.metrics.get(name) for name in metrics),
+            *((output.imported_scores or {}).get(name) for name in imported),
+            *_judged(output, judges),
+            *((output.facts or {}).get(name) for name in facts),
+            *(getattr(output, name) for name in USAGE_COLUMNS),
+            *vote_cells(output.candidate, votes.pop((case.id, output.candidate), ())),
+        ]
+
+    yield [
+        *CASE_COLUMNS,
+        *metrics,
+        *(f"imported {name}" for name in imported),
+        *(f"{judge} {part}" for judge in judges for part in VERDICT_COLUMNS),
+        *(f"panel_{name}" for name in CONSENSUS_COLUMNS if judges),
+        *(f"fact {name}" for name in facts),
+        *USAGE_COLUMNS,
+        *TALLY_COLUMNS,
+        "reasons",
+    ]
+    for case in cases:
+        yield from (row(case, output) for output in case.outputs)
+    # Imported votes may be about outputs that were never handed in.
+    for case_id, candidate in list(votes):
+        yield row(CaseResult(id=case_id), OutputResult(candidate=candidate))
+
+
+def _judged(output: OutputResult, judges: list[str]) -> Iterator[Value]:
+    verdicts = {verdict.judge: verdict for verdict in output.verdicts}
+    for judge in judges:
+        verdict = verdicts.get(judge)
+        yield from (verdict.score, verdict.reason, verdict.cause) if verdict else (None, None, None)
+    if judges:
+        yield from (getattr(output.consensus, name, None) for name in CONSENSUS_COLUMNS)
+
+
+def _votes(report: Report) -> dict[tuple[str, str], list[Ballot]]:
+    """Reviews are never pooled, so these are the votes behind the headline, if they are about this text."""
+    review = report.lead_review
+    found: dict[tuple[str, str], list[Ballot]] = defaultdict(list)
+    if review is None or not report.shows_text_of(review):
+        return found
+    excluded = {one.reviewer for one in review.excluded}
+    for vote in review.votes:
+        if vote.reviewer not in excluded:
+            found[vote.case, vote.a].append(vote)
+            found[vote.case, vote.b].append(vote)
+    return found

@@ -1,0 +1,87 @@
+"""What a round is likely to need before it opens, and what it has left while it runs."""
+
+from statistics import median
+
+from pydantic import Field
+
+from core import limits
+from core.schema import Input
+from evaluations.models import Study
+from reviews.dealing.adaptive import AdaptivePool
+from reviews.models import Round, Vote
+from reviews.pair_selection import draft_round, votes_per_pair_of
+from reviews.round_contents import load_sealed
+from reviews.round_plan import RoundPlan
+from reviews.round_state import read_ledger
+from reviews.stats.sequential import planner
+from reviews.stats.sequential.results import Plan, Remaining
+
+# The pace is that of the latest answers, once there are enough to go by.
+_FEWEST_TIMED, _MOST_TIMED = 10, 200
+
+
+class PlanRequest(RoundPlan):
+    """A round as it would be opened, and the difference that it should be able to show."""
+
+    difference: float = Field(
+        default=planner.DEFAULT_DIFFERENCE,
+        ge=0.001,
+        lt=0.5,
+        description="How far the best candidate's win rate is from a half: 0.1 is 60 votes to 40.",
+    )
+    seconds_per_vote: float = Field(default=planner.DEFAULT_SECONDS_PER_VOTE, gt=0, le=3600)
+
+
+class StudySize(Input):
+    """A study that does not exist yet."""
+
+    n_candidates: int = Field(default=2, ge=2, le=limits.CANDIDATES)
+    n_cases: int = Field(ge=1, le=limits.ROWS)
+
+
+def plan_for_study(*, study: Study, request: PlanRequest) -> Plan:
+    """Opens nothing."""
+    layout = draft_round(study=study, plan=request).layout
+    return _plan(request, len(layout.candidates), len(layout.cases), layout.n_pairs)
+
+
+def plan_for_size(*, size: StudySize, request: PlanRequest) -> Plan:
+    return _plan(request, size.n_candidates, min(size.n_cases, request.sample or size.n_cases), None)
+
+
+def plan_of_round(round: Round) -> Plan:
+    """What a round of links can show, as it was opened."""
+    return planner.plan_round(
+        n_candidates=len(round.candidates),
+        n_cases=len(load_sealed(round.id).layout.cases),
+        n_pairs=round.n_pairs,
+        votes_per_pair=round.votes_per_pair,
+        adaptive=round.adaptive,
+        budget=round.budget,
+    )
+
+
+def round_remaining(round: Round) -> Remaining | None:
+    """`None` unless the round is open. It hints at the result, so it is for the team alone."""
+    if round.state != "open":
+        return None
+    timed = Vote.objects.filter(round=round, seconds__gt=0).order_by("-id")
+    seconds = [one for one in timed.values_list("seconds", flat=True)[:_MOST_TIMED] if one]
+    pace = median(seconds) if len(seconds) >= _FEWEST_TIMED else planner.DEFAULT_SECONDS_PER_VOTE
+    with read_ledger(round.id, round.quota_version) as ledger:
+        if isinstance(ledger.pool, AdaptivePool):
+            return planner.remaining_adaptive(ledger.pool.tournament, seconds_per_vote=pace)
+        return planner.remaining_fixed(n_missing=ledger.pool.n_missing, seconds_per_vote=pace)
+
+
+def _plan(request: PlanRequest, n_candidates: int, n_cases: int, n_pairs: int | None) -> Plan:
+    return planner.plan_round(
+        n_candidates=n_candidates,
+        n_cases=n_cases,
+        n_pairs=n_pairs,
+        votes_per_pair=votes_per_pair_of(request),
+        adaptive=request.adaptive,
+        budget=request.budget,
+        difference=request.difference,
+        seconds_per_vote=request.seconds_per_vote,
+    )

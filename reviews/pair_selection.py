@@ -1,0 +1,143 @@
+"""What a plan would put in a round: its candidates, cases and pairs. Nothing here is stored."""
+
+import random
+from collections.abc import Callable, Collection, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from core.db import batches
+from core.errors import BadInput, Problem
+from evaluations.dataset import IDS_PER_QUERY, candidate_names
+from evaluations.models import Case, Output, Study
+from evaluations.selectors import evaluation_result, latest_evaluation
+from reviews.dealing.layout import ABSENT, Layout, pattern_of
+from reviews.round_plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
+
+
+class Draft(NamedTuple):
+    dataset_version: int
+    layout: Layout
+    votes_per_pair: int
+    budget: int
+    """The most votes that the round asks for."""
+    chosen_because: str | None
+    """`None` when the cases stand for the study."""
+
+
+def draft_round(*, study: Study, plan: RoundPlan) -> Draft:
+    version = Study.objects.values_list("dataset_version", flat=True).get(id=study.id)
+    votes_per_pair = votes_per_pair_of(plan)
+    candidates = _choose_candidates(study, version, plan)
+    case_ids, chosen_because = _choose_cases(study, version, plan)
+    patterns = _draw(case_ids, plan, lambda ids: _load_patterns(study, version, ids, candidates))
+    layout = Layout.shuffled(candidates, patterns, random.Random())
+    _require_pairs(layout)
+    n_votes = layout.n_pairs * votes_per_pair
+    return Draft(version, layout, votes_per_pair, min(plan.budget or n_votes, n_votes), chosen_because)
+
+
+def votes_per_pair_of(plan: RoundPlan) -> int:
+    n_links = len(plan.reviewer_names())
+    if plan.votes_per_pair is None:
+        return 1 if plan.adaptive else min(DEFAULT_VOTES_PER_PAIR, n_links or DEFAULT_VOTES_PER_PAIR)
+    if 0 < n_links < plan.votes_per_pair:
+        raise BadInput(
+            f"{plan.votes_per_pair} votes on a pair need {plan.votes_per_pair} reviewers, as nobody sees a "
+            f"pair twice, and the round has {n_links}",
+            field="votes_per_pair",
+        )
+    return plan.votes_per_pair
+
+
+def _require_known(asked: Sequence[str] | None, known: Collection[str], *, field: str, what: str) -> None:
+    if unknown := [name for name in dict.fromkeys(asked or ()) if name not in known]:
+        raise BadInput([Problem(f"the study has no {what} {name!r}", column=field) for name in unknown])
+
+
+def _choose_candidates(study: Study, version: int, plan: RoundPlan) -> list[str]:
+    known = candidate_names(study.id, version)
+    if len(known) < 2:
+        has = f"only those of {known[0]!r}" if known else "none"
+        raise BadInput(f"A round compares the outputs of two or more candidates, and this study has {has}.")
+    _require_known(plan.candidates, known, field="candidates", what="candidate")
+    chosen = [name for name in known if plan.candidates is None or name in plan.candidates]
+    if len(chosen) < 2:
+        raise BadInput("a round needs two or more different candidates", field="candidates")
+    return chosen
+
+
+def _choose_cases(study: Study, version: int, plan: RoundPlan) -> tuple[list[str], str | None]:
+    """The ids of the cases asked for and, if they do not stand for the study, why they were chosen."""
+    cases = Case.objects.at(study.id, version).order_by("position")
+    chosen = list(cases.values_list("case_id", flat=True))
+    n_cases = len(chosen)
+    if plan.cases is not None:
+        _require_known(plan.cases, set(chosen), field="cases", what="case")
+        asked = set(plan.cases)
+        chosen = [case_id for case_id in chosen if case_id in asked]
+    if plan.tags is not None:
+        tags = dict(cases.values_list("case_id", "tags"))
+        known = {tag for case_tags in tags.values() for tag in case_tags}
+        _require_known(plan.tags, known, field="tags", what="case with the tag")
+        asked = set(plan.tags)
+        chosen = [case_id for case_id in chosen if not asked.isdisjoint(tags[case_id])]
+    if not chosen:
+        raise BadInput("none of the cases asked for has one of these tags", field="tags")
+    if plan.review_required:
+        return _hard_cases(study, chosen), "the judges disagreed on them, or too few gave a verdict"
+    return chosen, None if len(chosen) == n_cases else "the team picked them by id or by tag"
+
+
+def _hard_cases(study: Study, among: list[str]) -> list[str]:
+    evaluation = latest_evaluation(study)
+    if evaluation is None:
+        raise BadInput("the study has no evaluation yet; run one with judges", field="review_required")
+    marked = set(evaluation_result(evaluation).review_required)
+    if chosen := [case_id for case_id in among if case_id in marked]:
+        return chosen
+    which = "none of the cases asked for" if marked else "no case"
+    raise BadInput(f"the latest evaluation marked {which} review required", field="review_required")
+
+
+def _load_patterns(study: Study, version: int, case_ids: list[str], candidates: list[str]) -> dict[str, str]:
+    """The pattern of each case on which two or more of the candidates were tried, from their first passes."""
+    columns = {name: column for column, name in enumerate(candidates)}
+    outputs = Output.objects.at(study.id, version).filter(candidate__in=candidates)
+    if len(case_ids) <= IDS_PER_QUERY:
+        outputs = outputs.filter(case_id__in=case_ids)
+    digests: dict[str, list[str | None]] = {case_id: [None] * len(columns) for case_id in case_ids}
+    rows = outputs.order_by("-pass_number").values_list("case_id", "candidate", "digest")
+    for case_id, candidate, digest in rows.iterator():
+        if case_id in digests:
+            digests[case_id][columns[candidate]] = digest
+    patterns = {case_id: pattern_of(row) for case_id, row in digests.items()}
+    return {id: pattern for id, pattern in patterns.items() if len(pattern) - pattern.count(ABSENT) > 1}
+
+
+def _draw(
+    case_ids: list[str], plan: RoundPlan, load: Callable[[list[str]], dict[str, str]]
+) -> dict[str, str]:
+    """The patterns of the sample, read in a random order and only until there are enough."""
+    # Cases with errors or identical outputs are drawn too: leaving them out would flatter whoever failed.
+    if plan.sample is None or plan.sample >= len(case_ids):
+        return load(case_ids)
+    order = sorted(case_ids)
+    random.Random(plan.seed).shuffle(order)
+    drawn: dict[str, str] = {}
+    for ids in batches(order, IDS_PER_QUERY):
+        drawn |= load(ids)
+        if len(drawn) >= plan.sample:
+            break
+    return dict(islice(drawn.items(), plan.sample))
+
+
+def _require_pairs(layout: Layout) -> None:
+    if layout.n_pairs:
+        return
+    if not layout.cases:
+        raise BadInput("There is nothing to review: no case has outputs from two of these candidates.")
+    left_out = layout.left_out()
+    raise BadInput(
+        "There is nothing to review: every pair has identical outputs "
+        f"({left_out.n_identical:,}) or an error on one side ({left_out.n_failed:,})."
+    )

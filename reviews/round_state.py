@@ -1,0 +1,192 @@
+"""This process's picture of a round's assignments and votes.
+
+The database is the only truth. A ledger learns everything, this process's own writes included, by reading
+the rows added since it last looked. So a rollback cannot mislead it, and any number of servers agree.
+Writers hold the round's row, which makes its rows commit in the order of their ids.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.utils import timezone
+
+from core.db import fetch
+from reviews.check_pairs import check_schedule
+from reviews.dealing.adaptive import AdaptivePool
+from reviews.dealing.allowances import Allowances
+from reviews.dealing.left_right import Sides
+from reviews.dealing.pool import Pool
+from reviews.dealing.quotas import QuotaPool
+from reviews.models import Link
+from reviews.reviewers import standing_exclusions
+from reviews.round_contents import load_sealed
+
+# One statement, so that no vote is read before its assignment.
+_NEWS = """
+    SELECT 0, id, pair_number, link_id, case_id, a, b, dealt_at
+    FROM reviews_assignment WHERE round_id = %s AND id > %s
+    UNION ALL
+    SELECT 1, id, assignment_id, choice, NULL, NULL, NULL, NULL
+    FROM reviews_vote WHERE round_id = %s AND id > %s
+"""
+
+
+@dataclass(slots=True)
+class Turn:
+    """An assignment, and how it has been answered."""
+
+    assignment_id: int
+    link_id: str
+    pair_number: int
+    case_id: str
+    a: str
+    b: str
+    dealt_at: float
+    n_answers: int = 0
+    counts: bool = False
+
+    @property
+    def is_check(self) -> bool:
+        return self.pair_number < 0
+
+    @property
+    def hold(self) -> tuple[str, int]:
+        return self.link_id, self.pair_number
+
+
+class Ledger:
+    def __init__(self, round_id: str, pool: Pool | AdaptivePool, excluded: Collection[str]) -> None:
+        self.round_id = round_id
+        self.pool = pool
+        self.tournament = pool.tournament if isinstance(pool, AdaptivePool) else None
+        self.sides, self.check_sides = Sides(), Sides()
+        self.turns: defaultdict[str, list[Turn]] = defaultdict(list)
+        """Each link's turns in order. Only the last can be unanswered."""
+        self.lock = threading.Lock()
+        self._excluded = excluded
+        self._checks: dict[str, list[tuple[int, int]]] = {}
+        self._by_assignment: dict[int, Turn] = {}
+        self._last_assignment = self._last_vote = 0
+
+    def open_turn(self, link_id: str) -> Turn | None:
+        turns = self.turns[link_id]
+        return turns[-1] if turns and not turns[-1].n_answers else None
+
+    def n_answered(self, link_id: str) -> int:
+        return len(self.turns[link_id]) - (self.open_turn(link_id) is not None)
+
+    def n_pairs_answered(self, link_id: str) -> int:
+        """Check pairs apart, as they use no quota."""
+        return sum(turn.n_answers > 0 and not turn.is_check for turn in self.turns[link_id])
+
+    def n_left(self, link_id: str) -> int:
+        """The most turns that the link may yet be dealt."""
+        n_pairs = self.pool.n_left(link_id)
+        last = self.pool.n_dealt[link_id] + n_pairs
+        return n_pairs and n_pairs + sum(after < last for after, _ in self._checks_to_come(link_id))
+
+    def choose(self, link_id: str) -> int | None:
+        """The number of the link's next pair. A check pair only ever comes before a real one."""
+        number, checks = self.pool.choose(link_id), self._checks_to_come(link_id)
+        is_due = number is not None and checks and checks[0][0] <= self.pool.n_dealt[link_id]
+        return checks[0][1] if is_due else number
+
+    def pair(self, number: int) -> tuple[str, str, str]:
+        """The case and the two candidates of a real pair."""
+        numbering = self.pool if isinstance(self.pool, AdaptivePool) else load_sealed(self.round_id).layout
+        return numbering.pair(number)
+
+    def as_counted(self, turn: Turn, choice: str) -> str:
+        """An excluded reviewer's answers are as skips, so that their pairs go to someone else."""
+        return "skip" if turn.link_id in self._excluded else choice
+
+    def gain(self, turn: Turn, choice: str) -> int:
+        """What the pair's count of votes would gain by this answer."""
+        return 0 if turn.link_id in self._excluded else (choice != "skip") - turn.counts
+
+    def catch_up(self) -> None:
+        news = fetch(_NEWS, [self.round_id, self._last_assignment, self.round_id, self._last_vote])
+        for is_vote, id, number, text, *details in sorted(news):
+            if is_vote:
+                self._note_answer(self._by_assignment[number], text)
+                self._last_vote = id
+            else:
+                self._note_turn(Turn(id, text, number, *details))
+                self._last_assignment = id
+        self.pool.lapse(timezone.now().timestamp())
+
+    def _checks_to_come(self, link_id: str) -> list[tuple[int, int]]:
+        if link_id not in self._checks:
+            sealed = load_sealed(self.round_id)
+            n_pairs = self.pool.share(link_id)
+            self._checks[link_id] = check_schedule(link_id, len(sealed.checks), n_pairs)
+        return self._checks[link_id]
+
+    def _note_turn(self, turn: Turn) -> None:
+        self._by_assignment[turn.assignment_id] = turn
+        self.turns[turn.link_id].append(turn)
+        if turn.is_check:
+            self.check_sides.note(turn.a, turn.b)
+            checks = self._checks_to_come(turn.link_id)
+            self._checks[turn.link_id] = [one for one in checks if one[1] != turn.pair_number]
+            return
+        self.sides.note(turn.a, turn.b)
+        if self.tournament:
+            self.tournament.deal(turn.hold, turn.case_id, turn.a, turn.b)
+        self.pool.deal(turn.link_id, turn.pair_number, turn.dealt_at)
+
+    def _note_answer(self, turn: Turn, choice: str) -> None:
+        if not turn.is_check:
+            self.pool.answer(turn.link_id, turn.pair_number, self.gain(turn, choice))
+            if self.tournament:
+                self.tournament.answer(turn.hold, self.as_counted(turn, choice))
+            turn.counts = choice != "skip"
+        turn.n_answers += 1
+
+
+def new_ledger(round_id: str) -> Ledger:
+    """An empty ledger, under the round's quotas and exclusions as they are now."""
+    return Ledger(round_id, _new_pool(round_id), standing_exclusions(round_id))
+
+
+def _new_pool(round_id: str) -> Pool | AdaptivePool:
+    round, layout = load_sealed(round_id).round, load_sealed(round_id).layout
+    allowances = None if round.shared_link else _load_allowances(round_id)
+    if round.adaptive:
+        return AdaptivePool(
+            layout,
+            votes_per_pair=round.votes_per_pair,
+            budget=round.budget,
+            margin=round.margin,
+            allowances=allowances,
+        )
+    if allowances:
+        return QuotaPool(round.n_pairs, round.votes_per_pair, allowances)
+    return Pool(round.n_pairs, round.votes_per_pair)
+
+
+def _load_allowances(round_id: str) -> Allowances:
+    links = list(Link.objects.filter(round_id=round_id).order_by("position"))
+    return Allowances(
+        {link.id: link.quota or 0 for link in links},
+        revoked={link.id for link in links if link.revoked_at},
+        released={link.id: link.released for link in links if link.released is not None},
+    )
+
+
+@lru_cache(maxsize=64)
+def _kept_ledger(round_id: str, quota_version: int) -> Ledger:
+    return new_ledger(round_id)
+
+
+@contextmanager
+def read_ledger(round_id: str, quota_version: int) -> Iterator[Ledger]:
+    """The round's ledger, up to date. A transaction reads it before it stores an assignment or a vote."""
+    ledger = _kept_ledger(round_id, quota_version)
+    with ledger.lock:
+        ledger.catch_up()
+        yield ledger

@@ -1,0 +1,1 @@
+"""The team's pages. Nothing but the root URLs imports them."""

@@ -1,0 +1,1 @@
+"""A study's baseline, and two evaluations compared."""

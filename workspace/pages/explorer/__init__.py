@@ -1,0 +1,1 @@
+"""A study case by case, and its quality over time."""

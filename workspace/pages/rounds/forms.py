@@ -1,0 +1,115 @@
+"""The form that writes a round's plan. Whether the plan can open is for the round's services to say."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils import timezone
+
+from core import limits
+from core.errors import BadInput
+from core.schema import parse
+from evaluations.dataset import candidate_names, count_cases
+from evaluations.models import Case, Study
+from reviews.estimates import PlanRequest, StudySize, plan_for_size
+from reviews.round_plan import DEFAULT_QUESTION, DEFAULT_SPAN, RoundPlan
+
+_TAGS_OFFERED = 60
+_AS_THEY_ARE = (
+    "sample",
+    "tags",
+    "review_required",
+    "votes_per_pair",
+    "adaptive",
+    "instructions",
+    "show_reference",
+    "deadline",
+)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _lines_field(label: str, help_text: str, *, required: bool = False) -> forms.CharField:
+    return forms.CharField(
+        label=label, help_text=help_text, required=required, widget=forms.Textarea({"rows": 2})
+    )
+
+
+class RoundForm(forms.Form):
+    questions = _lines_field(
+        "Question", f"For more than one, write each on its own line, up to {limits.QUESTIONS}.", required=True
+    )
+    instructions = _lines_field("Instructions", "What reviewers should know before they start.")
+    candidates = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    sample = forms.IntegerField(
+        label="Number of cases",
+        help_text="Drawn at random. Leave it empty for all.",
+        required=False,
+        min_value=1,
+    )
+    tags = forms.MultipleChoiceField(
+        label="Only cases tagged", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    cases = _lines_field("Only these cases", "One id to a line.")
+    review_required = forms.BooleanField(label="Only cases that the judges left in doubt", required=False)
+    reviewers = _lines_field(
+        "Reviewers' names",
+        "One to a line, or just how many. Each gets a personal link. Empty: one link for everyone.",
+    )
+    votes_per_pair = forms.IntegerField(
+        label="Votes on each pair", help_text="Empty: up to 3, or 1 if adaptive.", required=False, min_value=1
+    )
+    deadline = forms.DateField(
+        help_text="Voting ends with this day, in UTC.", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    )
+    adaptive = forms.BooleanField(
+        label="Adaptive: ask only what still matters, and close once the best is known", required=False
+    )
+    show_reference = forms.BooleanField(label="Show each case's reference answer", required=False)
+    mask = _lines_field("Words to hide", "One to a line. Candidates' and models' names are always hidden.")
+
+    def __init__(self, data: QueryDict | None, study: Study, asked: QueryDict) -> None:
+        """`asked` may preselect cases, with `case` and `tag`."""
+        at = study.id, study.dataset_version
+        self.names, self.n_cases = candidate_names(*at), count_cases(*at)
+        initial = {
+            "questions": DEFAULT_QUESTION,
+            "candidates": self.names,
+            "sample": None if "case" in asked else self._enough_cases(),
+            "tags": asked.getlist("tag"),
+            "cases": "\n".join(asked.getlist("case")),
+            "deadline": (timezone.now() + DEFAULT_SPAN).date(),
+        }
+        super().__init__(data, initial=initial)
+        known = {
+            tag for tags in Case.objects.at(*at).values_list("tags", flat=True).distinct() for tag in tags
+        }
+        tags = {*sorted(known)[:_TAGS_OFFERED], *known.intersection(self["tags"].value() or ())}
+        for name, values in (("candidates", self.names), ("tags", sorted(tags))):
+            self.fields[name].choices = [(one, one) for one in values]  # type: ignore[attr-defined]
+
+    def _enough_cases(self) -> int | None:
+        """A large study is sampled by default: nobody has time to read all of it."""
+        if len(self.names) < 2 or not self.n_cases:
+            return None
+        size = StudySize(n_candidates=len(self.names), n_cases=self.n_cases)
+        needed = plan_for_size(size=size, request=PlanRequest()).cases_needed
+        return needed if needed < self.n_cases else None
+
+    def plan(self) -> RoundPlan:
+        """Of a valid form; or, before it is sent, of what it starts with."""
+        if not self.is_bound:
+            return _plan({name: self[name].initial for name in self.fields})
+        if len(self.cleaned_data["candidates"]) < 2:
+            raise BadInput("choose two or more.", field="candidates")
+        return _plan(self.cleaned_data)
+
+
+def _plan(said: dict[str, Any]) -> RoundPlan:
+    fields = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
+    fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "reviewers", "mask")}
+    if len(fields["reviewers"]) == 1 and fields["reviewers"][0].isdecimal():
+        fields["reviewers"] = int(fields["reviewers"][0][:9])
+    return parse(RoundPlan, {name: value for name, value in fields.items() if value not in (None, "", [])})

@@ -1,0 +1,84 @@
+"""A round's first pairs on the reviewers' own pages, before the round exists. No answer is stored."""
+
+import secrets
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.csrf import csrf_exempt
+
+from core.errors import NotFound
+from core.middleware import CONTENT_SECURITY_POLICY
+from core.schema import parse
+from evaluations.media.addresses import MemberAddresses
+from evaluations.models import Study
+from evaluations.studies import find_study
+from reviews.blind import BlindPair, Brief, Progress, Visit
+from reviews.dealing.allowances import equal_quotas
+from reviews.pages.rendering import chosen_view, render_pair, render_start
+from reviews.pair_selection import draft_round
+from reviews.round_contents import make_masker, stored_pair_text
+from reviews.round_plan import DEFAULT_SPAN, RoundPlan
+from teams.access import member_view, require_form_methods
+from teams.models import Member
+
+PAIRS_SHOWN = 10
+FRAMING_POLICY = f"{CONTENT_SECURITY_POLICY}; frame-src 'self'"
+_FRAMED_POLICY = CONTENT_SECURITY_POLICY.replace("frame-ancestors 'none'", "frame-ancestors 'self'")
+_SESSION_KEY = "preview"
+
+
+def start_preview(request: HttpRequest, study: Study, plan: RoundPlan) -> None:
+    """The session holds the pairs, since the reviewers' pages carry nothing from one to the next."""
+    draft, names = draft_round(study=study, plan=plan), plan.reviewer_names()
+    layout = draft.layout
+    total = equal_quotas(draft.budget, len(names))[0] if names else min(layout.n_pairs, draft.budget)
+    pairs = [layout.pair(number) for number in range(min(total, PAIRS_SHOWN))]
+    request.session[_SESSION_KEY] = {
+        "study_id": study.id,
+        "version": draft.dataset_version,
+        "plan": plan.model_dump(mode="json", exclude={"cases"}),
+        "pairs": [(case, a, b) if secrets.randbelow(2) else (case, b, a) for case, a, b in pairs],
+        "total": total,
+    }
+
+
+# The reviewers' form has no token, and sending it here only turns the page.
+@csrf_exempt
+@xframe_options_sameorigin
+@require_form_methods
+@member_view("member")
+def preview(request: HttpRequest, member: Member, study_id: str, position: int) -> HttpResponseBase:
+    """Position 0 is the start page."""
+    study, kept = find_study(team=member.team, name_or_id=study_id), request.session.get(_SESSION_KEY)
+    if not kept or kept["study_id"] != study.id:
+        raise NotFound("This preview has ended. Ask for it again on the round's form.")
+    if request.method == "POST" and "switch_view" not in request.POST:
+        following = reverse("workspace:preview", args=[study.id, position + 1])
+        return redirect(f"{following}?view={chosen_view(request)}")
+    response = _page(request, study, kept, position)
+    response["Content-Security-Policy"] = _FRAMED_POLICY
+    return response
+
+
+def _page(request: HttpRequest, study: Study, kept: dict[str, Any], position: int) -> HttpResponse:
+    if position > len(kept["pairs"]):
+        return render(request, "workspace/rounds/preview_end.html", {"study": study})
+    plan = parse(RoundPlan, kept["plan"])
+    names, (question, *more) = plan.reviewer_names(), plan.all_questions()
+    deadline = plan.deadline or timezone.now() + DEFAULT_SPAN
+    brief = Brief(question, plan.instructions.strip(), deadline, tuple(more), plan.adaptive)
+    progress = Progress(max(0, position - 1), kept["total"], exact=bool(names) and not plan.adaptive)
+    reviewer = names[0] if names else ""
+    if position == 0:
+        start = Visit("start" if names else "join", brief, reviewer, progress, team=study.team.name)
+        return render_start(request, start)
+    at = study.id, kept["version"]
+    case_id, a, b = kept["pairs"][position - 1]
+    text = stored_pair_text(*at, case_id, a, b, make_masker(*at, plan.mask), plan.show_reference)
+    pair = BlindPair("preview", position, text.input, text.reference, text.a.value, text.b.value)
+    visit = Visit("pair", brief, reviewer, progress, pair)
+    return render_pair(request, visit, pair, addresses=MemberAddresses(study.id))
