@@ -104,7 +104,13 @@ def run(quick: bool) -> list[Row]:
     n_calls = 320 if quick else 3000
     limit_seconds = n_calls * DELAY_SECONDS / CONCURRENCY
     port = free_port()
-    mock_command = [sys.executable, "-m", "tests.mock_provider", f"--delay={DELAY_SECONDS}", f"--port={port}"]
+    mock_command = [
+        sys.executable,
+        "-m",
+        "tests.support.mock_provider",
+        f"--delay={DELAY_SECONDS}",
+        f"--port={port}",
+    ]
     with tempfile.TemporaryDirectory() as folder, listening(mock_command, port=port) as url:
         source = write_table(Path(folder, "outputs.csv"), outputs(n_calls // 2, TWO_CANDIDATES))
 

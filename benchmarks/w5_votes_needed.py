@@ -15,7 +15,7 @@ from reviews.dealing.adaptive import AdaptivePool
 from reviews.dealing.layout import Layout, pattern_of
 from reviews.dealing.pool import Pool
 from reviews.stats.sequential.tournament import Tournament
-from tests.sequential.simulation import World
+from tests.support.adaptive_simulation import World
 
 # Enough that no round runs out of cases, so that the count is what the rule needed.
 N_CASES = 2_000

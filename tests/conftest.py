@@ -1,13 +1,30 @@
+# ruff: noqa: E402
+import json
 import os
 import shutil
 import signal
-from pathlib import Path
+from contextlib import ExitStack
 
 import pytest
+from django.core.cache import cache
 from hypothesis import HealthCheck, settings
 
-from tests.databases import POSTGRES_URL, scratch_database
-from tests.processes import Cli, Server
+# Before the helpers are imported, so that their failed assertions show the values too.
+pytest.register_assert_rewrite("tests.support")
+
+from evaluations.readers import outputs_from_rows
+from evaluations.readers.rows import ReadOptions, VoteRow
+from evaluations.studies import ensure_study
+from reviews.imported import import_votes
+from teams.audit import OPERATOR
+from teams.members import ensure_member, ensure_team, first_team
+from tests.support.api_client import api_for
+from tests.support.databases import POSTGRES_URL, scratch_database
+from tests.support.evaluation_runs import PRICES
+from tests.support.mock_provider import MockProvider, default_script
+from tests.support.prerequisites import shared_folder, unavailable
+from tests.support.processes import PROVIDER_PREFIXES, Cli, Server
+from workspace.imports import import_into
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -34,18 +51,6 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(belongs, items)
 
 
-def unavailable(reason):
-    """Skip, loudly. In CI everything is installed, so a skip there would hide a fault."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
-def shared_folder(variable):
-    folder = os.environ.get(variable)
-    if not folder or not Path(folder).is_dir():
-        pytest.skip(f"{variable} names no folder")
-    return Path(folder).resolve()
-
-
 @pytest.fixture(scope="session")
 def public_data():
     return shared_folder("EVENHAND_PUBLIC_DATA")
@@ -58,30 +63,24 @@ def import_samples():
 
 @pytest.fixture(autouse=True)
 def _no_throttle_carries_over():
-    from django.core.cache import cache
 
     cache.clear()
 
 
 @pytest.fixture
 def team(db):
-    from teams.members import first_team
 
     return first_team()
 
 
 @pytest.fixture
 def owner(team):
-    from teams.audit import OPERATOR
-    from teams.members import ensure_member
 
     return ensure_member(team=team, name="Owner", actor=OPERATOR)
 
 
 @pytest.fixture
 def outsider(team):
-    from teams.audit import OPERATOR
-    from teams.members import ensure_member, ensure_team
 
     return ensure_member(team=ensure_team("Another team"), name="Outsider", actor=OPERATOR)
 
@@ -95,11 +94,6 @@ def signed_in(client, owner):
 @pytest.fixture
 def make_study(team):
     """Import long-format rows into the named study."""
-    from evaluations.readers import outputs_from_rows
-    from evaluations.readers.rows import ReadOptions
-    from evaluations.studies import ensure_study
-    from teams.audit import OPERATOR
-    from workspace.imports import import_into
 
     def make(rows, name="study"):
         study = ensure_study(team=team, name=name)
@@ -156,3 +150,40 @@ def axe_violations():
         return [(one["id"], [node["html"][:200] for node in one["nodes"][:3]]) for one in found]
 
     return violations
+
+
+@pytest.fixture
+def api(team):
+    return api_for(team)
+
+
+@pytest.fixture
+def provider(monkeypatch, tmp_path):
+    """Starts a mock, and points this process at it. Its `env` does the same for a command."""
+    for name in [name for name in os.environ if name.startswith(PROVIDER_PREFIXES)]:
+        monkeypatch.delenv(name)
+    (tmp_path / "prices.json").write_text(json.dumps(PRICES))
+
+    def start(script=default_script, **options):
+        mock = stack.enter_context(MockProvider(script, **options))
+        mock.env["EVENHAND_PRICES"] = str(tmp_path / "prices.json")
+        for name, value in mock.env.items():
+            monkeypatch.setenv(name, value)
+        return mock
+
+    with ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def voted(team):
+    """Import votes, each (a, b, choice[, reviewer[, reason]]) on a case of its own."""
+
+    def make(votes, name="study"):
+        study = ensure_study(team=team, name=name)
+        rows = [VoteRow(f"c{n}", *vote) for n, vote in enumerate(votes)]
+        import_votes(study=study, votes=rows, name="votes.csv", actor=OPERATOR)
+        study.refresh_from_db()
+        return study
+
+    return make

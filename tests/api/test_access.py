@@ -6,7 +6,7 @@ from core import limits
 from teams.audit import OPERATOR
 from teams.keys import find_key, revoke_key
 from teams.models import AuditEvent
-from tests.api.conftest import EVERY_SCOPE, ROWS, Api, api_for, problem
+from tests.support.api_client import EVERY_SCOPE, ROWS, Api, api_for, problem
 
 ENDPOINTS = all_endpoints()
 

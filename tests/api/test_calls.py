@@ -7,7 +7,7 @@ import pytest
 from evaluations.metrics import metric_names
 from evaluations.models import Evaluation, Output
 from teams.models import AuditEvent
-from tests.api.conftest import ROWS, VOTES, problem
+from tests.support.api_client import ROWS, VOTES, problem
 
 
 def read_pages(api, path):

@@ -3,7 +3,7 @@ import pytest
 from core import limits
 from evaluations import studies
 from evaluations.models import Study
-from tests.api.conftest import ROWS, problem
+from tests.support.api_client import ROWS, problem
 
 
 @pytest.mark.parametrize("path", ["/api/v2/studies", "/api/v1/nothing", "/api/v1/rounds/a%00"])

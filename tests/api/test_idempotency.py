@@ -12,7 +12,7 @@ from api.routes import all_endpoints
 from evaluations.models import Evaluation, Study
 from reports.models import Push, Record
 from reviews.models import Round
-from tests.api.conftest import ROWS, api_for, png, problem
+from tests.support.api_client import ROWS, api_for, png, problem
 
 CSV = b"id,input,alpha,beta\nc9,Hello?,one,two\n"
 

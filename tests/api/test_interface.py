@@ -4,10 +4,9 @@ from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from evaluations.runs.running import run_evaluation
-from tests.api.conftest import ROWS, VOTES, problem
-from tests.pages.reading import form_of, input_of, is_finished, sides_of
-from tests.records.conftest import envelope_of, fetch, keys, payload_of
-from tests.runs.conftest import provider as provider
+from tests.support.api_client import ROWS, VOTES, problem
+from tests.support.html_parsing import form_of, input_of, is_finished, sides_of
+from tests.support.published_records import envelope_of, fetch, keys, payload_of
 
 JUDGES = [{"provider": "openai", "model": "judge"}]
 

@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -10,7 +9,8 @@ from drf_spectacular.validation import validate_schema
 
 from api.routes import all_endpoints
 from evaluations.runs.running import run_evaluation
-from tests.api.conftest import EVERY_SCOPE, api_for, png
+from tests.support import ROOT
+from tests.support.api_client import EVERY_SCOPE, api_for, png
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_making_a_link_does_not_import_the_api(cli):
 
 
 def test_the_manual_lists_every_call():
-    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "api.md").read_text("utf-8")
     table = manual.partition("## Calls")[2].partition("## Keys")[0]
     listed = re.findall(r"`((?:GET|POST|DELETE) [^`]+)`", table)
     declared = [f"{one.method} {one.path}" for one in all_endpoints()]

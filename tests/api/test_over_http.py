@@ -13,13 +13,14 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.api.conftest import ROWS
-from tests.conftest import unavailable
-from tests.databases import scratch_database
-from tests.mock_provider import MockProvider
-from tests.processes import Cli, Server, wait_until
+from tests.support import ROOT
+from tests.support.api_client import ROWS
+from tests.support.databases import scratch_database
+from tests.support.mock_provider import MockProvider
+from tests.support.prerequisites import unavailable
+from tests.support.processes import Cli, Server, wait_until
 
-DOCS = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+DOCS = (ROOT / "docs" / "api.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")

@@ -1,53 +1,7 @@
 import pytest
 
-from evaluations.readers.rows import VoteRow
-from evaluations.runs.running import run_evaluation
-from evaluations.runs.starting import start_evaluation
-from evaluations.scoring.method import Method
-from evaluations.studies import ensure_study
 from reports.schema import Report
-from reviews.access import link_token
-from reviews.blind import Answer
-from reviews.imported import import_votes
-from reviews.links import round_links
-from reviews.round_plan import RoundPlan
-from reviews.rounds import open_round
-from reviews.voting import cast_vote, start_reviewing, visit_link
-from teams.audit import OPERATOR
-from tests.mock_provider import MockProvider
-
-
-def two_candidates(n_cases=12, **extra):
-    """`new` always matches the reference, and `old` never does."""
-    return [
-        {"id": f"c{n}", "input": f"q{n}", "reference": "right", "candidate": name, "output": output, **extra}
-        for n in range(n_cases)
-        for name, output in (("old", "wrong"), ("new", "right"))
-    ]
-
-
-def run(study, **method):
-    evaluation = start_evaluation(study=study, method=Method(**method))
-    run_evaluation(evaluation.id)
-    return evaluation
-
-
-def evaluate(study, *metrics):
-    run(study, metrics=metrics or ["exact"])
-    return study
-
-
-def review(study, limit=None, reason="", flag_other=False, picks="right", **plan):
-    """Open a round in which every reviewer picks the output `picks`, for at most `limit` pairs each."""
-    round = open_round(study=study, plan=RoundPlan(**{"reviewers": 2, **plan}), actor=OPERATOR)
-    for link in round_links(round):
-        visitor = {"token": link_token(link.id), "address": "127.0.0.1"}
-        start_reviewing(**visitor)
-        while (pair := visit_link(**visitor).pair) and (limit is None or pair.position <= limit):
-            left = pair.a == picks
-            answer = Answer("a" if left else "b", reason, flag_other and not left, flag_other and left)
-            cast_vote(**visitor, ticket=pair.ticket, answer=answer)
-    return round
+from tests.support.mock_provider import MockProvider
 
 
 @pytest.fixture
@@ -63,17 +17,3 @@ def judged(cli):
         cli("eval", "s.csv", *judges, "--repeat", "2", env=mock.env, code=None)
     cli("votes", "s", "votes.csv")
     return Report.model_validate_json(cli("report", "s", "--json").stdout)
-
-
-@pytest.fixture
-def voted(team):
-    """Import votes, each (a, b, choice[, reviewer[, reason]]) on a case of its own."""
-
-    def make(votes, name="study"):
-        study = ensure_study(team=team, name=name)
-        rows = [VoteRow(f"c{n}", *vote) for n, vote in enumerate(votes)]
-        import_votes(study=study, votes=rows, name="votes.csv", actor=OPERATOR)
-        study.refresh_from_db()
-        return study
-
-    return make

@@ -2,7 +2,7 @@ import pytest
 
 from reports.build import build_report
 from reports.rendering.html import render_html
-from tests.reports.conftest import review, run, two_candidates
+from tests.support.reported_studies import review, run, two_candidates
 
 AWKWARD = (
     '<answer>42</answer> <script>document.title="x"</script>\n'

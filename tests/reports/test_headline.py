@@ -2,7 +2,7 @@ from evaluations.studies import ensure_study
 from reports.build import build_report
 from reviews.rounds import close_round
 from teams.audit import OPERATOR
-from tests.reports.conftest import evaluate, review, two_candidates
+from tests.support.reported_studies import evaluate, review, two_candidates
 
 
 def headline(study):

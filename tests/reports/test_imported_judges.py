@@ -6,7 +6,7 @@ from evaluations.readers import votes_from_rows
 from reports.build import build_report
 from reports.sections.summary import PANEL, summary_table
 from teams.audit import OPERATOR
-from tests.reports.conftest import two_candidates
+from tests.support.reported_studies import two_candidates
 from workspace.imports import import_into
 
 

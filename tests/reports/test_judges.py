@@ -3,25 +3,17 @@ import json
 import pytest
 
 from evaluations.judging import Comparison, Verdict
-from evaluations.readers.rows import VoteRow
 from evaluations.runs.running import run_evaluation
 from evaluations.runs.starting import start_evaluation
 from evaluations.scoring.method import Method
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.build import build_report
 from reports.figures.scorers import evaluation_scorers
-from reviews.imported import import_votes
 from reviews.stats.judges.comparison import compare_with_people
 from reviews.stats.results import Ballot, RoundFacts
-from teams.audit import OPERATOR
-from tests.mock_provider import MockProvider
-from tests.reports.conftest import evaluate, review, two_candidates
-from tests.stats.ballots import FINISHED
-
-
-def import_rows(study, choice, n_cases=12, **fields):
-    rows = [VoteRow(f"c{n}", "new", "old", choice, **fields) for n in range(n_cases)]
-    import_votes(study=study, votes=rows, name="rows.csv", actor=OPERATOR)
+from tests.support.mock_provider import MockProvider
+from tests.support.reported_studies import evaluate, import_rows, review, two_candidates
+from tests.support.vote_shorthand import FINISHED
 
 
 def test_the_published_verdicts_give_the_expected_figures_through_the_command_line(cli, public_data):

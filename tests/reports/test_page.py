@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from tests.reports.conftest import evaluate, review, two_candidates
+from tests.support.reported_studies import evaluate, review, two_candidates
 
 
 def address(study):

@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import re
 
@@ -13,14 +11,9 @@ from core.figures import money, percent
 from reports.build import build_report
 from reports.rendering.html import render_html
 from reports.rendering.markdown import render_markdown
-from reports.rendering.spreadsheet import render_csv
 from reports.rendering.terminal import render_terminal
 from reports.schema import Report
-from tests.reports.conftest import evaluate, review, two_candidates
-
-
-def csv_rows(report):
-    return list(csv.DictReader(io.StringIO("".join(render_csv(report)).removeprefix("\ufeff"), newline="")))
+from tests.support.reported_studies import csv_rows, evaluate, review, two_candidates
 
 
 def markdown_cells(report):

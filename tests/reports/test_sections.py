@@ -13,10 +13,8 @@ from reports.rendering.html import render_html
 from reports.rendering.markdown import render_markdown
 from reports.rendering.terminal import render_terminal
 from reports.sections.scatter import quality_against_cost
-from tests.media.samples import picture, tone, uri
-from tests.reports.conftest import evaluate, review, run, two_candidates
-from tests.reports.test_renderings import csv_rows
-from tests.reports.test_stored import exclude_first
+from tests.support.media_samples import picture, tone, uri
+from tests.support.reported_studies import csv_rows, evaluate, exclude_first, review, run, two_candidates
 
 
 def priced(old=0.01, new=0.002, **extra):

@@ -11,14 +11,12 @@ from reports.loading.cache import StoredFigures
 from reports.sections.cases import case_views
 from reviews.access import link_token
 from reviews.blind import Answer
-from reviews.exclusions import exclude_reviewer
 from reviews.links import round_links
 from reviews.models import Round
 from reviews.rounds import close_round
 from reviews.voting import cast_vote, visit_link
 from teams.audit import OPERATOR
-from tests.reports.conftest import evaluate, review, two_candidates
-from tests.reports.test_judges import import_rows
+from tests.support.reported_studies import evaluate, exclude_first, import_rows, review, two_candidates
 
 
 def figures(study):
@@ -29,10 +27,6 @@ def figures(study):
 def vote_again(round):
     visitor = {"token": link_token(round_links(round)[0].id), "address": "127.0.0.1"}
     cast_vote(**visitor, ticket=visit_link(**visitor).pair.ticket, answer=Answer("tie"))
-
-
-def exclude_first(round):
-    exclude_reviewer(round=round, reviewer=round_links(round)[0].id, reason="Too quick", actor=OPERATOR)
 
 
 CHANGES = {

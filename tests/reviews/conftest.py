@@ -7,7 +7,7 @@ from core.schema import parse
 from reviews.round_plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
-from tests.reviews.people import grid
+from tests.support.simulated_reviewers import grid
 
 
 @pytest.fixture

@@ -12,7 +12,17 @@ from reviews.rounds import early_close_warning
 from reviews.selectors import round_evidence, round_progress
 from reviews.stats.summary import summarise
 from teams.audit import OPERATOR
-from tests.reviews.people import ballots, ending, events, grid, join, pick, restart, reviewers, votes_by_pair
+from tests.support.simulated_reviewers import (
+    ballots,
+    ending,
+    events,
+    grid,
+    join,
+    pick,
+    restart,
+    reviewers,
+    votes_by_pair,
+)
 
 NAMES = ["zebra-p", "zebra-q", "zebra-r", "zebra-s"]
 

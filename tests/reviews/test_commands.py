@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from tests.processes import Server
+from tests.support.processes import Server
 
 OUTPUTS = "id,input,old,new\nc1,q1,one,two\nc2,q2,same,same\nc3,q3,three,four\n"
 

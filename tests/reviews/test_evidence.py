@@ -13,7 +13,7 @@ from reviews.imported import import_votes
 from reviews.rounds import close_overdue_rounds, close_round
 from reviews.selectors import round_evidence, round_progress
 from teams.audit import OPERATOR, Actor
-from tests.reviews.people import ballots, ending, events, grid, join, reviewers
+from tests.support.simulated_reviewers import ballots, ending, events, grid, join, reviewers
 
 TEXTS = {"p": 'a "quoted"\nline\tand C:\\new\\\\', "q": "naïve 😀 مرحبا", "r": {"not": "text"}}
 ROWS = [{"id": "c1", "input": "q", "tags": ["x", "y"], "candidate": k, "output": v} for k, v in TEXTS.items()]

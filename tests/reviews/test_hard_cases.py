@@ -1,6 +1,6 @@
 import json
 
-from tests.mock_provider import MockProvider
+from tests.support.mock_provider import MockProvider
 
 OUTPUTS = "id,input,old,new\nc1,q1,one,two\nc2,q2,disputed,four\nc3,q3,five,six\n"
 CHECKS = "input,better,worse\n2+2,4,5\n"

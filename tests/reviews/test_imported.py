@@ -7,7 +7,7 @@ from reviews import imported
 from reviews.models import ImportedVerdict, ImportedVote, Round
 from reviews.selectors import round_evidence, round_progress, study_rounds
 from teams.audit import OPERATOR
-from tests.reviews.people import grid
+from tests.support.simulated_reviewers import grid
 
 VOTES = [
     VoteRow("c1", "p", "q", "a", "R", "why", row=2),

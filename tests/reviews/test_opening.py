@@ -10,7 +10,7 @@ from reviews.round_plan import RoundPlan
 from reviews.rounds import find_round
 from reviews.selectors import round_evidence
 from teams.models import AuditEvent
-from tests.reviews.people import ballots, grid, reviewers
+from tests.support.simulated_reviewers import ballots, grid, reviewers
 
 
 def test_the_default_is_one_shared_link_and_three_votes_for_two_weeks(make_round):

@@ -10,7 +10,7 @@ from reviews.check_pairs import check_schedule
 from reviews.links import round_links
 from reviews.selectors import round_evidence, round_progress
 from reviews.stats.results import Checks
-from tests.reviews.people import ballots, ending, grid, join, restart, reviewers, votes_by_pair
+from tests.support.simulated_reviewers import ballots, ending, grid, join, restart, reviewers, votes_by_pair
 
 QUESTIONS = ["More accurate?", "Safer to sign?", "Kinder?"]
 CHECKS = [{"input": f"check {n}", "better": "right, says zebra-old", "worse": "wrong"} for n in range(3)]

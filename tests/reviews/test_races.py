@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 
 from reviews.rounds import close_overdue_rounds
-from tests.reviews.people import ballots, ending, events, grid, join, reviewers, votes_by_pair
+from tests.support.simulated_reviewers import ballots, ending, events, grid, join, reviewers, votes_by_pair
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -12,7 +12,16 @@ from reviews.models import Vote
 from reviews.rounds import close_round
 from reviews.selectors import round_evidence, round_progress
 from teams.audit import OPERATOR
-from tests.reviews.people import Reviewer, ballots, ending, grid, join, restart, reviewers, votes_by_pair
+from tests.support.simulated_reviewers import (
+    Reviewer,
+    ballots,
+    ending,
+    grid,
+    join,
+    restart,
+    reviewers,
+    votes_by_pair,
+)
 
 
 def link_ids(round):

@@ -1,0 +1,116 @@
+import base64
+import json
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from securesystemslib import dsse
+from securesystemslib.exceptions import VerificationError
+from securesystemslib.signer import SSlibKey
+
+from core.errors import Conflict
+from reports.records.envelope import public_jwk, seal
+from reports.records.keys import rotate_key, signing_key, withdraw_key
+from tests.support.published_records import checked, envelope_of, keys, payload_of, votes
+
+
+def verify_elsewhere(envelope, jwk):
+    key = SSlibKey(
+        jwk["kid"], "ed25519", "ed25519", {"public": base64.urlsafe_b64decode(jwk["x"] + "=").hex()}
+    )
+    return dsse.Envelope.from_dict(json.loads(json.dumps(envelope))).verify([key], 1)
+
+
+def signed(payload):
+    """As a dishonest issuer could."""
+    return json.loads(seal(json.dumps(payload).encode(), signing_key()))
+
+
+def test_another_library_verifies_the_envelope(scored):
+    envelope, [jwk] = envelope_of(scored.publish()), keys()["keys"]
+    assert list(verify_elsewhere(envelope, jwk)) == [jwk["kid"]]
+    with pytest.raises(VerificationError):
+        verify_elsewhere({**envelope, "payload": base64.b64encode(b"{}").decode()}, jwk)
+
+
+def test_a_key_id_is_the_thumbprint_in_rfc_8037():
+    private = base64.urlsafe_b64decode("nWGxne_9WmC6hEr0kuwsxERJxWl7MmkZcDusAxyuf2A=")
+    jwk = public_jwk(Ed25519PrivateKey.from_private_bytes(private))
+    assert jwk.kid == "kPrK_qmxVWaYVA9wwBF6Iuo3vVzz7TxHCTwXBygrS4k"
+
+
+def test_every_changed_byte_of_the_payload_fails(us):
+    us.api.post("studies/study/votes", {"votes": [{"case": "1", "a": "x", "b": "y", "choice": "a"}]})
+    envelope, jwks = envelope_of(us.publish()), keys()
+    assert checked(envelope, jwks).result == "pass"
+    payload = base64.b64decode(envelope["payload"])
+    for place, byte in enumerate(payload):
+        changed = base64.b64encode(payload[:place] + bytes([byte ^ 1]) + payload[place + 1 :]).decode()
+        assert checked({**envelope, "payload": changed}, jwks).signature == "fail"
+
+
+def test_any_other_change_to_the_envelope_fails(scored):
+    envelope = envelope_of(scored.publish())
+    [signature] = envelope["signatures"]
+    spare_bit = signature["sig"][:-3] + chr(ord(signature["sig"][-3]) + 1) + "=="
+    for change in (
+        {"payloadType": "text/plain"},
+        {"payload": "!" + envelope["payload"]},
+        {"signatures": []},
+        {"signatures": [{**signature, "sig": spare_bit}]},
+    ):
+        assert checked(envelope | change).signature == "fail"
+
+
+def test_another_key_fails_under_any_id(scored):
+    envelope, other = envelope_of(scored.publish()), public_jwk(Ed25519PrivateKey.generate()).model_dump()
+    for kid in (other["kid"], envelope["signatures"][0]["keyid"]):
+        assert checked(envelope, {"keys": [{"kty": "RSA"}, {**other, "kid": kid}]}).signature == "fail"
+
+
+def test_old_records_outlive_a_rotation_and_a_new_secret_but_not_a_withdrawal(scored, settings):
+    envelopes = [envelope_of(scored.publish())]
+    rotated = rotate_key()
+    envelopes.append(envelope_of(scored.publish()))
+    settings.SECRET_KEY = "another secret " * 3
+    envelopes.append(envelope_of(scored.publish()))
+    first, second, third = (checked(one).key_id for one in envelopes)
+    assert second == rotated
+    assert [key["kid"] for key in keys()["keys"]] == [third, second, first]
+    withdraw_key(first)
+    assert [checked(one).result for one in envelopes] == ["fail", "pass", "pass"]
+    with pytest.raises(Conflict):
+        withdraw_key(third)
+
+
+FORGERIES = {
+    "evaluation.candidates.1.quality": lambda p: p["evaluation"]["candidates"][1].update(quality=0.99),
+    "evaluation.winner": lambda p: p["evaluation"].update(winner="old"),
+    "reviews.0.preferred": lambda p: p["reviews"][0].update(preferred="old"),
+    "reviews.0.pairs.0.a_wins": lambda p: p["reviews"][0]["votes"][1].update(choice="b"),
+    "judges.0.agreement": lambda p: p["judges"][0].update(agreement=0.1),
+    "imported_verdicts.0.pairs.0.a_wins": lambda p: p["imported_judges"][0]["verdicts"][1].update(choice="b"),
+    "caveats": lambda p: p["caveats"].pop(),
+    "headline": lambda p: p.update(headline="old is best."),
+}
+
+
+@pytest.mark.parametrize("place", FORGERIES)
+def test_a_signed_figure_that_does_not_follow_from_the_evidence_fails(scored, place):
+    scored.api.post("studies/study/votes", {"votes": [{**one, "judge": "j"} for one in votes()]})
+    payload = payload_of(scored.publish())
+    assert checked(signed(payload)).result == "pass"
+    FORGERIES[place](payload)
+    found = checked(signed(payload))
+    assert (found.result, found.signature) == ("fail", "pass")
+    assert any(problem.startswith(f"{place}:") for problem in found.problems), found.problems
+
+
+def test_another_release_may_differ_in_words_but_not_in_figures(scored):
+    payload = payload_of(scored.publish())
+    headline, payload["headline"], payload["record"]["software"] = payload["headline"], "In other words.", "0"
+    found = checked(signed(payload))
+    assert (found.result, found.headline) == ("pass", headline)
+    payload["evaluation"]["winner"] = "old"
+    assert checked(signed(payload)).result == "fail"
+    payload["methodology_version"] = "2"
+    assert checked(signed(payload)).result == "indeterminate"

@@ -1,0 +1,131 @@
+import io
+import json
+
+import httpx
+import openpyxl
+import pytest
+from python_calamine import CalamineWorkbook
+
+from reviews.access import link_token
+from reviews.blind import Answer
+from reviews.links import round_links
+from reviews.round_plan import RoundPlan
+from reviews.rounds import open_round
+from reviews.voting import cast_vote, revisit_last, start_reviewing, visit_link
+from teams.audit import OPERATOR
+from tests.support.explored_studies import csv_rows, json_lines, rows, scored, url, vote
+from workspace.exports import workbook
+from workspace.exports.evaluations import EvaluationsDocument
+
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+
+FORMULAS = ["=1+1", "@SUM(1+1)", "-2+3"]
+
+
+def sheets(table):
+    book = CalamineWorkbook.from_filelike(io.BytesIO(b"".join(workbook.xlsx_chunks("Cases", table))))
+    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+
+
+def test_no_cell_runs_as_a_formula(signed_in, make_study, provider):
+    provider(lambda request: {"reason": "=3+3", "score": 4})
+    study = make_study([{**row, "input": "+1+1"} for row in rows(alpha=FORMULAS, beta="xyz")], "=4+4")
+    scored(study, judges=["openai:cheap"])
+    vote(study, ("c0", "alpha", "beta", "a", "=2+2", "so"))
+
+    def export(format):
+        return signed_in.get(url("export_cases", study.id, format=format))
+
+    lines = csv_rows(export("csv"))
+    assert [line["output"] for line in lines[::2]] == [f"'{text}" for text in FORMULAS]
+    first = [lines[0][name] for name in ("input", "openai:cheap reason", "reasons", "quality", "wins")]
+    assert first == ["'+1+1", "'=3+3", "'=2+2: so", "0.75", "1"]
+    sheet = openpyxl.load_workbook(io.BytesIO(export("xlsx").getvalue())).active
+    types = {cell.value: cell.data_type for row in sheet for cell in row}
+    assert {types[text] for text in [*FORMULAS, "+1+1", "=3+3", "=2+2: so"]} == {"s"}
+    assert types[0.75] == "n"
+    assert [
+        case["outputs"][0]["output"] for case in json.loads(export("json").getvalue())["cases"]
+    ] == FORMULAS
+    assert csv_rows(signed_in.get(url("export_evaluations", format="csv")))[0]["study"] == "'=4+4"
+
+
+def test_a_workbook_keeps_awkward_text():
+    texts = [
+        "<r><t>x</t></r>",
+        "<r></is><f>1+1</f> & </r>",
+        " a\n",
+        "007",
+        "{=1}",
+        "https://a.example",
+        "a\x01b",
+    ]
+    found = sheets([["text"], *([text] for text in texts), [10**20 + 1], [-1.5]])
+    assert [row[0] for row in found["Cases"][1:]] == [*texts, "100000000000000000001", -1.5]
+
+
+def test_text_too_long_for_a_cell_is_whole_in_another_sheet():
+    fits, long, emoji = "a" * 32_767, "".join(map(str, range(20_000))), "😀" * 16_384
+    found = sheets([["a", "b", "c"], [fits, long, emoji]])
+    assert found["Cases"][1][0] == fits
+    assert found["Cases"][1][2].endswith("as text 2]")
+    joined = ["".join(text for number, _, text in found["Long text"][1:] if number == n) for n in (1, 2)]
+    assert joined == [long, emoji]
+
+
+def test_rows_carry_on_in_another_sheet(monkeypatch):
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
+    assert sheets([["n"], [1], [2], [3]]) == {"Cases": [["n"], [1], [2]], "Cases 2": [["n"], [3]]}
+
+
+def test_json_has_criteria_and_reasons(signed_in, make_study):
+    study = make_study(rows(alpha=["x"]))
+    scored(study, judges=["demo:judge"], rubric="standard")
+    response = signed_in.get(url("export_evaluations", format="json"))
+    assert response.streaming
+    [evaluation] = EvaluationsDocument.model_validate_json(response.getvalue()).evaluations
+    [verdict] = evaluation.cases[0].outputs[0].verdicts
+    assert (verdict.criteria[0].name, bool(verdict.criteria[0].reason)) == ("accuracy", True)
+
+
+def test_pairs_are_peoples_standing_choices_in_the_text_that_they_saw(signed_in, make_study):
+    study = make_study(rows(alpha=["first", "one", None], beta=["second", "two", "three"]))
+    round = open_round(
+        study=study, plan=RoundPlan(reviewers=2, cases=["c0"], votes_per_pair=2), actor=OPERATOR
+    )
+    visitor = {"token": link_token(round_links(round)[0].id), "address": "127.0.0.1"}
+    start_reviewing(**visitor)
+    pair = visit_link(**visitor).pair
+    sides = "ab" if pair.a == "first" else "ba"
+    cast_vote(**visitor, ticket=pair.ticket, answer=Answer(sides[0]))
+    again = revisit_last(**visitor).pair
+    cast_vote(**visitor, ticket=again.ticket, answer=Answer(sides[1]))
+    vote(
+        study,
+        *(("c1", "alpha", "beta", choice) for choice in ("a", "tie", "both_bad", "skip")),
+        ("c1", "alpha", "beta", "b", None, None, "a model"),
+        ("c2", "alpha", "beta", "b"),
+    )
+    make_study(rows(alpha=["new", "new"], beta=["newer", "newer"]))
+    scored(study), scored(study)
+
+    def pairs(name, *args, **filters):
+        lines = json_lines(signed_in.get(url(name, *args, format="pairs", **filters)))
+        return [(one["prompt"], one["chosen"], one["rejected"]) for one in lines]
+
+    both = [("q0", "second", "first"), ("q1", "one", "two")]
+    assert pairs("export_cases", study.id) == pairs("export_evaluations") == both
+    assert pairs("export_cases", study.id, q="q1") == both[1:]
+    assert pairs("export_evaluations", tag="other") == []
+
+
+def test_the_command_and_the_server_give_the_same_file(cli, server):
+    (cli.folder / "notes.csv").write_text("id,input,reference,old,new\n1,q,a,a,b\n2,other,a,a,=b\n")
+    cli("eval", "notes.csv")
+    cli("export", "notes", "--search", "other", "--out", "cases.csv")
+    headers = {"Authorization": f"Bearer {cli('key', 'create').stdout.strip()}"}
+    served = httpx.get(f"{server.url}/api/v1/studies/notes/export?format=csv&q=other", headers=headers)
+    assert served.content == (cli.folder / "cases.csv").read_bytes()
+    assert len(served.text.splitlines()) == 3
+    assert json.loads(cli("export", "--format", "json").stdout)["evaluations"][0]["study"] == "notes"
+    assert "needs a STUDY" in cli("export", "--only", "errors", code=3).stderr
