@@ -1,11 +1,12 @@
 """Reading one dataset version of a study."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from core.db import batches
-from evaluations.models import Candidate, Case, Output, Study
+from core.db import batches, fetch, load_json
+from core.values import Value
+from evaluations.models import Candidate, Case, Output, Study, in_version
 from evaluations.readers.rows import CaseRow, OutputRow
 
 OUTPUT_FIELDS = OutputRow._fields
@@ -13,6 +14,21 @@ OUTPUT_FIELDS = OutputRow._fields
 # Ids to one `IN (...)`, well below either database's limit on parameters.
 IDS_PER_QUERY = 900
 OUTPUTS_AT_ONCE = 4_000
+
+_PAIR = f"""
+    SELECT o.candidate, o.value, c.input, c.reference
+    FROM evaluations_output o JOIN evaluations_case c ON c.study_id = o.study_id AND c.case_id = o.case_id
+    WHERE o.study_id = %s AND o.case_id = %s AND o.candidate IN (%s, %s)
+        AND {in_version("o", "%s")} AND {in_version("c", "%s")}
+    ORDER BY o.pass_number DESC
+"""
+# A text is stored as JSON, so its quotes and the backslash of each escape are not part of its length.
+_LENGTHS = f"""
+    SELECT case_id, candidate,
+        CASE WHEN substr(value, 1, 1) = '"' THEN length(replace(replace(value, %s, '-'), %s, '')) - 2 END
+    FROM evaluations_output o WHERE study_id = %s AND {in_version("o", "%s")} AND case_id IN ({{ids}})
+    ORDER BY pass_number DESC
+"""
 
 
 def load_cases(study_id: str, version: int, case_ids: Collection[str] | None = None) -> list[CaseRow]:
@@ -65,6 +81,19 @@ def walk_outputs(
         yield from ((case, by_case[case.id]) for case in cases)
 
 
+def load_pair(study_id: str, version: int, case_id: str, a: str, b: str) -> tuple[Value, Value, Value, Value]:
+    """A case's input and reference, and the first pass of each of two candidates."""
+    rows = fetch(_PAIR, [study_id, case_id, a, b, *[version] * 4])
+    outputs = {candidate: value for candidate, value, _, _ in rows}
+    return load_json(rows[0][2]), load_json(rows[0][3]), load_json(outputs[a]), load_json(outputs[b])
+
+
+def text_lengths(study_id: str, version: int, case_ids: Sequence[str]) -> list[tuple[str, str, int | None]]:
+    """(case, candidate, characters) for each output, with first passes last. Only text has a length."""
+    sql = _LENGTHS.format(ids=", ".join(["%s"] * len(case_ids)))
+    return fetch(sql, ["\\\\", "\\", study_id, version, version, *case_ids])
+
+
 def candidate_names(study_id: str, version: int) -> list[str]:
     """In the order that they were first handed in."""
     return list(Candidate.objects.at(study_id, version).order_by("position").values_list("name", flat=True))
@@ -103,3 +132,25 @@ def replaced_since(study_id: str, version: int, until: int | None = None) -> set
         *then.filter(~Exists(same_output), replaced_in__lte=now),
         *then.filter(case_id__in=reworded_cases(study_id, version, now).values("case_id")),
     }
+
+
+def same_text(vote: str) -> str:
+    """SQL: the input and outputs behind a row's `case_id`, `a`, `b` and `version` read the same now.
+
+    `vote` is that row's alias. "Now" is the parameters `study` and `version`.
+    """
+
+    def unchanged(table: str, about: str, same: str) -> str:
+        return f"""NOT EXISTS (
+            SELECT 1 FROM {table} seen
+            WHERE seen.study_id = %(study)s AND seen.case_id = {vote}.case_id AND {about}
+                AND {in_version("seen", f"{vote}.version")} AND NOT {in_version("seen", "%(version)s")}
+                AND NOT EXISTS (
+                    SELECT 1 FROM {table} shown
+                    WHERE shown.study_id = seen.study_id AND shown.case_id = seen.case_id AND {same}
+                        AND {in_version("shown", "%(version)s")}))"""
+
+    alike = " AND ".join(f"shown.{name} = seen.{name}" for name in ("candidate", "pass_number", "digest"))
+    outputs = unchanged("evaluations_output", f"seen.candidate IN ({vote}.a, {vote}.b)", alike)
+    input = unchanged("evaluations_case", "seen.input IS NOT NULL", "shown.input = seen.input")
+    return f"({vote}.version = %(version)s OR ({outputs} AND {input}))"

@@ -23,10 +23,16 @@ class Study(models.Model):
 
 
 class VersionedQuerySet(models.QuerySet[M]):
-    def at(self, study_id: str, version: int) -> Self:
-        """The rows that make up one dataset version of a study."""
+    def at(self, study_id: str | models.F, version: int | models.F) -> Self:
+        """The rows that make up one dataset version of a study. Either may be a column."""
         in_force = models.Q(replaced_in=None) | models.Q(replaced_in__gt=version)
         return self.filter(in_force, study_id=study_id, added_in__lte=version)
+
+
+def in_version(table: str, version: str) -> str:
+    """`at`, for this app's plain SQL. `version` is a column or a placeholder, and is used twice."""
+    replaced = f"{table}.replaced_in"
+    return f"({table}.added_in <= {version} AND ({replaced} IS NULL OR {replaced} > {version}))"
 
 
 class Versioned(models.Model):

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, cast
 
 from django.db import connection
 
-from core.db import batches, fetch
-from evaluations.dataset import IDS_PER_QUERY
+from core.db import batches
+from evaluations.dataset import IDS_PER_QUERY, text_lengths
 from evaluations.models import Case
 from reviews.check_pairs import passes_check
 from reviews.models import Round
@@ -26,15 +26,6 @@ _TURNS = """
     WHERE s.round_id = %s ORDER BY s.id, v.revision
 """
 _IMPORTED = "SELECT case_id, a, b, choice, {who}, reason FROM {table} WHERE round_id = %s ORDER BY id"
-# A text is stored as JSON, so its quotes and the backslash of each escape are not part of its length.
-_LENGTHS = """
-    SELECT case_id, candidate,
-        CASE WHEN substr(value, 1, 1) = '"' THEN length(replace(replace(value, %s, '-'), %s, '')) - 2 END
-    FROM evaluations_output
-    WHERE study_id = %s AND added_in <= %s AND (replaced_in IS NULL OR replaced_in > %s)
-        AND case_id IN ({ids})
-    ORDER BY pass_number DESC
-"""
 
 
 class LinkAnswers(NamedTuple):
@@ -111,8 +102,7 @@ def _load_cases(round: Round, cases: dict[str, _Case], rows: list[tuple[Any, ...
     for ids in batches(new, IDS_PER_QUERY) if version else ():
         for id, tags in tagged.filter(case_id__in=ids):
             cases[id] = cases[id]._replace(tags=tuple(map(intern, tags)))
-        sql = _LENGTHS.format(ids=", ".join(["%s"] * len(ids)))
-        for id, name, length in fetch(sql, ["\\\\", "\\", study_id, version, version, *ids]):
+        for id, name, length in text_lengths(study_id, version, ids):
             cases[id].lengths[intern(name)] = length
 
 

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
+from core.db import batches
+from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Output
 from reviews.models import Round
 from reviews.stats.results import LEFT_OUT_LISTED, Ballot, LeftOut, LeftOutPair
@@ -37,10 +39,14 @@ def failed_pairs(file: Round, ballots: Sequence[Ballot]) -> LeftOut:
 
 def _failures(file: Round) -> dict[str, dict[str, bool]]:
     """For each case with an error, whether each candidate's first pass failed."""
-    outputs = Output.objects.at(file.study_id, file.dataset_version).filter(candidate__in=file.candidates)
-    with_errors = outputs.filter(case_id__in=outputs.filter(digest="").values("case_id"))
+    outputs = Output.objects.at(file.study_id, file.dataset_version)
+    # Not one query: PostgreSQL joins them row by row while its statistics lag behind an import.
+    with_errors = set(outputs.filter(digest="").values_list("case_id", flat=True))
+    rows = outputs.order_by("-pass_number").values_list("case_id", "candidate", "digest")
     failures: defaultdict[str, dict[str, bool]] = defaultdict(dict)
-    rows = with_errors.order_by("-pass_number").values_list("case_id", "candidate", "digest")
-    for case, candidate, digest in rows.iterator():
-        failures[case][candidate] = not digest
+    compared = set(file.candidates)
+    for ids in batches(sorted(with_errors), IDS_PER_QUERY):
+        for case, candidate, digest in rows.filter(case_id__in=ids):
+            if candidate in compared:
+                failures[case][candidate] = not digest
     return failures

@@ -3,23 +3,14 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.db import fetch, load_json
 from core.values import Value
+from evaluations.dataset import load_pair
 from evaluations.masking import Masked, Masker
 from evaluations.models import Candidate
 from reviews.blind import Brief
 from reviews.check_pairs import check_number
 from reviews.dealing.layout import Layout
 from reviews.models import Round, Seal
-
-_IN_FORCE = "{0}.added_in <= %s AND ({0}.replaced_in IS NULL OR {0}.replaced_in > %s)"
-_PAIR = f"""
-    SELECT o.candidate, o.value, c.input, c.reference
-    FROM evaluations_output o JOIN evaluations_case c ON c.study_id = o.study_id AND c.case_id = o.case_id
-    WHERE o.study_id = %s AND o.case_id = %s AND o.candidate IN (%s, %s)
-        AND {_IN_FORCE.format("o")} AND {_IN_FORCE.format("c")}
-    ORDER BY o.pass_number DESC
-"""
 
 
 class Sealed(NamedTuple):
@@ -80,10 +71,7 @@ def stored_pair_text(
     study_id: str, version: int, case_id: str, a: str, b: str, masker: Masker, show_reference: bool
 ) -> PairText:
     """Each candidate's first pass on a case, masked."""
-    rows = fetch(_PAIR, [study_id, case_id, a, b, *[version] * 4])
-    outputs = {candidate: load_json(value) for candidate, value, _, _ in rows}
-    input, reference = map(load_json, rows[0][2:])
-    return _masked(input, reference, outputs[a], outputs[b], masker, show_reference)
+    return _masked(*load_pair(study_id, version, case_id, a, b), masker, show_reference)
 
 
 def _masked(

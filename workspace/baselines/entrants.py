@@ -1,21 +1,13 @@
 """A stored evaluation's candidate as a check reads it: scores alone, in a fixed number of queries."""
 
 from core.caveats import METHODOLOGY_VERSION
-from core.db import fetch
 from core.errors import Conflict
 from evaluations.models import Case, Evaluation
 from evaluations.scoring.evidence import Scored
 from evaluations.scoring.results import EvaluationResult
 from evaluations.selectors import evaluation_caveats, evaluation_result
+from evaluations.stored_scores import scores_of_candidate
 from reports.checks.runs import CaseTexts, Entrant, RunEvaluation
-
-_SCORES = """
-    SELECT o.case_id, o.pass_number, o.digest = '', coalesce(s.pass_number, o.pass_number), s.quality
-    FROM evaluations_output o
-    LEFT JOIN evaluations_score s ON s.evaluation_id = %s AND s.output_id = o.id
-    WHERE o.study_id = %s AND o.candidate = %s
-        AND o.added_in <= %s AND (o.replaced_in IS NULL OR o.replaced_in > %s)
-"""
 
 
 def figures_of(evaluation: Evaluation) -> EvaluationResult:
@@ -61,9 +53,7 @@ class Entrants:
 
 
 def _scores(evaluation: Evaluation, candidate: str) -> list[Scored]:
-    version = evaluation.dataset_version
-    rows = fetch(_SCORES, [evaluation.id, evaluation.study_id, candidate, version, version])
     return [
         Scored(case_id, number, bool(failed), quality, {}, None, None, judged_again=number != made_in)
-        for case_id, made_in, failed, number, quality in rows
+        for case_id, made_in, failed, number, quality in scores_of_candidate(evaluation, candidate)
     ]

@@ -1,6 +1,6 @@
 """Choosing among a team's evaluations."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from pydantic import Field
 
 from core import limits
@@ -8,6 +8,8 @@ from core.schema import Input
 from evaluations.models import Candidate, Case, Evaluation, Tag
 from teams.models import Team
 from workspace.searching import Words, json_holds, text_holds
+
+_EVALUATED = OuterRef("study_id"), OuterRef("dataset_version")
 
 
 class EvaluationFilters(Input):
@@ -27,7 +29,7 @@ def matching_evaluations(team: Team, filters: EvaluationFilters) -> QuerySet[Eva
         found = found.filter(id__in=Tag.objects.filter(folded=tag.casefold()).values("evaluation_id"))
     if filters.strategy:
         # Not `Exists`, which PostgreSQL turns into a slow join while its statistics lag behind an import.
-        using = Candidate.objects.filter(as_evaluated(), strategy=filters.strategy).values("id")[:1]
+        using = Candidate.objects.at(*_EVALUATED).filter(strategy=filters.strategy).values("id")[:1]
         found = found.alias(using=Subquery(using)).filter(using__isnull=False)
     if words := filters.q:
         candidate = text_holds("name", words) | json_holds("recipe", words)
@@ -36,21 +38,14 @@ def matching_evaluations(team: Team, filters: EvaluationFilters) -> QuerySet[Eva
             | text_holds("study__id", words)
             | text_holds("study__name", words)
             | Exists(first_case().filter(json_holds("input", words)))
-            | Exists(Candidate.objects.filter(as_evaluated(), candidate))
+            | Exists(Candidate.objects.at(*_EVALUATED).filter(candidate))
         )
     return found.order_by("-created_at", "-id").values_list("id", flat=True)
 
 
-def as_evaluated() -> Q:
-    """In a subquery: the cases or candidates of the outer evaluation's dataset version."""
-    version = OuterRef("dataset_version")
-    in_force = Q(replaced_in=None) | Q(replaced_in__gt=version)
-    return Q(in_force, study_id=OuterRef("study_id"), added_in__lte=version)
-
-
 def first_case() -> QuerySet[Case]:
     """In a subquery: the case whose input stands for the outer evaluation as its prompt."""
-    return Case.objects.filter(as_evaluated(), position=0)
+    return Case.objects.at(*_EVALUATED).filter(position=0)
 
 
 def team_strategies(team: Team) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
-from django.db.models import Exists, OuterRef, Q, Subquery, TextField
+from django.db.models import Exists, F, OuterRef, Subquery, TextField
 from django.db.models.functions import Substr
 from pydantic import Field
 from pydantic_core import from_json
@@ -75,12 +75,12 @@ def evaluation_rows(ids: Sequence[str]) -> list[EvaluationRow]:
     evaluations = {one.id: one for one in _load(ids)}
     if not evaluations:
         return []
-    candidates, decisions = _candidates(list(evaluations.values())), _decisions(ids)
+    candidates, decisions = _candidates(ids), _decisions(ids)
     tags = defaultdict(list)
     for tag in Tag.objects.filter(evaluation_id__in=ids).order_by("id"):
         tags[tag.evaluation_id].append(tag.name)
     return [
-        _row(one, candidates[one.study_id], tags[one.id], decisions.get(one.id))
+        _row(one, candidates[one.id], tags[one.id], decisions.get(one.id))
         for one in filter(None, map(evaluations.get, ids))
     ]
 
@@ -111,17 +111,16 @@ def _load(ids: Sequence[str]) -> Iterable[Any]:
     )
 
 
-def _candidates(evaluations: Sequence[Evaluation]) -> dict[str, list[Candidate]]:
-    versions = [one.dataset_version for one in evaluations]
-    found = Candidate.objects.defer("recipe").filter(
-        Q(replaced_in=None) | Q(replaced_in__gt=min(versions)),
-        study_id__in={one.study_id for one in evaluations},
-        added_in__lte=max(versions),
+def _candidates(ids: Sequence[str]) -> dict[str, list[Any]]:
+    """What a row says of each evaluation's candidates."""
+    joined = Candidate.objects.annotate(
+        evaluation_id=F("study__evaluations__id"), version=F("study__evaluations__dataset_version")
     )
-    by_study = defaultdict(list)
-    for candidate in found.order_by("position"):
-        by_study[candidate.study_id].append(candidate)
-    return by_study
+    found = joined.at(F("study_id"), F("version")).filter(evaluation_id__in=ids).order_by("position")
+    by_evaluation = defaultdict(list)
+    for one in found.values_list("evaluation_id", "name", "strategy", "iterations", "source_url", named=True):
+        by_evaluation[one.evaluation_id].append(one)
+    return by_evaluation
 
 
 def _decisions(ids: Sequence[str]) -> dict[str, RowDecision]:
@@ -132,7 +131,7 @@ def _decisions(ids: Sequence[str]) -> dict[str, RowDecision]:
 
 
 def _row(
-    evaluation: Any, candidates: list[Candidate], tags: list[str], decision: RowDecision | None
+    evaluation: Any, candidates: list[Any], tags: list[str], decision: RowDecision | None
 ) -> EvaluationRow:
     version, method = evaluation.dataset_version, evaluation.method
     figures = {
@@ -141,8 +140,7 @@ def _row(
         "cost_usd": evaluation.spent_usd,
         **(_figures(evaluation_result(evaluation)) if evaluation.result else {}),
     }
-    own = [one for one in candidates if one.added_in <= version < (one.replaced_in or version + 1)]
-    own.sort(key=lambda one: one.name != figures.get("candidate"))
+    own = sorted(candidates, key=lambda one: one.name != figures.get("candidate"))
     start = evaluation.prompt and from_json(evaluation.prompt, allow_partial="trailing-strings")
     return EvaluationRow(
         id=evaluation.id,

@@ -26,14 +26,13 @@ def unevaluated_studies(team: Team, words: str) -> QuerySet[Study]:
 def described_studies(ids: Sequence[str]) -> list[Any]:
     """The studies with their counts, newest first, in one query."""
     own = {"study_id": OuterRef("id")}
-    version = OuterRef("dataset_version")
-    candidates = Candidate.objects.filter(**own, added_in__lte=version).exclude(replaced_in__lte=version)
+    now = OuterRef("id"), OuterRef("dataset_version")
     # Cases are numbered from 0 and never removed, so the last one's place spares counting them all.
-    cases = Case.objects.filter(**own, added_in__lte=version).order_by("-position")
+    cases = Case.objects.at(*now).order_by("-position")
     decisions = Decision.objects.filter(**own).order_by("-number")
     studies = Study.objects.filter(id__in=ids).annotate(
         n_cases=Subquery(cases.values("position")[:1]) + 1,
-        n_candidates=_count(candidates),
+        n_candidates=_count(Candidate.objects.at(*now)),
         n_evaluations=_count(Evaluation.objects.filter(**own)),
         n_reviews=_count(Round.objects.filter(review_rounds(), **own)),
         review_open=Exists(Round.objects.filter(open_rounds(), **own)),

@@ -11,8 +11,9 @@ from core.db import fetch, load_json
 from core.schema import Input
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Case, Output
+from evaluations.stored_scores import QUALITIES, first_pass_quality
 from workspace.explorer.scope import Reference, Scope
-from workspace.explorer.votes import VOTES_ON_SHOWN_TEXT, among_cases, in_force, select
+from workspace.explorer.votes import VOTES_ON_SHOWN_TEXT, among_cases, select
 from workspace.searching import Words, json_holds, text_holds
 
 Kind = Literal["errors", "regressions", "disagreement", "flags"]
@@ -34,30 +35,12 @@ class CaseFilters(Input):
         return bool(self.q or self.tag or self.only)
 
 
-# Outputs lead the join, so that their index does the grouping. An error has no metrics, and counts as a fall.
-_QUALITY = "coalesce(s.quality, CASE WHEN s.metrics = '{{}}' THEN 0 END)"
-_QUALITIES = f"""
-    SELECT o.case_id, o.candidate,
-        avg(CASE WHEN s.evaluation_id = %(shown)s THEN {_QUALITY} END) AS shown,
-        avg(CASE WHEN s.evaluation_id = %(reference)s THEN {_QUALITY} END) AS reference
-    FROM evaluations_output o
-        LEFT JOIN evaluations_score s ON s.evaluation_id IN (%(shown)s, %(reference)s) AND s.output_id = o.id
-    WHERE o.study_id = %(study)s AND {{among}} GROUP BY o.case_id, o.candidate
-"""
-_BELOW_ITSELF = f"SELECT case_id FROM ({_QUALITIES}) q WHERE shown < reference - 1e-9"
+_BELOW_ITSELF = f"SELECT case_id FROM ({QUALITIES}) q WHERE shown < reference - 1e-9"
 _BELOW_CANDIDATE = f"""
-    SELECT case_id FROM ({_QUALITIES}) q GROUP BY case_id
+    SELECT case_id FROM ({QUALITIES}) q GROUP BY case_id
     HAVING min(shown) < max(CASE WHEN candidate = %(candidate)s THEN reference END) - 1e-9
 """
 
-# Reviewers saw each candidate's first pass.
-_QUALITY_OF = f"""(
-    SELECT (SELECT avg(s.quality) FROM evaluations_score s
-        WHERE s.evaluation_id = %(shown)s AND s.output_id = o.id)
-    FROM evaluations_output o
-    WHERE o.study_id = %(study)s AND o.case_id = pair.case_id AND o.candidate = pair.{{}}
-        AND {in_force("o", "%(version)s")}
-    ORDER BY o.pass_number LIMIT 1)"""
 # People chose both ways on a pair, or one of them chose the output with the lower score.
 _DISPUTED = f"""
     WITH pair AS (
@@ -66,7 +49,8 @@ _DISPUTED = f"""
         FROM {VOTES_ON_SHOWN_TEXT} vote WHERE choice IN ('a', 'b') AND {{among}})
     SELECT case_id FROM pair
     WHERE (case_id, loser, winner) IN (SELECT case_id, winner, loser FROM pair)
-        OR {_QUALITY_OF.format("winner")} < {_QUALITY_OF.format("loser")} - 1e-9
+        OR {first_pass_quality("pair.case_id", "pair.winner")}
+            < {first_pass_quality("pair.case_id", "pair.loser")} - 1e-9
 """
 _FLAGGED = f"SELECT case_id FROM {VOTES_ON_SHOWN_TEXT} vote WHERE (flag_a OR flag_b) AND {{among}}"
 

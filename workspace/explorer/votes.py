@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
-from evaluations.dataset import IDS_PER_QUERY
+from evaluations.dataset import IDS_PER_QUERY, same_text
 
 _EXCLUDED = """(r.id, {who}) IN (
     SELECT x.round_id, x.reviewer FROM reviews_exclusionchange x
@@ -37,30 +37,7 @@ _STANDING = f"""
 """
 
 
-def in_force(table: str, version: str) -> str:
-    return f"({table}.added_in <= {version} AND coalesce({table}.replaced_in > {version}, true))"
-
-
-def _unchanged(table: str, about: str, same: str) -> str:
-    """Every row of `table` that the voter saw reads the same in the version being shown."""
-    return f"""NOT EXISTS (
-        SELECT 1 FROM {table} seen
-        WHERE seen.study_id = %(study)s AND seen.case_id = vote.case_id AND {about}
-            AND {in_force("seen", "vote.version")} AND NOT {in_force("seen", "%(version)s")}
-            AND NOT EXISTS (
-                SELECT 1 FROM {table} shown
-                WHERE shown.study_id = seen.study_id AND shown.case_id = seen.case_id AND {same}
-                    AND {in_force("shown", "%(version)s")}))"""
-
-
-_SAME_OUTPUTS = _unchanged(
-    "evaluations_output",
-    "seen.candidate IN (vote.a, vote.b)",
-    "shown.candidate = seen.candidate AND shown.pass_number = seen.pass_number "
-    "AND shown.digest = seen.digest",
-)
-_SAME_INPUT = _unchanged("evaluations_case", "seen.input IS NOT NULL", "shown.input = seen.input")
-_SAME_TEXT = f"(vote.version = %(version)s OR ({_SAME_OUTPUTS} AND {_SAME_INPUT}))"
+_SAME_TEXT = same_text("vote")
 
 # For other queries to select from. It takes the parameters `study` and `version`.
 VOTES_ON_SHOWN_TEXT = f"(SELECT * FROM ({_STANDING}) vote WHERE {_SAME_TEXT})"
@@ -105,13 +82,11 @@ def standing_votes(study_id: str, version: int, case_ids: Sequence[str]) -> dict
     among, named = among_cases(case_ids)
     wanted, found = set(case_ids), defaultdict(list)
     rows = select(_VOTES.format(among=among), {"study": study_id, "version": version, **named})
-    for case, a, b, choice, flag_a, flag_b, reason, who, round_id, seen, same_text in rows:
+    for case, a, b, choice, flag_a, flag_b, reason, who, round_id, seen, same in rows:
         if case in wanted:
             # A million rows repeat a few names, which they share. SQLite gives its truth values as numbers.
             said = intern(case), intern(a), intern(b), intern(choice), bool(flag_a), bool(flag_b), reason
-            found[case].append(
-                StandingVote(*said, who and intern(who), intern(round_id), seen, bool(same_text))
-            )
+            found[case].append(StandingVote(*said, who and intern(who), intern(round_id), seen, bool(same)))
     return found
 
 
