@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from core.answers import answer_of
 from core.values import Value
 from evaluations.dataset import load_pair
 from evaluations.masking import Masked, Masker
@@ -80,6 +81,6 @@ def _masked(
     return PairText(
         input,
         reference if show_reference else None,
-        masker.mask(a, context=[input, reference]),
-        masker.mask(b, context=[input, reference]),
+        masker.mask(answer_of(a), context=[input, reference]),
+        masker.mask(answer_of(b), context=[input, reference]),
     )

@@ -10,6 +10,7 @@ from pydantic import BaseModel, StringConstraints
 from pydantic_core import to_json
 
 from core import limits
+from core.answers import chat_words
 from core.media import without_media
 from core.schema import Text, parse
 from core.values import Value, as_text
@@ -70,7 +71,7 @@ def preview(value: Value, characters: int) -> str:
     if value is None:
         return ""
     value = without_media(value)
-    if isinstance(value, list) and value and all(isinstance(one, dict) and "role" in one for one in value):
-        value = " · ".join(as_text(turn.get("content", "")) for turn in value if isinstance(turn, dict))
+    if words := chat_words(value):
+        value = " · ".join(words)
     text = " ".join(as_text(value).split(maxsplit=characters)[:characters])
     return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"

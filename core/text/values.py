@@ -6,6 +6,7 @@ from html import escape
 
 from pydantic_core import from_json
 
+from core.answers import Turn, turns_of, unwrap_text
 from core.media import as_media, without_media
 from core.text.code import code_block
 from core.text.inline import plain_paragraph
@@ -20,8 +21,6 @@ CACHED_CHARACTERS = 8_000
 FIELD_DEPTH = 5
 ONE_LINE_JSON_CHARACTERS = 80
 
-_SPEAKER_KEYS = ("role", "from", "speaker")
-_SPEECH_KEYS = ("content", "value", "text")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\{\s*\}|\[\s*\]|[{}\[\],:]|[^\s"{}\[\],:]+')
 
 
@@ -50,18 +49,11 @@ def _render(value: Value, depth: int, addresses: Addresses | None = None) -> str
         return code_block(as_text(without_media(value)), "json") + media_after(value, addresses)
     if isinstance(value, dict):
         return _fields(value, depth, addresses)
-    if turns := _turns(value):
-        return "".join(_turn(*turn, depth, addresses) for turn in turns)
+    if turns := turns_of(value):
+        return "".join(_turn(turn, depth, addresses) for turn in turns)
     if any(map(as_media, value)):
-        return "".join(_render(_part_text(item), depth + 1, addresses) for item in value)
+        return "".join(_render(unwrap_text(item), depth + 1, addresses) for item in value)
     return "<ul>" + "".join(f"<li>{_render(item, depth + 1, addresses)}</li>" for item in value) + "</ul>"
-
-
-def _part_text(part: Value) -> Value:
-    """Beside media, a chat message's text comes wrapped as a part."""
-    if isinstance(part, dict) and "text" in part and part.keys() <= {"type", "text"}:
-        return part["text"] if part.get("type", "text") in ("text", "input_text", "output_text") else part
-    return part
 
 
 def _text(text: str, depth: int) -> str:
@@ -76,7 +68,7 @@ def _text(text: str, depth: int) -> str:
     except ValueError:
         return render_prose(text)
     # A spreadsheet holds a transcript as JSON text. A missing colon means that a repeated key was lost.
-    if isinstance(value, list) and _turns(value) and as_text(value).count(":") == text.count(":"):
+    if turns_of(value) and as_text(value).count(":") == text.count(":"):
         return _render(value, depth + 1)
     is_long_line = len(text) > ONE_LINE_JSON_CHARACTERS and "\n" not in text.strip()
     return code_block(_indent_json(text) if is_long_line else text, "json")
@@ -109,24 +101,8 @@ def _fields(fields: dict[str, Value], depth: int, addresses: Addresses | None) -
     return f"<dl>{''.join(rows)}</dl>"
 
 
-def _turns(items: list[Value]) -> list[tuple[str, Value, dict[str, Value]]]:
-    """Each turn's speaker, speech and other fields; none unless every item is a turn."""
-    turns = []
-    for item in items:
-        if not isinstance(item, dict):
-            return []
-        rest = dict(item)
-        speaker = next((rest.pop(key) for key in _SPEAKER_KEYS if key in rest), None)
-        speech_key = next((key for key in _SPEECH_KEYS if key in rest), None)
-        if not isinstance(speaker, str) or speech_key is None:
-            return []
-        turns.append((speaker, rest.pop(speech_key), rest))
-    return turns
-
-
-def _turn(
-    speaker: str, speech: Value, rest: dict[str, Value], depth: int, addresses: Addresses | None
-) -> str:
-    kind = "turn asking" if speaker.lower() in ("user", "human") else "turn"
-    body = _render(speech, depth + 1, addresses) + (_fields(rest, depth, addresses) if rest else "")
-    return f'<div class="{kind}"><p class="speaker">{escape(speaker)}</p>\n{body}</div>\n'
+def _turn(turn: Turn, depth: int, addresses: Addresses | None) -> str:
+    kind = "turn asking" if turn.asks else "turn"
+    body = _render(turn.content, depth + 1, addresses)
+    rest = _fields(turn.rest, depth, addresses) if turn.rest else ""
+    return f'<div class="{kind}"><p class="speaker">{escape(turn.speaker)}</p>\n{body}{rest}</div>\n'

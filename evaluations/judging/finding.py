@@ -10,10 +10,11 @@ from itertools import islice
 from typing import Any
 
 from core import limits
+from core.answers import REASONING_TAG
 from evaluations.judging.rubrics import key_of
 from evaluations.judging.verdicts import Cause
 
-_MARK = re.compile(r'\{(?=\s*+")|<(?P<closes>/)?(?:think|thinking|thought|reasoning)>', re.I)
+_MARK = re.compile(r'\{(?=\s*+")|' + REASONING_TAG, re.I)
 _STRAY_SCORE = re.compile(r'"(?:score|winner)"\s*+:\s*+"?[\w.]++"?(?=\s*+[,}])', re.I)
 # What changes when JSON is quoted, escaped or laid out again.
 _LAYOUT = re.compile(r"""\\++[nrt]?|[\s"'_-]++""")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.answers import reply_text
 from core.values import dig, list_at
 from evaluations.providers.calls import Call, Cause, MediaPart, Reply, Tokens
 from evaluations.providers.wire import (
@@ -85,8 +86,7 @@ def read(server: Server, call: Call, document: Any) -> Reply:
         cache_write=cache_write,
         reasoning=count_at(usage, "output_tokens_details", "thinking_tokens"),
     )
-    blocks = [block for block in list_at(document, "content") if dig(block, "type") == "text"]
-    text = "".join(text_at(block, "text") or "" for block in blocks)
+    text = reply_text(list_at(document, "content"))
     reply = Reply(served_model=text_at(document, "model"), tokens=tokens)
     return settle(reply, text, text_at(document, "stop_reason"), _ENDINGS)
 

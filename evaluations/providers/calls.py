@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import Field
 
+from core.answers import Role
 from core.errors import EvenhandError
 from core.schema import Result
 from core.values import Value
 
 DEFAULT_CONCURRENCY = 16
 
-Role: TypeAlias = Literal["system", "user", "assistant"]
 Cause: TypeAlias = Literal[
     "truncated",
     "refused",

@@ -4,6 +4,7 @@ import re
 from typing import Any
 from urllib.parse import quote
 
+from core.answers import reply_text
 from core.values import dig, list_at
 from evaluations.providers.calls import Call, Cause, Reply, Tokens
 from evaluations.providers.wire import (
@@ -77,8 +78,7 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
 
 def read(server: Server, call: Call, document: Any) -> Reply:
     usage, first = dig(document, "usageMetadata"), dig(document, "candidates", 0)
-    parts = [part for part in list_at(first, "content", "parts") if not dig(part, "thought")]
-    text = "".join(text_at(part, "text") or "" for part in parts)
+    text = reply_text(list_at(first, "content", "parts"))
     heard = [one for one in list_at(usage, "promptTokensDetails") if dig(one, "modality") == "AUDIO"]
     reasoning = count_at(usage, "thoughtsTokenCount")
     # A count of zero is left out.

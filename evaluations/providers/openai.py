@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from core.values import dig, list_at
+from core.answers import reply_text
+from core.values import dig
 from evaluations.providers import speech
 from evaluations.providers.calls import Call, Cause, MediaPart, Reply, Tokens
 from evaluations.providers.wire import (
@@ -126,9 +127,7 @@ def _read_chat(document: Any) -> Reply:
     )
     if refusal := text_at(choice, "message", "refusal"):
         return settle(reply, refusal, "refusal", _ENDINGS)
-    text = text_at(choice, "message", "content") or "".join(
-        text_at(part, "text") or "" for part in list_at(choice, "message", "content")
-    )
+    text = reply_text(dig(choice, "message", "content"))
     return settle(reply, text, text_at(choice, "finish_reason"), _ENDINGS)
 
 

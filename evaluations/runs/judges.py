@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from core.answers import answer_of
 from core.media import without_media
 from evaluations.judging import Panel
 from evaluations.judging.blind import BlindCase, Blinded, blind_output
@@ -75,14 +76,14 @@ class Judges:
         return [*judged, *hearing.failed]
 
     def _blind(self, case: BlindCase, output: OutputRow) -> Blinded:
-        details = output.details or {}
+        details, answer = output.details or {}, answer_of(output.value)
         return blind_output(
             self._panel,
             case,
-            without_media(output.value),
+            without_media(answer),
             candidate=output.candidate,
             masker=self._masker,
             evidence=details.get("evidence"),
             revision=details.get("call", {}).get("revision"),
-            media=attachments(self._study_id, output.value, blind=True),
+            media=attachments(self._study_id, answer, blind=True),
         )

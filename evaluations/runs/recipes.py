@@ -2,21 +2,16 @@
 
 import re
 
+from core.answers import chat_to_send
 from core.media import without_media
 from core.values import Value, as_text
-from evaluations.providers.calls import Call, Message, Reply, Role
+from evaluations.providers.calls import Call, Message, Reply
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.attachments import attachments
 from evaluations.runs.spec import CandidateSpec
 from evaluations.scoring.results import CallDetails
 
 _PLACEHOLDER = re.compile(r"\{([^{}\n]{1,200})\}")
-_ROLES: dict[str, Role] = {
-    "system": "system",
-    "developer": "system",
-    "user": "user",
-    "assistant": "assistant",
-}
 
 
 def fill(template: str, given: Value) -> str:
@@ -33,7 +28,7 @@ def placeholders(launch: CandidateSpec, case: CaseRow | None = None) -> frozense
 
 def recipe_call(launch: CandidateSpec, case: CaseRow, pass_number: int, study_id: str | None = None) -> Call:
     given = without_media(case.input)
-    turns = _conversation(given)
+    turns = [Message(*turn) for turn in chat_to_send(given)]
     if turns:
         # The prompt wraps the user's last turn, and the rest is sent as it was.
         last = max(place for place, turn in enumerate(turns) if turn.role == "user")
@@ -86,23 +81,3 @@ def reply_output(launch: CandidateSpec, case_id: str, pass_number: int, reply: R
 def _fields(given: Value) -> dict[str, Value]:
     named = given if isinstance(given, dict) else {}
     return {**named, **{f"input.{name}": value for name, value in named.items()}, "input": given}
-
-
-def _conversation(given: Value) -> list[Message]:
-    """The turns of an input that is a list of chat messages, or an object with those alone."""
-    items = given["messages"] if isinstance(given, dict) and given.keys() == {"messages"} else given
-    if not isinstance(items, list):
-        return []
-    turns = [
-        Message(role, _text_of(item["content"]))
-        for item in items
-        if isinstance(item, dict)
-        and "content" in item
-        and (role := _ROLES.get(str(item.get("role")).lower()))
-    ]
-    return turns if len(turns) == len(items) and any(turn.role == "user" for turn in turns) else []
-
-
-def _text_of(content: Value) -> str:
-    parts = content if isinstance(content, list) else [content]
-    return "\n".join(as_text(part.get("text", part) if isinstance(part, dict) else part) for part in parts)

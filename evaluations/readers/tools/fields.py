@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
+from core.answers import is_chat, plain_chat
 from core.values import dig
 from evaluations.readers.cells import checked_value, name
 from evaluations.readers.numbers import Numbers
 from evaluations.readers.problems import Fault
 
 _NUMBERS = Numbers((), None)
-_TEXT_PARTS = ("text", "input_text", "output_text")
-_HIDDEN_PARTS = ("reasoning", "thinking", "redacted_thinking")
 
 
 def object_at(value: Any, *path: str | int) -> dict[str, Any]:
@@ -49,26 +48,7 @@ def milliseconds(record: Any, key: str) -> float | None:
 
 
 def messages(turns: Any, column: str) -> list[dict[str, Any]]:
-    """A conversation's roles, words and tool calls, without the ids that differ from run to run."""
-    if not isinstance(turns, list) or not all(isinstance(dig(turn, "role"), str) for turn in turns):
+    if not is_chat(turns):
         raise Fault("must be a list of messages, each with a 'role'", column)
     checked_value(turns, column)
-    return [
-        {"role": turn["role"].strip().lower(), "content": content(turn.get("content"))}
-        | {key: turn[key] for key in ("name", "tool_calls", "tool_call_id") if turn.get(key)}
-        for turn in turns
-    ]
-
-
-def content(said: Any) -> Any:
-    """A message's text; its parts, if some are not text. A model's reasoning is left out."""
-    if not isinstance(said, list):
-        return said
-    parts = [part for part in said if dig(part, "type") not in _HIDDEN_PARTS]
-    texts = [part.get("text") if dig(part, "type") in _TEXT_PARTS else part for part in parts]
-    if all(isinstance(text, str) for text in texts):
-        return "\n".join(texts)
-    return [
-        {"type": "text", "text": text} if isinstance(text, str) else part
-        for text, part in zip(texts, parts, strict=True)
-    ]
+    return plain_chat(turns)

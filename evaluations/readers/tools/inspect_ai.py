@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from core import limits
+from core.answers import without_reasoning
 from core.values import dig, list_at
 from evaluations.readers.cells import too_deep
 from evaluations.readers.problems import Fault, quote
 from evaluations.readers.tools.export import Export, Row, imported_scores
-from evaluations.readers.tools.fields import content, messages, milliseconds, object_at, required, whole
+from evaluations.readers.tools.fields import messages, milliseconds, object_at, required, whole
 from evaluations.readers.tools.files import ExportFile
 
 NAME = "Inspect"
@@ -66,7 +67,7 @@ def _reply(sample: Row, resolved: "partial[Any]") -> Any:
     if completion := dig(sample, "output", "completion"):
         return resolved(completion)
     if choices := list_at(sample, "output", "choices"):
-        return content(resolved(dig(choices, 0, "message", "content")))
+        return without_reasoning(resolved(dig(choices, 0, "message", "content")))
     return completion
 
 

@@ -4,11 +4,12 @@ import re
 from functools import partial
 from typing import Any
 
+from core.answers import message_answer, response_answer
 from core.values import dig, list_at
 from evaluations.readers import cells
 from evaluations.readers.problems import Fault, quote
 from evaluations.readers.tools.export import UNCLAIMED, Export, Row
-from evaluations.readers.tools.fields import content, messages, object_at, required, whole
+from evaluations.readers.tools.fields import messages, object_at, required, whole
 from evaluations.readers.tools.files import ExportFile
 
 NAME = "OpenAI Batch"
@@ -92,21 +93,8 @@ def _error(line: Row) -> Any:
 def _replies(body: Row) -> list[Any]:
     """From chat completions, completions or the Responses API. A refusal or a tool call is a reply too."""
     if choices := list_at(body, "choices"):
-        return [_chat_reply(choice) for choice in choices]
+        said = [(object_at(choice, "message"), dig(choice, "text")) for choice in choices]
+        return [message_answer(message) if message else text for message, text in said]
     if "output" not in body:
         raise Fault("holds no reply. Only chat completions, completions and responses are read", "response")
-    items = list_at(body, "output")
-    parts = [part for item in items if dig(item, "type") == "message" for part in list_at(item, "content")]
-    calls = [_call(item) for item in items if dig(item, "type") == "function_call"]
-    return [content([dig(part, "refusal") or part for part in parts]) if parts else calls or None]
-
-
-def _chat_reply(choice: Any) -> Any:
-    message = object_at(choice, "message")
-    said = content(message.get("content")) if message else dig(choice, "text")
-    calls = [_call(object_at(call, "function")) for call in list_at(message, "tool_calls")]
-    return said or message.get("refusal") or calls or said
-
-
-def _call(call: Row) -> Row:
-    return {"name": call.get("name"), "arguments": call.get("arguments")}
+    return [response_answer(list_at(body, "output"))]

@@ -1,0 +1,56 @@
+import pytest
+
+from core import answers
+
+THINKING = {"type": "thinking", "thinking": "Perhaps 5."}
+CALL = {"name": "add", "arguments": '{"a": 2}'}
+
+
+def text(words, type="text"):
+    return {"type": type, "text": words}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "It is 4.",
+        [THINKING, text("It is "), {"type": "tool_use", "input": {}}, text("4.")],
+        [{"text": "Perhaps 5.", "thought": True}, {"text": "It is 4."}],
+    ],
+)
+def test_a_replys_text_leaves_out_reasoning_and_calls(content):
+    assert answers.reply_text(content) == "It is 4."
+
+
+def test_content_is_text_unless_a_part_is_something_else():
+    own = {"thought": "mine"}
+    assert answers.without_reasoning([THINKING, text("a"), text("b", "output_text")]) == "a\nb"
+    assert answers.without_reasoning([THINKING, text("a", "input_text"), own]) == [text("a"), own]
+
+
+def test_calls_are_the_answer_only_where_there_are_no_words():
+    calls = [{"id": "call_1", "function": CALL}]
+    assert answers.message_answer({"content": "4", "tool_calls": calls}) == "4"
+    assert answers.message_answer({"content": None, "refusal": "No.", "tool_calls": calls}) == "No."
+    assert answers.message_answer({"content": None, "tool_calls": calls}) == [CALL]
+    item = {"type": "function_call", "call_id": "call_1", **CALL}
+    assert answers.response_answer([item]) == [CALL]
+    assert answers.response_answer([item, {"type": "message", "content": [text("4", "output_text")]}]) == "4"
+
+
+def test_turns_keep_their_other_fields_and_a_stray_item_makes_a_plain_list():
+    chat = [{"from": "Human", "value": "2+2?"}, {"role": "assistant", "content": None, "tool_calls": [CALL]}]
+    turns = answers.turns_of(chat)
+    assert turns == [("Human", "2+2?", {}), ("assistant", None, {"tool_calls": [CALL]})]
+    assert [turn.asks for turn in turns] == [True, False]
+    assert answers.turns_of([*chat, {"content": "no speaker"}]) == []
+
+
+def test_only_a_chat_with_a_user_and_known_roles_is_sent_as_turns():
+    chat = [
+        {"role": "Developer", "content": "Be brief."},
+        {"role": "user", "content": [text("a"), text("b")]},
+    ]
+    assert answers.chat_to_send({"messages": chat}) == [("system", "Be brief."), ("user", "a\nb")]
+    assert answers.chat_to_send(chat[:1]) == []
+    assert answers.chat_to_send([*chat, {"role": "author", "content": "c"}]) == []
