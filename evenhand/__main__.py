@@ -1,3 +1,13 @@
-from evenhand.cli.main import main
+"""The entry point. The apps have names such as `core`, so only this process and its server see them."""
 
-main()
+import sys
+from pathlib import Path
+
+# A wheel keeps them in `_apps`, and a checkout beside this package.
+_package = Path(__file__).parent
+sys.path.insert(0, str(_package / "_apps" if (_package / "_apps").is_dir() else _package.parent))
+
+from evenhand.cli.main import main  # noqa: E402
+
+if __name__ == "__main__":
+    main()

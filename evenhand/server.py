@@ -6,23 +6,34 @@ import os
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from django.conf import settings
+from django.db import connections
+from django.urls import get_resolver
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
 
 from core.address import announce, listening_url
 from core.errors import BadInput
 from core.logs import log_everything
-from evenhand.startup import check_settings
+from evenhand.cli.context import say
+from evenhand.startup import check_settings, start
+from evenhand.wsgi import Application
 
-# Made as they are needed. Most of them wait, for a body or for a seat in `lanes`.
+# Made as they are needed. Most of them wait, for a body or for a seat in `evenhand.wsgi`.
 THREADS = 512
 # While a thread scores or reports, a vote waits this long for the interpreter after each query. Python's own
 # 5 ms would make it ten times slower.
 SWITCH_SECONDS = 0.0005
 
 
-def claim_address(host: str, port: int) -> str:
-    """Check that the port is free, and make links point at it. Call this before Django starts."""
+@contextmanager
+def then_serve(host: str, port: int) -> Iterator[None]:
+    """Point links at a free port, run the block, which starts Django, and serve until interrupted."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         # granian shares a port with another server rather than failing, so ask first.
@@ -30,17 +41,7 @@ def claim_address(host: str, port: int) -> str:
     except OSError as error:
         raise BadInput(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
     os.environ["EVENHAND_URL"] = os.environ.get("EVENHAND_URL") or listening_url(host, port)
-    return os.environ["EVENHAND_URL"]
-
-
-def serve(host: str, port: int) -> None:
-    """Serve until interrupted, on an address that `claim_address` has checked."""
-    from django.conf import settings
-    from django.db import connections
-    from granian import Granian
-    from granian.constants import Interfaces
-    from granian.log import LogLevels
-
+    yield
     check_settings()
     connections.close_all()
     server = Granian(
@@ -65,20 +66,20 @@ def serve(host: str, port: int) -> None:
         server.serve(target_loader=_load_worker, wrap_loader=False)
 
 
+def say_address() -> None:
+    say(f"Serving {settings.PUBLIC_URL}. `evenhand login` prints a sign-in link. Ctrl-C stops.")
+
+
 def _load_worker() -> Callable[..., Any]:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # This is a new interpreter. By default it would scan a large import's rows again and again for cycles.
     gc.set_threshold(20_000, 20, 100)
-
-    from django.urls import get_resolver
-
-    from evenhand.wsgi import application
-
+    start()
     get_resolver().check()  # Imports every view now, not under the first reviewer.
-
     from workspace.chores import start_chores
 
     log_everything()
+    application = Application()
     start_chores(is_server=True)
     gc.freeze()
     sys.setswitchinterval(SWITCH_SECONDS)

@@ -65,12 +65,10 @@ MIDDLEWARE = [
 ROOT_URLCONF = "evenhand.urls"
 APPEND_SLASH = False
 
-_package = Path(__file__).parent
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # In a wheel the templates are inside this package; in a checkout they are beside it.
-        "DIRS": [_package / "templates", _package.parent / "templates"],
+        "DIRS": [Path(limits.__file__).parents[1] / "templates"],  # Beside the apps.
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",

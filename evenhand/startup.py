@@ -4,7 +4,15 @@ import os
 from functools import cache
 from pathlib import Path
 
+import django
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connections
+
+from core.db import fetch, on_sqlite
 from core.errors import Conflict
+from core.locks import hold
 
 
 @cache
@@ -17,8 +25,6 @@ def start() -> None:
 
 def start_unchecked() -> None:
     """For the few commands that give a database its secret."""
-    import django
-
     os.environ["DJANGO_SETTINGS_MODULE"] = "evenhand.settings"
     django.setup(set_prefix=False)
     if unapplied_migrations("default"):
@@ -36,9 +42,6 @@ def check_settings() -> None:
 
 def unapplied_migrations(database: str) -> set[tuple[str, str]]:
     """Compares file names with the ledger: loading the migration graph would double a short command."""
-    from django.apps import apps
-    from django.db import connections
-
     connection = connections[database]
     shipped = {
         (app.label, path.stem)
@@ -57,12 +60,6 @@ def unapplied_migrations(database: str) -> set[tuple[str, str]]:
 
 
 def _migrate() -> None:
-    from django.conf import settings
-    from django.core.management import call_command
-
-    from core.db import fetch, on_sqlite
-    from core.locks import hold
-
     with hold("migrate"):
         if on_sqlite():
             settings.DATABASES["default"]["NAME"].chmod(0o600)

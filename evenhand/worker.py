@@ -12,6 +12,8 @@ from procrastinate.contrib.django.utils import connector_params
 from core.logs import log_everything
 from evaluations.runs import queue
 from evaluations.runs.unattended import run_unattended
+from evenhand.cli.context import say
+from evenhand.startup import check_settings
 from workspace.chores import start_chores
 
 logger = logging.getLogger(__name__)
@@ -21,6 +23,8 @@ RECONNECT_SECONDS = 2
 
 def work(evaluations: int) -> None:
     """Until SIGINT or SIGTERM, which store the replies on their way and leave the rest to another worker."""
+    check_settings()
+    say("Waiting for evaluations. Ctrl-C stops.")
     log_everything()
     start_chores(is_server=False)
     with suppress(asyncio.CancelledError):

@@ -1,50 +1,71 @@
-"""The WSGI application."""
+"""The WSGI application, which keeps slow requests out of the reviewers' way.
+
+The server has a thread for each request, so that one that waits holds up no other. Only a few of them work
+at a time, since each needs a database connection and they all share one interpreter.
+"""
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from io import BytesIO
-from typing import IO, Any, cast
+from queue import LifoQueue
+from typing import IO, cast
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.http import HttpResponse
 from django.utils.http import parse_header_parameters
 
 from core import limits
-from evenhand.connection_pools import Lanes
-from evenhand.startup import start
+
+REVIEWER_SEATS = 4
+TEAM_SEATS = 16
+_REVIEWER_PATHS = ("/r/", "/static/", "/healthz")
 
 _PIECE_BYTES = 64 * 1024
 
 
-class Request(WSGIRequest):
-    def _set_content_type_params(self, meta: dict[str, Any]) -> None:
-        """Requests are UTF-8. Django would try any codec that a client names, before any error handler."""
-        self.content_type, self.content_params = "", {}
-        with suppress(LookupError, ValueError):
-            self.content_type, self.content_params = parse_header_parameters(meta.get("CONTENT_TYPE", ""))
+class Lane:
+    """A number of seats, each with its own connection, which opens when the seat is first used."""
 
-    def _get_scheme(self) -> str:
-        """With no `X-Forwarded-Proto`, trust the address: a redirect to HTTPS would never end."""
-        return "https" if settings.SECURE_SSL_REDIRECT else "http"
+    def __init__(self, n_seats: int) -> None:
+        self._free: LifoQueue[BaseDatabaseWrapper] = LifoQueue()
+        for _ in range(n_seats):
+            connection = connections.create_connection(DEFAULT_DB_ALIAS)
+            connection.inc_thread_sharing()
+            self._free.put(connection)
+
+    @contextmanager
+    def seat(self) -> Iterator[None]:
+        connections[DEFAULT_DB_ALIAS] = connection = self._free.get()
+        try:
+            yield
+        finally:
+            del connections[DEFAULT_DB_ALIAS]
+            self._free.put(connection)
 
 
 class Application(WSGIHandler):
-    request_class = Request
-
     def __init__(self) -> None:
         super().__init__()
-        self._lanes = Lanes()
+        # Uploads, exports and calls to judges may take minutes, so reviewers have seats of their own.
+        self._reviewers, self._team = Lane(REVIEWER_SEATS), Lane(TEAM_SEATS)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:  # type: ignore[override]
+        # With no `X-Forwarded-Proto`, trust the address: a redirect to HTTPS would never end.
+        environ["wsgi.url_scheme"] = "https" if settings.SECURE_SSL_REDIRECT else "http"
+        if "CONTENT_TYPE" in environ:
+            environ["CONTENT_TYPE"] = _without_codecs(environ["CONTENT_TYPE"])
         body, length = environ["wsgi.input"], int(environ.get("CONTENT_LENGTH") or 0)
         is_large = length > limits.FORM_BYTES or "HTTP_TRANSFER_ENCODING" in environ
         if length and not is_large:
             # Wait for it before taking a seat. A large one is read only for a member or a key.
             environ["wsgi.input"] = BytesIO(body.read(length))
-        with self._lanes.for_path(environ["PATH_INFO"]).seat():
+        lane = self._reviewers if environ["PATH_INFO"].startswith(_REVIEWER_PATHS) else self._team
+        with lane.seat():
             response = super().__call__(environ, start_response)
             if not isinstance(response, HttpResponse):
                 return cast(Iterable[bytes], response)
@@ -55,6 +76,15 @@ class Application(WSGIHandler):
         return [response.content]
 
 
+def _without_codecs(content_type: str) -> str:
+    """Requests are UTF-8. Django would try any codec that a client names, before any error handler."""
+    with suppress(LookupError, ValueError):
+        kind, parameters = parse_header_parameters(content_type)
+        boundary = parameters.get("boundary", "")
+        return f'{kind}; boundary="{boundary}"' if boundary and not set(boundary) & set('"\\') else kind
+    return ""
+
+
 def _hear_out(refusal: bytes, body: IO[bytes]) -> Iterator[bytes]:
     """Most clients send all before they read anything. If the server hung up, they would never see why."""
     yield refusal
@@ -62,7 +92,3 @@ def _hear_out(refusal: bytes, body: IO[bytes]) -> Iterator[bytes]:
     with suppress(OSError):
         while time.monotonic() < stop_at and body.read(_PIECE_BYTES):
             pass
-
-
-start()
-application = Application()

@@ -1,6 +1,7 @@
 """What a reader is given, and the checked rows that it gives back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
@@ -17,6 +18,13 @@ class Source(NamedTuple):
 
     name: str
     stream: IO[bytes]
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[Source]:
+    """Messages name the file as it was typed."""
+    with path.open("rb") as stream:
+        yield Source(str(path), stream)
 
 
 @dataclass(frozen=True)

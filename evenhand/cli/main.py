@@ -1,55 +1,19 @@
-"""The entry point: finds commands, and turns every error into a message and an exit code."""
+"""Runs a command, and turns every error into a message and an exit code."""
 
 import gc
 import os
 import sys
-from importlib import import_module
-from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from core.errors import EvenhandError
 from core.outages import outage_behind
-from evenhand.cli.overview import write_overview
+from evenhand.cli.usage import records, rounds, servers, studies  # noqa: F401
+from evenhand.cli.usage.root import evenhand
 
 EXIT_BAD_INPUT = 3
 EXIT_INTERRUPTED = 130
-EXIT_PIPE_CLOSED = 141
-
-
-class Commands(click.Group):
-    """Loads only the command that was asked for."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in (Path(__file__).parent / "commands").glob("[a-z]*.py"))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = import_module(f"evenhand.cli.commands.{cmd_name}").command
-        return command
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        found = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
-        write_overview({name: command for name, command in found.items() if command}, formatter)
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            # As in `| head`. click would exit with 1, which here means that a check failed, and
-            # an ordinary exit would write to the pipe again.
-            os._exit(EXIT_PIPE_CLOSED)
-
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(package_name="evenhand")
-def evenhand() -> None:
-    """Pick between candidates with metrics, judges and blinded expert votes.
-
-    Start with `evenhand demo`, or `evenhand review outputs.csv --serve`.
-    """
 
 
 def main() -> NoReturn:

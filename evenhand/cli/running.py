@@ -1,64 +1,38 @@
 """Running an evaluation in the terminal, with its progress on standard error."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from core.errors import Conflict
+from core.locks import Busy
+from evaluations.models import Evaluation, Study
+from evaluations.providers.operator import Operator
+from evaluations.runs.estimating import DryRun, estimate
+from evaluations.runs.preflight import Plan
+from evaluations.runs.prospect import Prospect
+from evaluations.runs.running import run_evaluation
+from evaluations.runs.states import FINISHED, Progress, progress_of
 from evenhand.cli.context import say
-
-if TYPE_CHECKING:
-    from evaluations.models import Evaluation, Study
-    from evaluations.providers.operator import Operator
-    from evaluations.runs.preflight import Plan
-    from evaluations.runs.prospect import Prospect
-    from evaluations.runs.states import Progress
+from reports.build import build_report, chosen_evaluation
+from reports.rendering.terminal import render_terminal
 
 LINE_SECONDS = 10
 
-judge_option = click.option(
-    "--judge", "judges", metavar="PROVIDER:MODEL", multiple=True, help="A model that scores. Repeatable."
-)
 
-
-def calling_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    options = [
-        click.option("--concurrency", type=int, metavar="N", help="Calls at once. Default: 16."),
-        click.option("--max-spend", "max_spend_usd", type=float, metavar="USD", help="Stop at this cost."),
-        click.option("--retry-failed", is_flag=True, default=None, help="Ask again only for what failed."),
-        click.option("--dry-run", is_flag=True, help="Print the calls and their likely cost, and stop."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-def check_writable(path: Path | None, option: str) -> None:
-    """Before any spend, as the same command would afterwards pay again."""
-    if path and not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise click.BadParameter(f"cannot write to {path}", param_hint=option)
-
-
-def say_estimate(plan: "Plan | None", prospect: "Prospect", operator: "Operator | None" = None) -> None:
-    from evaluations.runs.estimating import DryRun, estimate
-
+def say_estimate(plan: Plan | None, prospect: Prospect, operator: Operator | None = None) -> None:
     found = estimate(plan, prospect, operator) if plan else DryRun(estimated_cost_usd=0)
     click.echo(found.sentence())
     for note in [*found.notes, "This was a dry run: nothing was stored or spent."]:
         say(note)
 
 
-def run_in_terminal(evaluation: "Evaluation", **options: Any) -> "Evaluation":
-    from core.locks import Busy
-    from evaluations.runs.running import run_evaluation
-    from evaluations.runs.states import FINISHED, progress_of
-
+def run_in_terminal(evaluation: Evaluation, **options: Any) -> Evaluation:
     if evaluation.calls_done:
         say(f"Resuming {evaluation.id}: {progress_of(evaluation).sentence()}.")
     elif evaluation.keeps:
@@ -84,10 +58,7 @@ def run_in_terminal(evaluation: "Evaluation", **options: Any) -> "Evaluation":
     return evaluation
 
 
-def show_report(study: "Study", evaluation_id: str | None, *, save_to: Path | None) -> None:
-    from reports.build import build_report, chosen_evaluation
-    from reports.rendering.terminal import render_terminal
-
+def show_report(study: Study, evaluation_id: str | None, *, save_to: Path | None) -> None:
     if save_to:
         from reports.rendering.files import JSON, report_file
 
@@ -97,11 +68,11 @@ def show_report(study: "Study", evaluation_id: str | None, *, save_to: Path | No
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[["Progress"], None]]:
+def _progress() -> Iterator[Callable[[Progress], None]]:
     """A bar on a terminal. In a log, a line now and then."""
     shown_at, bar = time.monotonic(), None
 
-    def show(progress: "Progress") -> None:
+    def show(progress: Progress) -> None:
         nonlocal shown_at, bar
         if sys.stderr.isatty():
             bar = bar or _start_bar()

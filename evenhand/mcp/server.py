@@ -25,6 +25,10 @@ INSTRUCTIONS = (
 )
 
 
+def serve(team: Team) -> None:
+    build_server(team).run()
+
+
 def build_server(team: Team) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "evenhand", instructions=INSTRUCTIONS, version=version("evenhand"), log_level="WARNING"

@@ -33,7 +33,7 @@ def installed(request, tmp_path):
     Path(packages, "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     options = ["--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     run(python, "-m", "pip", "install", *options, source, cwd=tmp_path)
-    assert run(python, "-c", "import reviews; print(reviews.__file__)", cwd=tmp_path).startswith(packages)
+    assert run(python, "-c", "import evenhand; print(evenhand.__file__)", cwd=tmp_path).startswith(packages)
     cli = Cli(tmp_path / "home", tmp_path)
     cli.program = [python.with_name("evenhand")]
     return cli

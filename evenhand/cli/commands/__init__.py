@@ -1,1 +1,1 @@
-"""One module for each command, each exposing `command`."""
+"""What each command does. `evenhand.cli.usage` has its options and its help."""

@@ -1,33 +1,66 @@
 import secrets
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
+from urllib.parse import urlsplit
 
 import click
 
-from evenhand.cli.context import say, say_if_loopback, team_option
-from evenhand.cli.files import EXISTING_FILE, open_source
+from core.caveats import Blocked, Caveat
+from core.errors import BadInput, EvenhandError
+from evaluations.readers.rows import open_source
+from evenhand.cli.context import say
+from reports.records.evidence import givens_of
+from reports.records.figures import work_out
+from reports.records.format import FrozenReport
+from reports.records.redaction import redact
+from reports.records.saved_files import read_report
+from reports.records.untrusted import recompute
 
-if TYPE_CHECKING:
-    from reports.records.format import FrozenReport
-
-KEY_VARIABLE = "EVENHAND_API_KEY"
 EXIT_BLOCKED = 1
+TIMEOUT_SECONDS = 600
 
 
-@click.command()
-@click.argument("report", type=EXISTING_FILE)
-@click.option("--server", metavar="URL", help="Default: this machine's data folder.")
-@click.option(
-    "--key", metavar="KEY", envvar=KEY_VARIABLE, help=f"The server's API key. Or set {KEY_VARIABLE}."
-)
-@click.option("--study", metavar="NAME", help="Default: the name in the report.")
-@click.option(
-    "--no-receipts", is_flag=True, help="Send hashes in place of case ids, text, reasons and names."
-)
-@click.option("--proof-link", is_flag=True, help="Also publish a record, and print its link.")
-@click.option("--show-receipts", is_flag=True, help="Put case text, reasons and names in that record.")
-@team_option
-def command(
+class Remote:
+    def __init__(self, url: str, key: str) -> None:
+        parts = urlsplit(url)
+        if parts.scheme not in {"http", "https"} or not parts.hostname:
+            raise BadInput("must be an address such as https://evenhand.example.org", field="--server")
+        self._url, self._key = url.rstrip("/").removesuffix("/api/v1"), key.strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise BadInput("is not an API key", field="--key")
+
+    def push(self, report: FrozenReport, study: str | None) -> str:
+        files = {"file": ("report.json", report.to_json(), "application/json")}
+        self._push = self._post("pushes", files=files, data={"study": study} if study else {})
+        return str(self._push["url"])
+
+    def publish(self, *, show_receipts: bool) -> tuple[str, str]:
+        body = {"push": self._push["id"], "show_receipts": show_receipts}
+        record = self._post(f"studies/{self._push['study_id']}/records", json=body)
+        return (record["url"], record["envelope_url"])
+
+    def _post(self, path: str, **body: Any) -> Any:
+        import httpx  # Slow, and of no use to a local push.
+
+        headers = {"Authorization": f"Bearer {self._key}"}
+        try:
+            response = httpx.post(
+                f"{self._url}/api/v1/{path}", headers=headers, timeout=TIMEOUT_SECONDS, **body
+            )
+        except httpx.HTTPError as error:
+            raise EvenhandError(f"{self._url} did not answer: {error}") from None
+        kind = response.headers.get("Content-Type", "")
+        if response.status_code == 201 and kind.startswith("application/json"):
+            return response.json()
+        if not kind.startswith("application/problem+json"):
+            raise EvenhandError(f"{self._url} answered {response.status_code}, and not as Evenhand does.")
+        problem = response.json()
+        if problem.get("caveats"):
+            raise Blocked([Caveat.model_validate(one) for one in problem["caveats"]])
+        raise EvenhandError(f"{self._url} refused ({response.status_code}): {problem.get('detail')}")
+
+
+def push(
     report: Path,
     server: str | None,
     key: str | None,
@@ -37,46 +70,34 @@ def command(
     show_receipts: bool,
     team: str | None,
 ) -> int:
-    """Store a saved report's evidence here or on a server, which works its figures out again.
+    if not (server and key):  # Only then is Django needed.
+        from evenhand.startup import start
 
-    Exits with 1 if a blocking caveat refuses the proof link. The report is stored all the same.
-    """
-    if show_receipts and no_receipts:
-        raise click.UsageError("--show-receipts needs the text that --no-receipts leaves out. Choose one.")
-    if show_receipts and not proof_link:
-        raise click.UsageError("--show-receipts needs --proof-link.")
-    if server and team:
-        raise click.UsageError("With --server, the API key says which team. Leave out --team.")
-    if server and not key:
-        raise click.UsageError(f"--server needs an API key: set {KEY_VARIABLE}, or give --key.")
-    from core.caveats import Blocked
-    from evenhand.cli.pushing import Here, Remote
+        start()
+        from evenhand.cli.local import say_if_loopback
+        from evenhand.cli.pushing import Here
 
-    target = Remote(server, key) if server and key else Here(team)
+        target: Here | Remote = Here(team)
+    else:
+        target = Remote(server, key)
     page = target.push(_evidence(report, receipts=not no_receipts), study)
     say(f"Stored {report.name}" + (", without receipts." if no_receipts else "."))
     if not proof_link:
         click.echo(page)
         return 0
     try:
-        record = target.publish(show_receipts=show_receipts)
+        url, envelope_url = target.publish(show_receipts=show_receipts)
     except Blocked as refusal:
         say(f"{refusal}\nThe report is at {page}")
         return EXIT_BLOCKED
-    click.echo(record.url)
-    say(f"The signed file: {record.envelope_url}")
+    click.echo(url)
+    say(f"The signed file: {envelope_url}")
     if not server:
         say_if_loopback()
     return 0
 
 
-def _evidence(path: Path, *, receipts: bool) -> "FrozenReport":
-    from reports.records.evidence import givens_of
-    from reports.records.figures import work_out
-    from reports.records.redaction import redact
-    from reports.records.saved_files import read_report
-    from reports.records.untrusted import recompute
-
+def _evidence(path: Path, *, receipts: bool) -> FrozenReport:
     with open_source(path) as source:
         report = recompute(read_report(source), file=source.name)
     if receipts:

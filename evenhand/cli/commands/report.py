@@ -3,20 +3,16 @@ from pathlib import Path
 
 import click
 
-from evenhand.cli.context import open_team, say, team_option
-from evenhand.cli.files import NEW_FILE
+from evaluations.studies import find_study
+from evenhand.cli.context import say
+from reports.build import build_figures, chosen_evaluation
+from reports.records.pushes import standing_report
+from reports.rendering.files import CSV, HTML, JSON, MARKDOWN, report_file
+from reports.rendering.terminal import render_terminal
+from teams.models import Team
 
 
-@click.command()
-@click.argument("study")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every case and vote.")
-@click.option("--full", is_flag=True, help="Print every table, not only the main ones.")
-@click.option("--markdown", is_flag=True, help="Print Markdown.")
-@click.option("--html", type=NEW_FILE, help="Save one self-contained HTML file.")
-@click.option("--csv", type=NEW_FILE, help="Save a row for each output.")
-@click.option("--evaluation", metavar="ID", help="Report on this evaluation instead of the latest.")
-@team_option
-def command(
+def report(
     study: str,
     as_json: bool,
     full: bool,
@@ -24,19 +20,9 @@ def command(
     html: Path | None,
     csv: Path | None,
     evaluation: str | None,
-    team: str | None,
+    team: Team,
 ) -> None:
-    """Print or save a study's report."""
-    if as_json and markdown:
-        raise click.UsageError("--json and --markdown both print. Choose one.")
-    owner = open_team(team)
-    from evaluations.studies import find_study
-    from reports.build import build_figures, chosen_evaluation
-    from reports.records.pushes import standing_report
-    from reports.rendering.files import CSV, HTML, JSON, MARKDOWN, report_file
-    from reports.rendering.terminal import render_terminal
-
-    found = find_study(team=owner, name_or_id=study)
+    found = find_study(team=team, name_or_id=study)
     chosen = chosen_evaluation(found, evaluation)
     for path, format in ((html, HTML), (csv, CSV)):
         if path:

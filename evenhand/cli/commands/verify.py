@@ -1,16 +1,17 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from core.figures import count, listed, moment
+from evaluations.readers.rows import open_source
 from evenhand.cli.commands.check import EXIT_CODES
 from evenhand.cli.context import fitted
-from evenhand.cli.files import EXISTING_FILE, open_source
-
-if TYPE_CHECKING:
-    from reports.records.verifying import Verification
+from reports.records.envelope import Envelope, KeySet
+from reports.records.saved_files import read_json
+from reports.records.verifying import Verification, verify
+from reports.rendering.one_line import visible
 
 PROVES = (
     "This shows that the holder of the key issued the record, that it is unchanged, and that its figures "
@@ -22,21 +23,7 @@ DOES_NOT_PROVE = (
 )
 
 
-@click.command()
-@click.argument("record", type=EXISTING_FILE)
-@click.option("--jwks", type=EXISTING_FILE, required=True, help="The issuer's /.well-known/jwks.json.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def command(record: Path, jwks: Path, as_json: bool) -> int:
-    """Check a record's signature and work its figures out again, offline.
-
-    Exits with 0 if both hold, 1 if either fails, 2 if this release cannot work the figures out and 3 on bad
-    input.
-    """
-    from reports.records.envelope import Envelope, KeySet
-    from reports.records.saved_files import read_json
-    from reports.records.verifying import verify
-    from reports.rendering.one_line import visible
-
+def verify_record(record: Path, jwks: Path, as_json: bool) -> int:
     with open_source(jwks) as source:
         keys = read_json(KeySet, source, "a key set, as /.well-known/jwks.json gives")
     with open_source(record) as source:
@@ -49,9 +36,7 @@ def command(record: Path, jwks: Path, as_json: bool) -> int:
     return EXIT_CODES[found.result]
 
 
-def _lines(found: "Verification") -> Iterator[str]:
-    from core.figures import count, listed, moment
-
+def _lines(found: Verification) -> Iterator[str]:
     if found.signature == "fail":
         yield f"Signature: FAILED. {found.problems[0]}"
         yield "Trust nothing in this file."

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from core.errors import BadInput
-from evenhand.cli.commands.check import command
+from evenhand.cli.usage.records import check
 from tests.support.mock_provider import MockProvider
 from tests.support.processes import Cli
 
@@ -30,7 +30,7 @@ def invoke(folder, report, policy, *options):
     (folder / "report.json").write_bytes(report)
     (folder / "policy.json").write_text(policy)
     arguments = [str(folder / "report.json"), "--policy", str(folder / "policy.json"), *options]
-    return CliRunner().invoke(command, arguments, standalone_mode=False, catch_exceptions=False)
+    return CliRunner().invoke(check, arguments, standalone_mode=False, catch_exceptions=False)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from evenhand.connection_pools import TEAM_SEATS
+from evenhand.wsgi import TEAM_SEATS
 from tests.support.html_parsing import form_of
 from tests.support.mock_provider import MockProvider
 from tests.support.processes import Server, wait_until
