@@ -12,7 +12,7 @@ unexport PYTHONDONTWRITEBYTECODE
 run: $(VENV)/installed
 	@$(BIN)/evenhand demo $(if $(FILE),"$(FILE)") $(ARGS)
 
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-dev $(BIN)/openapi-python-client
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 check: $(VENV)/installed-dev
@@ -33,3 +33,9 @@ $(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[dev]"
 	@touch $(VENV)/installed $@
+
+# In an environment of its own, since it needs an older httpx than the one that is tested.
+$(BIN)/openapi-python-client: | $(BIN)/python
+	$(BIN)/python -m venv --without-pip $(VENV)/generator
+	$(BIN)/python -m pip --python $(VENV)/generator install --quiet --no-compile openapi-python-client==0.29.1
+	ln -sf ../generator/bin/openapi-python-client $@

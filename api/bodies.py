@@ -4,6 +4,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from typing import IO, Annotated, Any, NamedTuple, get_origin
 
 from django.http import HttpRequest
@@ -51,8 +52,8 @@ def read_query(request: HttpRequest, model: type[BaseModel]) -> BaseModel:
     return parse(model, _fields(request.GET, model))
 
 
-def read_body(request: HttpRequest, models: Sequence[type[BaseModel]]) -> Body:
-    """Read the body for whichever of `models` fits its media type. No body at all is `{}`."""
+def read_body(request: HttpRequest, models: Sequence[type[BaseModel]], cleanup: ExitStack) -> Body:
+    """Read it for whichever of `models` fits its media type. None is `{}`. `cleanup` deletes its files."""
     accepted = {media_type_of(model): model for model in models}
     model = accepted.get(request.content_type or "")
     is_form = model is not None and issubclass(model, Upload)
@@ -62,8 +63,9 @@ def read_body(request: HttpRequest, models: Sequence[type[BaseModel]]) -> Body:
             return Body(model or models[0], {})
         if model is None:
             raise Refused(415, f"Content-Type must be {' or '.join(accepted)}.")
-        sent = _fields(_form(request, stream, length), model) if is_form else _json_object(stream, model)
-    return Body(model, sent)
+        if is_form:
+            return Body(model, _fields(_form(request, stream, length, cleanup), model))
+        return Body(model, _json_object(stream, model))
 
 
 def _receive(request: HttpRequest, received: IO[bytes], limit: int) -> int:
@@ -105,7 +107,9 @@ def _json_object(stream: IO[bytes], model: type[BaseModel]) -> dict[str, Any]:
         }
 
 
-def _form(request: HttpRequest, stream: IO[bytes], length: int) -> MultiValueDict[str, Any]:
+def _form(
+    request: HttpRequest, stream: IO[bytes], length: int, cleanup: ExitStack
+) -> MultiValueDict[str, Any]:
     # Django would keep the parts of a form that broke off, such as a file without the options after it.
     stream.seek(max(0, length - limits.FORM_BYTES))
     if f"--{(request.content_params or {}).get('boundary', '')}--".encode() not in stream.read():
@@ -116,8 +120,9 @@ def _form(request: HttpRequest, stream: IO[bytes], length: int) -> MultiValueDic
         fields, files = MultiPartParser(meta, stream, request.upload_handlers).parse()  # type: ignore[arg-type]
     except MultiPartParserError as error:
         raise BadInput(f"The body is not a valid multipart form: {error}") from None
-    # Django closes, and so deletes, the files that it finds here when the response ends.
-    request._files = files  # type: ignore[attr-defined]
+    for name in files:
+        for file in files.getlist(name):
+            cleanup.callback(file.close)
     form: MultiValueDict[str, Any] = MultiValueDict(dict(fields.lists()))
     form.update(files)
     return form

@@ -1,22 +1,16 @@
-"""The OpenAPI document. drf-spectacular walks the routes, and pydantic writes every schema."""
+"""The OpenAPI document, written from the endpoints' declarations."""
 
 import importlib
-import threading
+from collections import defaultdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
-
-from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.settings import patched_settings
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 
 from api import idempotency, problems
 from api.bodies import JSON, media_type_of
 from api.endpoint import Endpoint, Nothing
 from api.routes import PREFIX, all_endpoints
-from api.schemas import Refs, Schema, endpoint_schemas, query_schemas
+from api.schemas import Refs, Schema, endpoint_schemas, give_distinct_titles, query_parameters
 from core import limits
 from core.site import absolute_url
 
@@ -31,118 +25,75 @@ ERRORS = {
     422: "The `Idempotency-Key` was used for another request.",
     429: "Over the key's rate. `Retry-After` gives the seconds to wait.",
 }
-IDEMPOTENCY_KEY = OpenApiParameter(
-    idempotency.HEADER,
-    {"type": "string", "minLength": 1, "maxLength": limits.IDEMPOTENCY_KEY_CHARACTERS},
-    OpenApiParameter.HEADER,
-    description="Sent again with the same request, it brings back the first answer and does nothing.",
-)
-
-# drf-spectacular's settings are global while they are patched.
-_building = threading.Lock()
-
-
-class EndpointSchema(AutoSchema):
-    """Describes an operation from its `Endpoint`, where drf-spectacular would look for serializers."""
-
-    def __init__(self, endpoint: Endpoint, refs: Refs) -> None:
-        super().__init__()
-        self.endpoint, self.refs = endpoint, refs
-
-    def get_operation_id(self) -> str:
-        return self.endpoint.function.__name__
-
-    def get_summary(self) -> str:
-        return self.endpoint.summary
-
-    def get_description(self) -> str:  # type: ignore[override]
-        return self.endpoint.description
-
-    def get_tags(self) -> list[str]:
-        return [_tag(self.endpoint)["name"]]
-
-    def get_auth(self) -> list[Schema]:
-        return [{"key": [self.endpoint.scope]}]
-
-    def _is_list_view(self, serializer: Any = None) -> bool:
-        return False
-
-    def get_override_parameters(self) -> list[Any]:
-        in_path = [
-            OpenApiParameter(name, str, "path", description=found_by.description if found_by else "")
-            for name, found_by in self.endpoint.path_parameters.items()
-        ]
-        in_query = [
-            OpenApiParameter(name, schema, required=required, description=description)
-            for name, schema, required, description in query_schemas(self.endpoint.query)
-        ]
-        return in_path + in_query + ([IDEMPOTENCY_KEY] if self.method == "POST" else [])
-
-    def _get_request_body(self, direction: Any = "request") -> Schema | None:
-        if self.endpoint.bodies == [Nothing]:
-            return None
-        bodies = self.endpoint.bodies
-        content: Schema = {media_type_of(body): {"schema": self.refs[body, "validation"]} for body in bodies}
-        if self.endpoint.example:
-            content[JSON]["example"] = self.endpoint.example
-        required = any(field.is_required() for field in bodies[0].model_fields.values())
-        return {"required": required, "content": content}
-
-    def get_response_serializers(self) -> Any:
-        endpoint = self.endpoint
-        answers = {JSON: self.refs[endpoint.answer, "serialization"]}
-        answers |= {media_type: {"type": "string"} for media_type in endpoint.media_types}
-        statuses = {400, 401, 403, 429}
-        statuses |= {404, 409} if endpoint.path_parameters else set()
-        statuses |= {409, 413, 415, 422} if endpoint.method == "POST" else set()
-        problem = self.refs[problems.ProblemDocument, "serialization"]
-        return {
-            **{(endpoint.status, kind): OpenApiResponse(schema, "Done.") for kind, schema in answers.items()},
-            **{
-                (code, problems.MEDIA_TYPE): OpenApiResponse(problem, ERRORS[code])
-                for code in sorted(statuses)
-            },
-        }
-
-
-class Generator(SchemaGenerator):
-    def __init__(self, refs: Refs) -> None:
-        super().__init__(urlconf="api.routes")  # type: ignore[no-untyped-call]
-        self.refs = refs
-
-    def create_view(self, callback: Any, method: str, request: Any = None) -> Any:
-        view = super().create_view(callback, method, request)  # type: ignore[no-untyped-call]
-        view.schema = EndpointSchema(view.endpoints[method], self.refs)
-        return view
+IDEMPOTENCY_KEY = {
+    "in": "header",
+    "name": idempotency.HEADER,
+    "schema": {"type": "string", "minLength": 1, "maxLength": limits.IDEMPOTENCY_KEY_CHARACTERS},
+    "description": "Sent again with the same request, it brings back the first answer and does nothing.",
+}
 
 
 def openapi_document() -> Schema:
-    with _building:
-        return {**_build(), "servers": [{"url": absolute_url("/").removesuffix("/")}]}
+    return {**_build(), "servers": [{"url": absolute_url("/").removesuffix("/")}]}
 
 
 @cache
 def _build() -> Schema:
     endpoints = sorted(all_endpoints(), key=_rank)
     refs, schemas = endpoint_schemas(endpoints)
-    order = [(f"/{PREFIX}{endpoint.path}", endpoint.method) for endpoint in endpoints]
-    settings = {
-        "OAS_VERSION": "3.1.0",
-        "TITLE": "Evenhand API",
-        "VERSION": version("evenhand"),
-        "DESCRIPTION": Path(__file__).with_name("introduction.md").read_text("utf-8").format(**vars(limits)),
-        "TAGS": list({tag["name"]: tag for tag in map(_tag, endpoints)}.values()),
-        "APPEND_COMPONENTS": {
-            "schemas": schemas,
-            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
-        },
-        "SORT_OPERATIONS": lambda route: order.index((route[0], route[2])),
-        "SORT_OPERATION_PARAMETERS": False,
-        "POSTPROCESSING_HOOKS": [],
+    paths: dict[str, Schema] = defaultdict(dict)
+    for endpoint in endpoints:
+        paths[f"/{PREFIX}{endpoint.path}"][endpoint.method.lower()] = _operation(endpoint, refs)
+    give_distinct_titles(schemas, [operation for methods in paths.values() for operation in methods.values()])
+    introduction = Path(__file__).with_name("introduction.md").read_text("utf-8").format(**vars(limits))
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Evenhand API", "version": version("evenhand"), "description": introduction},
+        "paths": dict(paths),
+        "components": {"schemas": schemas, "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
+        "tags": list({tag["name"]: tag for tag in map(_tag, endpoints)}.values()),
     }
-    with patched_settings(settings):
-        document: Schema = Generator(refs).get_schema(public=True)  # type: ignore[no-untyped-call]
-    return document
+
+
+def _operation(endpoint: Endpoint, refs: Refs) -> Schema:
+    in_path = [
+        {"in": "path", "name": name, "schema": {"type": "string"}, "required": True}
+        | ({"description": found_by.description} if found_by else {})
+        for name, found_by in endpoint.path_parameters.items()
+    ]
+    in_header = [IDEMPOTENCY_KEY] if endpoint.method == "POST" else []
+    operation = {
+        "operationId": endpoint.function.__name__,
+        "summary": endpoint.summary,
+        "description": endpoint.description,
+        "tags": [_tag(endpoint)["name"]],
+        "security": [{"key": [endpoint.scope]}],
+        "parameters": [*in_path, *query_parameters(endpoint.query), *in_header],
+        "requestBody": None if endpoint.bodies == [Nothing] else _request_body(endpoint, refs),
+        "responses": _responses(endpoint, refs),
+    }
+    return {name: part for name, part in operation.items() if part}
+
+
+def _request_body(endpoint: Endpoint, refs: Refs) -> Schema:
+    content = {media_type_of(body): {"schema": refs[body, "validation"]} for body in endpoint.bodies}
+    if endpoint.example:
+        content[JSON]["example"] = endpoint.example
+    required = any(field.is_required() for field in endpoint.bodies[0].model_fields.values())
+    return {"required": required, "content": content}
+
+
+def _responses(endpoint: Endpoint, refs: Refs) -> Schema:
+    answers = {JSON: {"schema": refs[endpoint.answer, "serialization"]}}
+    answers |= {media_type: {"schema": {"type": "string"}} for media_type in endpoint.media_types}
+    statuses = {400, 401, 403, 429}
+    statuses |= {404, 409} if endpoint.path_parameters else set()
+    statuses |= {409, 413, 415, 422} if endpoint.method == "POST" else set()
+    problem = {problems.MEDIA_TYPE: {"schema": refs[problems.ProblemDocument, "serialization"]}}
+    return {
+        str(endpoint.status): {"description": "Done.", "content": answers},
+        **{str(code): {"description": ERRORS[code], "content": problem} for code in sorted(statuses)},
+    }
 
 
 def _tag(endpoint: Endpoint) -> dict[str, str]:

@@ -19,20 +19,12 @@ def all_endpoints() -> list[Endpoint]:
     return DECLARED
 
 
-def _view(methods: dict[str, Endpoint]) -> type[EndpointView]:
-    # A class for each path: drf-spectacular asks the class, not the view, which methods it has.
-    class PathView(EndpointView):
-        endpoints = methods
-
-    return PathView
-
-
 def _patterns() -> list[URLPattern]:
     by_path: dict[str, dict[str, Endpoint]] = defaultdict(dict)
     for endpoint in all_endpoints():
         by_path[endpoint.path][endpoint.method] = endpoint
     return [
-        path(PREFIX + PATH_PARAMETER.sub(r"<\1>", route), _view(methods).as_view())
+        path(PREFIX + PATH_PARAMETER.sub(r"<\1>", route), EndpointView.as_view(endpoints=methods))
         for route, methods in by_path.items()
     ]
 

@@ -18,6 +18,8 @@ from api.problems import ProblemDocument
 Schema = dict[str, Any]
 Refs = dict[tuple[Any, JsonSchemaMode], Schema]
 
+REF = "#/components/schemas/{model}"
+
 
 class Documented(GenerateJsonSchema):
     """Describes a field by the docstring under it.
@@ -44,19 +46,58 @@ def endpoint_schemas(endpoints: list[Endpoint]) -> tuple[Refs, Schema]:
     for endpoint in endpoints:
         models += [(body, "validation") for body in endpoint.bodies if body is not Nothing]
         models.append((endpoint.answer, "serialization"))
-    template = "#/components/schemas/{model}"
-    refs, schemas = models_json_schema(models, ref_template=template, schema_generator=Documented)
-    return refs, schemas["$defs"]
+    refs, schemas = models_json_schema(models, ref_template=REF, schema_generator=Documented)
+    components = schemas["$defs"]
+    # Generators fail on an object that is written out inside a union, as one that may also be text is.
+    for key, schema in list(components.items()):
+        if "properties" in schema.get("anyOf", [{}])[-1]:
+            components[f"{key}-Fields"] = schema["anyOf"].pop()
+            schema["anyOf"].append({"$ref": REF.format(model=f"{key}-Fields")})
+    return refs, components
 
 
-def query_schemas(model: type[BaseModel]) -> Iterator[tuple[str, Schema, bool, str]]:
-    """Each parameter's name and schema, whether it is required, and its description."""
+def query_parameters(model: type[BaseModel]) -> Iterator[Schema]:
     query = model.model_json_schema(schema_generator=Documented)
     for name, schema in query["properties"].items():
-        description = schema.pop("description", "")
+        notes = {"description": schema.pop("description", ""), "required": name in query.get("required", ())}
         # A query cannot say null: it leaves the parameter out.
         kinds = [kind for kind in schema.get("anyOf", []) if kind != {"type": "null"}]
-        yield name, kinds[0] if len(kinds) == 1 else schema, name in query.get("required", ()), description
+        parameter = {"in": "query", "name": name, "schema": kinds[0] if len(kinds) == 1 else schema}
+        yield parameter | {key: note for key, note in notes.items() if note}
+
+
+def give_distinct_titles(components: Schema, operations: list[Schema]) -> None:
+    """Title every object and enum so that no two become one class in a generated client.
+
+    Generators name a class by its title, after that of the object or operation that it is written in, and
+    ignore case and punctuation.
+    """
+    taken: set[str] = set()
+
+    def name_classes(owner: str, label: str, schema: Schema) -> Iterator[tuple[str, str, Schema]]:
+        title = schema.get("title", label)
+        if "enum" in schema or schema.get("type") == "object":
+            while (name := re.sub(r"[\W_]", "", owner + title).lower()) in taken:
+                title += " Other"
+            taken.add(name)
+            schema["title"], owner = title, name
+        inner = [*schema.get("properties", {}).items(), ("Value", schema.get("additionalProperties"))]
+        inner += [(title, one) for key in ("anyOf", "oneOf", "prefixItems") for one in schema.get(key, ())]
+        inner.append((title, schema.get("items")))
+        return ((owner, label, one) for label, one in inner if isinstance(one, dict))
+
+    for key, schema in components.items():
+        # Where two models share a name, pydantic's key is the whole path, of which the package says enough.
+        schema["title"] = re.sub(r"__(\w+__)?|-", " ", key)
+    waiting = [("", key, schema) for key, schema in components.items()]
+    waiting += [
+        (operation["operationId"], parameter["name"], parameter["schema"])
+        for operation in operations
+        for parameter in operation.get("parameters", ())
+    ]
+    # Outermost first, so that a model keeps its own name.
+    while waiting:
+        waiting = [inner for outer in waiting for inner in name_classes(*outer)]
 
 
 @cache

@@ -1,21 +1,53 @@
 """The one view behind every endpoint: check the caller, find, validate, call, answer."""
 
 from collections.abc import Mapping
-from typing import Any
+from contextlib import ExitStack
+from typing import Any, cast
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from pydantic_core import to_json
+from rest_framework.authentication import BaseAuthentication
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
 from rest_framework.views import APIView
 
 from api import idempotency
-from api.access import BearerKey, KeyRate, key_of, require_scope
 from api.bodies import JSON, read_body, read_query
 from api.endpoint import Call, Endpoint
 from api.problems import Refused, problem_response
+from core import limits
+from core.errors import Forbidden
 from teams.audit import Actor
+from teams.keys import find_key
+from teams.models import ApiKey
+from teams.throttle import spend
+
+
+def key_of(request: Request) -> ApiKey:
+    return cast(ApiKey, request.auth)
+
+
+class BearerKey(BaseAuthentication):
+    """A member's session is never enough, which is why the API needs no CSRF check."""
+
+    def authenticate(self, request: Request) -> tuple[None, ApiKey]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+        if scheme.lower() != "bearer" or not secret:
+            detail = "Send the header 'Authorization: Bearer KEY'. 'evenhand key create' makes a key."
+            raise Refused(401, detail, {"WWW-Authenticate": "Bearer"})
+        key = find_key(secret.strip())
+        if key is None:
+            challenge = {"WWW-Authenticate": 'Bearer error="invalid_token"'}
+            raise Refused(401, "This key is not known, or was revoked.", challenge)
+        return None, key
+
+
+class KeyRate(BaseThrottle):
+    def allow_request(self, request: Request, view: APIView) -> bool:
+        spend(f"key:{key_of(request).pk}", limit=limits.KEY_REQUESTS_PER_MINUTE, window_seconds=60)
+        return True
 
 
 class IgnoreAccept(BaseContentNegotiation):
@@ -43,13 +75,21 @@ class EndpointView(APIView):
     def endpoint(self) -> Endpoint:
         return self.endpoints["GET" if self.request.method == "HEAD" else str(self.request.method)]
 
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        # DRF's wrapper would parse the body, so endpoints get Django's own request.
+        self.plain = request
+        with ExitStack() as self.cleanup:
+            return super().dispatch(request, *args, **kwargs)
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         if request.method not in self.allowed_methods:
             raise Refused(405, f"This path takes {', '.join(self.endpoints)}, not {request.method}.")
         super().initial(request, *args, **kwargs)
 
     def check_permissions(self, request: Request) -> None:
-        require_scope(key_of(request), self.endpoint.scope)
+        if (scope := self.endpoint.scope) not in key_of(request).scopes:
+            hint = " 'evenhand key create --allow-delete' makes one." if scope == "delete" else ""
+            raise Forbidden(f"This call needs a key with the scope {scope!r}.{hint}")
 
     def handle_exception(self, exc: Exception) -> Any:
         return problem_response(exc)
@@ -63,7 +103,7 @@ class EndpointView(APIView):
 
     def post(self, request: Request, **ids: str) -> HttpResponse:
         arguments = self._arguments(request, ids)
-        body = read_body(request._request, self.endpoint.bodies)
+        body = read_body(self.plain, self.endpoint.bodies, self.cleanup)
 
         def work(call: Call) -> object:
             # Checked only now: a replay must get its answer even if, say, its deadline has passed since.
@@ -84,12 +124,11 @@ class EndpointView(APIView):
 
     def _arguments(self, request: Request, ids: Mapping[str, str]) -> dict[str, Any]:
         key = key_of(request)
-        plain: HttpRequest = request._request
-        arguments: dict[str, Any] = {"call": Call(key.team, Actor.of_key(key), key.scopes, plain), **ids}
+        arguments: dict[str, Any] = {"call": Call(key.team, Actor.of_key(key), key.scopes, self.plain), **ids}
         for name, found_by in self.endpoint.path_parameters.items():
             if found_by:
                 arguments[name.removesuffix("_id")] = found_by.find(key.team, ids[name])
-        return {**arguments, "query": read_query(plain, self.endpoint.query)}
+        return {**arguments, "query": read_query(self.plain, self.endpoint.query)}
 
     def _run(self, arguments: Mapping[str, Any]) -> Any:
         wants = self.endpoint.wants

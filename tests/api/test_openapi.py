@@ -5,7 +5,7 @@ import sys
 
 import jsonschema
 import pytest
-from drf_spectacular.validation import validate_schema
+import schemathesis
 
 from api.routes import all_endpoints
 from evaluations.runs.running import run_evaluation
@@ -25,7 +25,7 @@ def check(value, schema, document):
 
 
 def test_the_document_is_valid_and_needs_no_key(document):
-    validate_schema(document)
+    schemathesis.openapi.from_dict(document).validate()
     described = {(method.upper(), path) for path, methods in document["paths"].items() for method in methods}
     assert described == {(endpoint.method, f"/api/v1/{endpoint.path}") for endpoint in all_endpoints()}
 
@@ -71,7 +71,7 @@ def test_the_docs_page_shows_every_call_and_no_link_on_it_is_dead(client):
 def test_making_a_link_does_not_import_the_api(cli):
     code = (
         "import sys; from evenhand.startup import start; start(); from django.urls import reverse; "
-        "reverse('reviews:link', args=['x']); print({'rest_framework', 'drf_spectacular'} & set(sys.modules))"
+        "reverse('reviews:link', args=['x']); print({'rest_framework', 'api.openapi'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], env=cli.env, text=True).strip() == "set()"
 
