@@ -7,11 +7,11 @@ from core.errors import BadInput
 from core.figures import count
 from core.locks import hold
 from core.schema import check_name
-from evaluations.claiming import claim_outputs
 from evaluations.dataset import candidate_names, count_cases
 from evaluations.importing import Changes, hold_dataset, import_outputs
 from evaluations.media.store import delete_study_media
 from evaluations.models import Study
+from evaluations.openai_batch_candidates import claim_outputs
 from evaluations.readers.rows import Batch
 from evaluations.studies import create_study, lookup_study
 from teams.audit import Actor

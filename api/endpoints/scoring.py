@@ -6,7 +6,7 @@ from core.errors import Forbidden
 from core.schema import Result
 from core.values import Value
 from evaluations.metrics.registry import DEFINITIONS, metric_names
-from evaluations.providers.choices import Choices, operator_choices
+from evaluations.providers.available import Choices, operator_choices
 from evaluations.runs import grading
 from evaluations.runs.grading import Grade, GradeRequest
 from evaluations.scoring.method import uses_judges

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from core.values import storable
-from evaluations.judging.finding import REPEATED, Dropped, find_verdicts
-from evaluations.judging.forms import labels_of
 from evaluations.judging.panel import Mode
+from evaluations.judging.reply_schemas import labels_of
 from evaluations.judging.rubrics import Rubric, key_of
+from evaluations.judging.verdict_json import REPEATED, Dropped, find_verdicts
 from evaluations.judging.verdicts import Cause, CriterionScore
 
 _NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,20})?")

@@ -7,9 +7,9 @@ from itertools import permutations
 from typing import NamedTuple
 
 from evaluations.judging.blind import BlindCase, BlindOutput
-from evaluations.judging.forms import labels_of, reply_schema
 from evaluations.judging.panel import Mode, Panel
 from evaluations.judging.prompts import write_prompt
+from evaluations.judging.reply_schemas import labels_of, reply_schema
 from evaluations.judging.rubrics import Rubric
 from evaluations.providers.calls import Call
 

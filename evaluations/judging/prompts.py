@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from core.values import as_text
 from evaluations.judging.blind import BlindCase, BlindOutput
-from evaluations.judging.forms import labels_of, reply_example
 from evaluations.judging.panel import Mode, Panel
+from evaluations.judging.reply_schemas import labels_of, reply_example
 from evaluations.judging.rubrics import Rubric
 from evaluations.masking import MASK
 from evaluations.providers.calls import MediaPart

@@ -11,7 +11,7 @@ from core.errors import BadInput, NotFound, Problem
 from core.locks import hold
 from core.media import Media, media_in
 from core.values import Value
-from evaluations.media.content import identify
+from evaluations.media.file_types import identify
 from evaluations.providers.calls import MediaPart
 from evaluations.readers.problems import Problems
 from evaluations.readers.rows import Batch

@@ -1,14 +1,44 @@
 """Metrics that an output either meets or does not."""
 
+import re
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
+from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from core.values import Value
 from evaluations.metrics.documents import document, same
-from evaluations.metrics.patterns import compile_pattern, usable_pattern
 from evaluations.metrics.registry import metric
 from evaluations.metrics.text import comparable, folded
+
+# Rust refuses a brace that is no repeat, and reads \< and \> as word boundaries. Elsewhere they are text.
+DIALECT = re.compile(r"\\[pPxu]\{[^{}]*\}|\\.|\{\d*,?\d+\}|\{\d+,\}|\{")
+RESPELT = {"{": r"\{", r"\<": "<", r"\>": ">", r"\Z": r"\z"}
+
+
+@lru_cache(maxsize=64)
+def compile_pattern(pattern: str, ignore_case: bool = False) -> SchemaValidator:
+    """Raises ValueError, with the cause, for a pattern that cannot be used.
+
+    Rust's engine, which comes with pydantic, never backtracks, and its classes cover every script.
+    """
+    source = DIALECT.sub(lambda part: RESPELT.get(part[0], part[0].replace("{,", "{0,")), comparable(pattern))
+    try:
+        return SchemaValidator(
+            core_schema.str_schema(
+                pattern=f"(?i){source}" if ignore_case else source, regex_engine="rust-regex"
+            )
+        )
+    except SchemaError as error:
+        cause = str(error).splitlines()[-1].rpartition("rror: ")[2]
+        raise ValueError(f"is not a usable regular expression: {cause}") from None
+
+
+def usable_pattern(pattern: str) -> str:
+    compile_pattern(pattern)
+    return pattern
+
 
 Pattern = Annotated[str, Field(min_length=1), AfterValidator(usable_pattern)]
 

@@ -5,7 +5,7 @@ from typing import Any
 from core.answers import reply_text
 from core.values import dig, list_at
 from evaluations.providers.calls import Call, Cause, MediaPart, Reply, Tokens
-from evaluations.providers.wire import (
+from evaluations.providers.protocol import (
     SCHEMA,
     Post,
     Server,

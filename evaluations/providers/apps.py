@@ -8,7 +8,7 @@ from core.errors import BadInput
 from core.schema import parse
 from core.values import Value, as_text
 from evaluations.providers.calls import Call, Reply, Tokens
-from evaluations.providers.wire import Post, Server, bearer, encoded
+from evaluations.providers.protocol import Post, Server, bearer, encoded
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 

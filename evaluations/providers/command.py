@@ -12,8 +12,8 @@ from typing import cast
 from core import limits
 from evaluations.providers.failures import Failure, too_large
 from evaluations.providers.operator import App
-from evaluations.providers.secrets import Secrets
-from evaluations.providers.wire import Answer
+from evaluations.providers.protocol import Answer
+from evaluations.providers.scrubbing import Secrets
 
 # An allow-list, since no list of what is secret could be complete.
 _HARMLESS = ("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "VIRTUAL_ENV")

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from evaluations.providers.calls import Call, Reply
-from evaluations.providers.wire import to_json
+from evaluations.providers.protocol import to_json
 
 _VERDICT = {"properties": {"reason": {}, "score": {"enum": [1, 2, 3, 4, 5]}}}
 _REASON = "Placeholder from the demo provider. No model read this output."

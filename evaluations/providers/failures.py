@@ -9,7 +9,7 @@ from typing import Any
 from core import limits
 from core.values import dig, list_at
 from evaluations.providers.calls import Cause
-from evaluations.providers.wire import SCHEMA, Answer, Post, Server, text_at
+from evaluations.providers.protocol import SCHEMA, Answer, Post, Server, text_at
 
 _NO_MONEY_CODE = re.compile(
     "insufficient_quota|credit_balance_exhausted|billing_not_active|billing_hard_limit"

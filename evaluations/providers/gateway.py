@@ -10,15 +10,15 @@ from typing import Self
 from core import limits
 from core.errors import BadInput
 from evaluations.providers import command, demo, probing
+from evaluations.providers.attempt import Channel
 from evaluations.providers.calls import DEFAULT_CONCURRENCY, Call, Reply, StopRun, Tokens
-from evaluations.providers.channel import Channel
 from evaluations.providers.failures import Failure, refused_setting
 from evaluations.providers.operator import Operator, plain_name, read_operator
 from evaluations.providers.pacing import Lane, Patience, SharedSlot
 from evaluations.providers.prices import Prices, load_catalogue
-from evaluations.providers.secrets import Secrets
+from evaluations.providers.protocol import Post, Unfit, total
+from evaluations.providers.scrubbing import Secrets
 from evaluations.providers.servers import find_server, provider_name, remote_host
-from evaluations.providers.wire import Post, Unfit, total
 
 # Long enough for the first calls to be on their way, so that the catalogue loads while they wait.
 _CATALOGUE_DELAY_SECONDS = 0.05

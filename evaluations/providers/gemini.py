@@ -7,7 +7,7 @@ from urllib.parse import quote
 from core.answers import reply_text
 from core.values import dig, list_at
 from evaluations.providers.calls import Call, Cause, Reply, Tokens
-from evaluations.providers.wire import (
+from evaluations.providers.protocol import (
     SCHEMA,
     Post,
     Server,

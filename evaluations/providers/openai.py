@@ -7,7 +7,7 @@ from core.answers import reply_text
 from core.values import dig
 from evaluations.providers import speech
 from evaluations.providers.calls import Call, Cause, MediaPart, Reply, Tokens
-from evaluations.providers.wire import (
+from evaluations.providers.protocol import (
     SCHEMA,
     Post,
     Server,

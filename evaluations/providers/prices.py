@@ -7,8 +7,8 @@ from types import ModuleType
 from evaluations.providers.anthropic import DEFAULT_MAX_TOKENS
 from evaluations.providers.calls import Call, Estimate, Tokens
 from evaluations.providers.operator import Price
+from evaluations.providers.protocol import count_at, settings_of
 from evaluations.providers.servers import provider_name
-from evaluations.providers.wire import count_at, settings_of
 
 # A model of the same name on your own machine is not sold at its maker's price.
 _CATALOGUED = {

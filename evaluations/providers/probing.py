@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from core.values import list_at
+from evaluations.providers.attempt import Channel
 from evaluations.providers.calls import Call
-from evaluations.providers.channel import Channel
 from evaluations.providers.failures import Failure
-from evaluations.providers.wire import text_at
+from evaluations.providers.protocol import text_at
 
 _LISTING_SECONDS = 15
 # Azure lists models and is asked for deployments. llama.cpp answers to any name.

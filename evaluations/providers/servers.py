@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from core.loopback import is_loopback
 from evaluations.providers import anthropic, apps, gemini, openai
 from evaluations.providers.operator import Operator, check_url, plain_name
-from evaluations.providers.wire import Server, Speaker, Unfit
+from evaluations.providers.protocol import Server, Speaker, Unfit
 
 
 class Provider(NamedTuple):

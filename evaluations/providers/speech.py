@@ -4,7 +4,7 @@ from typing import Any
 
 from core.values import dig
 from evaluations.providers.calls import Call, Reply, Tokens
-from evaluations.providers.wire import Post, Server, Unfit, bearer, count_at, start_post, text_at
+from evaluations.providers.protocol import Post, Server, Unfit, bearer, count_at, start_post, text_at
 
 EXTENSIONS = {
     "audio/wav": "wav",

@@ -14,8 +14,8 @@ from httpx_aiohttp import AiohttpTransport
 
 from core import limits
 from evaluations.providers.failures import Failure, too_large
+from evaluations.providers.protocol import Answer, Post, Server, to_json
 from evaluations.providers.servers import remote_host
-from evaluations.providers.wire import Answer, Post, Server, to_json
 
 _CONNECT = {"timeout": {"connect": 10}}
 # Nothing is unpacked, so the limit on a reply's size is a limit on memory.

@@ -1,5 +1,6 @@
 """Turning the cells that hold or name an image or a recording into media values."""
 
+import base64
 import hashlib
 import re
 import tempfile
@@ -15,12 +16,14 @@ from core import limits
 from core.media import Media, as_media, media_in
 from evaluations.readers.cells import is_blank
 from evaluations.readers.columns import Layout, fold
-from evaluations.readers.embedded import embedded_bytes
 from evaluations.readers.named_files import Folder, Packed
 from evaluations.readers.problems import Fault, quote
 from evaluations.readers.rows import ReadOptions
 from evaluations.readers.table import Table
 
+# An SVG is code, and stays the text that it is.
+_DATA_URI = re.compile(r"data:(?:image/(?!svg)|audio/)[^,]{1,200};base64,", re.I)
+_PART_TYPES = ("image_url", "input_image", "image", "audio_url", "input_audio", "audio")
 # Wider than what is allowed, so that a photo.heic is refused by name and not shown as text.
 _FILE_NAME = re.compile(
     r"[^\n]{1,1000}\.(?:png|jpe?g|jfif|webp|gif|bmp|tiff?|heic|avif|svg"
@@ -132,7 +135,7 @@ class Attachments:
             return [self._value(item, number, at, depth + 1) for item in value]
         if media := as_media(value):
             self.cited.setdefault(media, (number, self._table.headers[at]))
-        elif (data := embedded_bytes(value)) is not None:
+        elif (data := _embedded_bytes(value)) is not None:
             return self._keep(data).value()
         elif isinstance(value, dict):
             return {key: self._value(item, number, at, depth + 1) for key, item in value.items()}
@@ -155,7 +158,7 @@ class Attachments:
         return self._by_name[name]
 
     def _keep(self, data: bytes) -> Media:
-        from evaluations.media.content import identify
+        from evaluations.media.file_types import identify
 
         # A long table repeats an input on each candidate's row, and decoding it is the slow part.
         digest = hashlib.sha256(data).digest()
@@ -208,3 +211,36 @@ def _media_columns(layout: Layout, options: ReadOptions) -> tuple[set[int], list
 
 def _is_wanted(header: str, options: ReadOptions) -> bool:
     return not options.candidates or header in options.candidates
+
+
+def _embedded_bytes(value: Any) -> bytes | None:
+    """The bytes, if `value` is media and nothing else. An address is never fetched, and stays text."""
+    encoded = _in_uri(value) if isinstance(value, str) else _in_part(value)
+    if not isinstance(encoded, str):
+        return None
+    encoded = "".join((_in_uri(encoded) or encoded).split())
+    try:
+        return base64.b64decode(encoded + "=" * (-len(encoded) % 4), altchars="-_", validate=True)
+    except ValueError:
+        raise Fault("has an image or a recording whose base64 is damaged") from None
+
+
+def _in_uri(text: object) -> str | None:
+    start = _DATA_URI.match(text) if isinstance(text, str) else None
+    return start.string[start.end() :] if start else None
+
+
+def _in_part(part: dict[str, Any]) -> object:
+    """OpenAI's, Anthropic's and Gemini's parts."""
+    match part:
+        case {"type": "input_audio", "input_audio": {"data": data}}:
+            return data
+        case {"type": "image", "source": {"type": "base64", "data": data}}:
+            return data
+        case {"inlineData": dict(inline)} | {"inline_data": dict(inline)}:
+            type = str(inline.get("mimeType") or inline.get("mime_type"))
+            return inline.get("data") if _DATA_URI.match(f"data:{type};base64,") else None
+        case {"type": str(type)} if type in _PART_TYPES:
+            address = part.get(type) or part.get("image_url")
+            return _in_uri(address.get("url") if isinstance(address, dict) else address)
+    return None

@@ -10,7 +10,7 @@ from evaluations.readers.cells import check_candidate_count, distinct_tags
 from evaluations.readers.grid import too_many_rows
 from evaluations.readers.problems import Fault, Problems, quote, quote_all
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
-from evaluations.readers.tools.batch_files import run_name
+from evaluations.readers.tools.openai_batch_errors import run_name
 
 R = TypeVar("R", CaseRow, OutputRow)
 

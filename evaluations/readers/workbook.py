@@ -15,13 +15,13 @@ from python_calamine import (
 )
 
 from core import limits
-from evaluations.readers.archive import UNREADABLE, check_workbook
 from evaluations.readers.cells import cell_too_long
 from evaluations.readers.columns import Vocabulary, fold
 from evaluations.readers.grid import SAMPLE_ROWS, filled_positions, filled_rows, find_header, grid_table
 from evaluations.readers.problems import Fault, Problems, quote, quote_all
 from evaluations.readers.rows import ReadOptions, Source
 from evaluations.readers.table import Row, Table
+from evaluations.readers.workbook_size import UNREADABLE, check_workbook
 
 
 def workbook_table(source: Source, options: ReadOptions, vocabulary: Vocabulary, problems: Problems) -> Table:

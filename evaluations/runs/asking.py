@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 from evaluations.providers.calls import Call, Reply
 from evaluations.providers.gateway import Gateway
 from evaluations.runs.budget import Budget
-from evaluations.runs.caller import Caller
+from evaluations.runs.call_thread import Caller
 from evaluations.runs.journal import Journal
 
 T = TypeVar("T")

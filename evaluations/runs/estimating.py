@@ -14,7 +14,7 @@ from evaluations.providers.calls import Call, Estimate
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.preflight import Plan
-from evaluations.runs.prospect import Prospect
+from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import repeats
 
 # Stands in a judge's prompt for an output that is not made yet.
@@ -40,13 +40,13 @@ class DryRun(Result):
         return f"{calls}, {self.judges.calls:,} to judges. Estimated cost: {cost}.{left_out}"
 
 
-def estimate(plan: Plan, prospect: Prospect, operator: Operator | None = None) -> DryRun:
+def estimate(plan: Plan, upcoming: StudyAfterImport, operator: Operator | None = None) -> DryRun:
     if not plan.makes_calls:
         return DryRun(estimated_cost_usd=0, notes=plan.notes)
     from evaluations.providers.gateway import Gateway
 
     gateway = Gateway(operator)
-    survey = _survey(plan, prospect)
+    survey = _survey(plan, upcoming)
     made = _scaled(gateway.prices.estimate(_made(plan, survey)), survey.n_made)
     judged = _scaled(gateway.prices.estimate(_judged(plan, survey)), survey.n_judged)
     costs = [part.cost_usd for part in (made, judged) if part.cost_usd is not None]
@@ -70,17 +70,17 @@ class _Survey(NamedTuple):
     sample: list[tuple[CaseRow, list[OutputRow]]]
 
 
-def _survey(plan: Plan, prospect: Prospect) -> _Survey:
+def _survey(plan: Plan, upcoming: StudyAfterImport) -> _Survey:
     """Count the calls of every case, and read the text of an even sample."""
     launched = {one.name: len(one.passes(plan.method)) for one in plan.spec.launches}
     to_make = [(name, number + 1) for name, last in launched.items() for number in range(last)]
     shapes: Counter[tuple[tuple[str, int, bool], ...]] = Counter()
-    for outline, n_cases in Counter(tuple(one.items()) for one in prospect.outlines()).items():
+    for outline, n_cases in Counter(tuple(one.items()) for one in upcoming.outlines()).items():
         kept = [(name, number, answered) for (name, number), answered in outline if name not in launched]
         shapes[(*kept, *((name, number, True) for name, number in to_make))] += n_cases
-    drawn = random.Random(0).sample(prospect.case_ids, min(PRICED_CASES, len(prospect.case_ids)))
+    drawn = random.Random(0).sample(upcoming.case_ids, min(PRICED_CASES, len(upcoming.case_ids)))
     sample = []
-    for case, stored in prospect.cases(only=set(drawn)):
+    for case, stored in upcoming.cases(only=set(drawn)):
         outputs = [one for one in stored if one.candidate not in launched]
         outputs += [OutputRow(case.id, name, number, _TYPICAL_OUTPUT) for name, number in to_make]
         sample.append((case, outputs))

@@ -11,18 +11,20 @@ from evaluations.providers.calls import Call, MediaPart
 from evaluations.providers.gateway import Gateway
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import CaseRow
-from evaluations.runs.prospect import Prospect
 from evaluations.runs.recipes import placeholders, recipe_call
 from evaluations.runs.spec import DEFAULT_PROMPT, CandidateSpec, Spec
+from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import Method
 
 
-def check_calls(spec: Spec, method: Method, prospect: Prospect, operator: Operator | None) -> list[str]:
+def check_calls(
+    spec: Spec, method: Method, upcoming: StudyAfterImport, operator: Operator | None
+) -> list[str]:
     """Returns what the user should know before the run."""
     gateway = Gateway(operator)
-    calls = judge_samples(method, prospect.media_types() if method.judges else ())
-    problems = list(_evidence_problems(spec, prospect))
-    shapes = _shapes(spec.launches, prospect) if spec.launches else []
+    calls = judge_samples(method, upcoming.media_types() if method.judges else ())
+    problems = list(_evidence_problems(spec, upcoming))
+    shapes = _shapes(spec.launches, upcoming) if spec.launches else []
     for index, one in enumerate(spec.candidates):
         if one.provider:
             problems += [
@@ -73,11 +75,11 @@ async def _probe(gateway: Gateway, calls: Sequence[tuple[str, Call]]) -> list[st
         return await gateway.probe([call for _, call in calls])
 
 
-def _shapes(launches: Sequence[CandidateSpec], prospect: Prospect) -> list[CaseRow]:
+def _shapes(launches: Sequence[CandidateSpec], upcoming: StudyAfterImport) -> list[CaseRow]:
     """One case for each way in which inputs meet the recipes."""
     shapes: dict[object, CaseRow] = {}
     wanted = frozenset().union(*map(placeholders, launches))
-    for case, _ in prospect.cases():
+    for case, _ in upcoming.cases():
         fields = case.input if isinstance(case.input, dict) else {}
         filled = frozenset(name for name in wanted if name.removeprefix("input.") in fields)
         shapes.setdefault((type(case.input), filled, *(one.type for one in media_in(case.input))), case)
@@ -98,12 +100,12 @@ def _prompt_faults(launch: CandidateSpec, cases: Sequence[CaseRow]) -> Iterator[
             yield f"the prompt of {launch.name} has no {DEFAULT_PROMPT}{unknown}, so no case would reach it"
 
 
-def _evidence_problems(spec: Spec, prospect: Prospect) -> Iterator[Problem]:
+def _evidence_problems(spec: Spec, upcoming: StudyAfterImport) -> Iterator[Problem]:
     # An app may send its evidence with its outputs.
     if not spec.judge_evidence or any(one.provider == "app" for one in spec.launches):
         return
     found: set[str] = set()
-    for _, outputs in prospect.cases():
+    for _, outputs in upcoming.cases():
         for output in outputs:
             found.update((output.details or {}).get("evidence") or ())
     if absent := [repr(name) for name in spec.judge_evidence if name not in found]:

@@ -15,9 +15,9 @@ from evaluations.models import Evaluation, Study
 from evaluations.providers.gateway import Gateway
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
 from evaluations.runs.preflight import Plan, preflight
-from evaluations.runs.prospect import Prospect
 from evaluations.runs.spec import DETAILS, Spec, narrowed, overridden, with_default_judges
 from evaluations.runs.starting import check_retry, seal_evaluation
+from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from evaluations.selectors import case_results
@@ -44,7 +44,7 @@ class Rejudging:
         if here and _rows(list(case_results(here.study, here))) == self._batch:
             self._study: Study | None = here.study
             self._version: int | None = here.dataset_version
-            self.prospect = Prospect(here.study, version=here.dataset_version)
+            self.upcoming = StudyAfterImport(here.study, version=here.dataset_version)
         else:
             if any(
                 media_in([case.input, case.reference, *(one.output for one in case.outputs)])
@@ -54,7 +54,7 @@ class Rejudging:
                     "This report names images or audio, which only its own study holds. Rejudge it there."
                 )
             self._study = self._version = None
-            self.prospect = Prospect(lookup_study(team=team, name_or_id=self._name), self._batch)
+            self.upcoming = StudyAfterImport(lookup_study(team=team, name_or_id=self._name), self._batch)
 
     def spec(self, options: Mapping[str, Any]) -> Spec:
         """The old method, with other judges. The old cap was for the old run."""
@@ -62,8 +62,8 @@ class Rejudging:
         return with_default_judges(overridden(kept, options))
 
     def preflight(self, spec: Spec) -> Plan:
-        plan = preflight(spec, self.prospect)
-        check_retry(self.prospect.study, plan)
+        plan = preflight(spec, self.upcoming)
+        check_retry(self.upcoming.study, plan)
         return plan
 
     def seal(self, plan: Plan) -> Evaluation:

@@ -86,12 +86,12 @@ def _run(
     if not (method.judges or evaluation.launches):
         _finish(evaluation, method, _score(evaluation, method))
         return
-    from evaluations.runs import paid
+    from evaluations.runs.generate_and_judge import generate, judge, open_asker
 
-    with paid.open_asker(evaluation, method, operator, on_progress) as asker:
+    with open_asker(evaluation, method, operator, on_progress) as asker:
         if evaluation.launches and not evaluation.generated:
-            paid.generate(evaluation, method, asker)
-        judged = paid.judge(evaluation, method, asker, existing) if method.judges else None
+            generate(evaluation, method, asker)
+        judged = judge(evaluation, method, asker, existing) if method.judges else None
         evidence = _score(evaluation, method, judged)
     _finish(evaluation, method, evidence, capped=asker.capped)
 

@@ -7,18 +7,18 @@ from evaluations.providers.calls import DEFAULT_CONCURRENCY
 from evaluations.runs.background import run_in_background
 from evaluations.runs.estimating import DryRun, estimate
 from evaluations.runs.preflight import preflight
-from evaluations.runs.prospect import Prospect
 from evaluations.runs.spec import Spec
 from evaluations.runs.starting import WhenStored, spec_cases, start_evaluation
 from evaluations.runs.states import UNFINISHED, is_interrupted
+from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.evaluation import Figures, with_bar
 from evaluations.selectors import evaluation_caveats, evaluation_result
 
 
 def dry_run(*, study: Study, spec: Spec) -> DryRun:
     """Preflight, then the calls and their likely cost. Nothing is stored."""
-    prospect = Prospect(study, spec_cases(spec))
-    return estimate(preflight(spec, prospect), prospect)
+    upcoming = StudyAfterImport(study, spec_cases(spec))
+    return estimate(preflight(spec, upcoming), upcoming)
 
 
 def start_in_background(

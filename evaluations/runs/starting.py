@@ -13,9 +13,9 @@ from evaluations.judging import Panel
 from evaluations.models import Evaluation, Study, Tag
 from evaluations.readers.rows import Batch
 from evaluations.runs.preflight import Plan, preflight
-from evaluations.runs.prospect import Prospect
 from evaluations.runs.spec import Spec, narrowed
 from evaluations.runs.states import FINISHED, UNFINISHED, cancel_evaluation, is_interrupted
+from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import Method
 
 WhenStored = Callable[[Evaluation], None]
@@ -34,7 +34,7 @@ def start_evaluation(
     spec = method if isinstance(method, Spec) else narrowed(Spec, method)
     study.refresh_from_db()
     batch = spec_cases(spec)
-    plan = preflight(spec, Prospect(study, batch))
+    plan = preflight(spec, StudyAfterImport(study, batch))
     if not retries:
         check_retry(study, plan)
     if batch:

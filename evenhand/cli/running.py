@@ -15,9 +15,9 @@ from evaluations.models import Evaluation, Study
 from evaluations.providers.operator import Operator
 from evaluations.runs.estimating import DryRun, estimate
 from evaluations.runs.preflight import Plan
-from evaluations.runs.prospect import Prospect
 from evaluations.runs.running import run_evaluation
 from evaluations.runs.states import FINISHED, Progress, progress_of
+from evaluations.runs.study_after_import import StudyAfterImport
 from evenhand.cli.context import say
 from reports.build import build_report, chosen_evaluation
 from reports.rendering.terminal import render_terminal
@@ -25,8 +25,8 @@ from reports.rendering.terminal import render_terminal
 LINE_SECONDS = 10
 
 
-def say_estimate(plan: Plan | None, prospect: Prospect, operator: Operator | None = None) -> None:
-    found = estimate(plan, prospect, operator) if plan else DryRun(estimated_cost_usd=0)
+def say_estimate(plan: Plan | None, upcoming: StudyAfterImport, operator: Operator | None = None) -> None:
+    found = estimate(plan, upcoming, operator) if plan else DryRun(estimated_cost_usd=0)
     click.echo(found.sentence())
     for note in [*found.notes, "This was a dry run: nothing was stored or spent."]:
         say(note)

@@ -8,9 +8,9 @@ from evaluations.readers.rows import Batch
 from evaluations.runs.background import run_in_thread
 from evaluations.runs.estimating import estimate
 from evaluations.runs.preflight import preflight
-from evaluations.runs.prospect import Prospect
 from evaluations.runs.spec import Spec
 from evaluations.runs.starting import start_evaluation
+from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.studies import ensure_study, find_study, lookup_study
 from evenhand.mcp.answers import ITEMS, Experiment, OpenedRound, Running
 from evenhand.mcp.read_tools import WAIT_SECONDS, StudyName, WaitSeconds, wait_for
@@ -42,8 +42,8 @@ class WorkingTools:
         if spec.name is None:
             raise BadInput("is needed, to find the experiment again", field="spec.name")
         batch = _batch(spec.cases) if spec.cases else None
-        prospect = Prospect(lookup_study(team=self._team, name_or_id=spec.name), batch)
-        cost = estimate(preflight(spec, prospect), prospect)
+        upcoming = StudyAfterImport(lookup_study(team=self._team, name_or_id=spec.name), batch)
+        cost = estimate(preflight(spec, upcoming), upcoming)
         if batch:
             import_by_name(team=self._team, name=spec.name, batch=batch, actor=ACTOR)
         study = ensure_study(team=self._team, name=spec.name)

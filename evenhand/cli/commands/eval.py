@@ -5,10 +5,10 @@ from core.schema import check_name
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import Batch, ReadOptions
 from evaluations.runs.preflight import asks_for_nothing, preflight
-from evaluations.runs.prospect import Prospect
 from evaluations.runs.spec import Spec, overridden
 from evaluations.runs.spec_file import read_spec, spec_document
 from evaluations.runs.starting import check_retry, seal_evaluation, spec_cases
+from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.studies import ensure_study, lookup_study
 from evenhand.cli.context import say
 from evenhand.cli.files import (
@@ -39,16 +39,16 @@ def evaluate(
 ) -> None:
     spec, operator, batch = _read(files, reading, given)
     name = check_name(spec.name or default_study_name(files), field="name")
-    prospect = Prospect(lookup_study(team=team, name_or_id=name), batch)
-    plan = None if asks_for_nothing(spec, prospect) else preflight(spec, prospect, operator)
+    upcoming = StudyAfterImport(lookup_study(team=team, name_or_id=name), batch)
+    plan = None if asks_for_nothing(spec, upcoming) else preflight(spec, upcoming, operator)
     if plan:
-        check_retry(prospect.study, plan)
+        check_retry(upcoming.study, plan)
     if dry_run:
-        say_estimate(plan, prospect, operator)
+        say_estimate(plan, upcoming, operator)
         return
     study = import_batch(batch, team=team, name=name) if batch else ensure_study(team=team, name=name)
-    has_outputs = bool(prospect.names)
-    del batch, prospect  # A large file's rows would otherwise stay in memory beside their scores.
+    has_outputs = bool(upcoming.names)
+    del batch, upcoming  # A large file's rows would otherwise stay in memory beside their scores.
     evaluation_id = None
     if plan:
         for note in plan.notes:

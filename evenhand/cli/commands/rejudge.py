@@ -26,7 +26,7 @@ def rejudge(
     say(third_parties(spec))
     plan = rejudging.preflight(spec)
     if dry_run:
-        say_estimate(plan, rejudging.prospect)
+        say_estimate(plan, rejudging.upcoming)
         return
     evaluation = run_in_terminal(rejudging.seal(plan), existing=rejudging.scores() if keep_existing else None)
     say(f"Stored as {evaluation.id}, in the study {evaluation.study.name}.")

@@ -10,7 +10,7 @@ import pytest
 
 from evaluations.providers.calls import Reply, StopRun
 from evaluations.providers.failures import find_failure
-from evaluations.providers.wire import Answer, Server
+from evaluations.providers.protocol import Answer, Server
 from tests.support.mock_provider import KEY, MockProvider, Raw, Say, environment
 from tests.support.provider_calls import PROTOCOLS, ask, ask_all, call, in_turn, run
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from evaluations.providers import anthropic, apps, gemini, openai
 from evaluations.providers.calls import MediaPart, Message
 from evaluations.providers.failures import find_failure
-from evaluations.providers.wire import Answer, Server
+from evaluations.providers.protocol import Answer, Server
 from tests.support.mock_provider import KEY, MockProvider, Raw, Say
 from tests.support.provider_calls import PROTOCOLS, SCHEMA, ask, ask_all, call, in_turn
 

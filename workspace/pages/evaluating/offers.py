@@ -1,7 +1,7 @@
 """The metrics and models that the form offers."""
 
 from evaluations.metrics import metric_names
-from evaluations.providers.choices import operator_choices
+from evaluations.providers.available import operator_choices
 
 _METRICS = {
     "token_f1": "Words shared with the reference",

@@ -126,7 +126,7 @@ def _sheet_names(file: Source, *, is_measured: bool) -> list[str]:
     """None for a text file, or for a workbook that is refused as a whole."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    from evaluations.readers.archive import check_workbook
+    from evaluations.readers.workbook_size import check_workbook
 
     try:
         file.stream.seek(0)

@@ -17,7 +17,7 @@ from evaluations.readers.rows import Batch, CaseRow, OutputRow
 Outline = dict[tuple[str, int], bool]
 
 
-class Prospect:
+class StudyAfterImport:
     def __init__(self, study: Study | None, batch: Batch | None = None, version: int | None = None) -> None:
         self.study = study
         self._batch = batch or Batch("")

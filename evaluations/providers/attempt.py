@@ -10,8 +10,8 @@ from evaluations.providers import command
 from evaluations.providers.calls import Call, Reply
 from evaluations.providers.failures import Failure, find_failure
 from evaluations.providers.operator import App
-from evaluations.providers.secrets import Secrets
-from evaluations.providers.wire import Answer, Post, Server, from_json, to_json
+from evaluations.providers.protocol import Answer, Post, Server, from_json, to_json
+from evaluations.providers.scrubbing import Secrets
 
 if TYPE_CHECKING:
     from evaluations.providers.transport import Connection

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from core.schema import Result
 from evaluations.providers.operator import Operator, read_operator
+from evaluations.providers.protocol import Unfit
 from evaluations.providers.servers import PROVIDERS, find_server
-from evaluations.providers.wire import Unfit
 
 
 class Choices(Result):

@@ -8,7 +8,7 @@ from evaluations.dataset import IDS_PER_QUERY, load_candidates
 from evaluations.models import Output, Study
 from evaluations.readers.problems import quote
 from evaluations.readers.rows import Batch
-from evaluations.readers.tools.batch_files import owner
+from evaluations.readers.tools.openai_batch_errors import owner
 
 
 def claim_outputs(study: Study, batch: Batch) -> Batch:

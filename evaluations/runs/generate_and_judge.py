@@ -16,7 +16,7 @@ from evaluations.providers.gateway import Gateway
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import OutputRow
 from evaluations.runs.asking import Asker, Question
-from evaluations.runs.generated import store_generated
+from evaluations.runs.generated_outputs import store_generated
 from evaluations.runs.journal import Journal
 from evaluations.runs.judges import Judges
 from evaluations.runs.recipes import recipe_call, reply_output
