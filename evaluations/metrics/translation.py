@@ -1,7 +1,7 @@
 """sacrebleu's metrics, from 0 to 1.
 
-Its public calls would count every n-gram twice, once for the sentence and once for the corpus. These use the
-two steps beneath them, as its own significance tests do.
+Each n-gram is counted once, for both the sentence and the corpus. sacrebleu has no public call that gives
+chrF's counts, so chrF uses the two private steps that its own significance tests do.
 """
 
 from functools import cache
@@ -11,40 +11,37 @@ from evaluations.metrics.registry import Counted, Counts, metric
 from evaluations.metrics.text import UNSPACED, unicode_pattern
 
 if TYPE_CHECKING:
-    from sacrebleu.metrics.base import Metric as Scorer
+    from sacrebleu.metrics import BLEU, CHRF
 
 
 @cache
-def _chrf_scorer(word_order: int) -> "Scorer":
+def _chrf_scorer(word_order: int) -> "CHRF":
     from sacrebleu.metrics.chrf import CHRF
 
     return CHRF(word_order=word_order)
 
 
 @cache
-def _bleu_scorer(tokenize: str, *, sentence: bool) -> "Scorer":
+def _bleu_scorer(tokenize: str) -> "BLEU":
     from sacrebleu.metrics.bleu import BLEU
 
-    return BLEU(tokenize=tokenize, effective_order=sentence)
+    return BLEU(tokenize=tokenize, effective_order=True)
 
 
-def _figure(scorer: "Scorer", counts: Counts) -> float:
+def _fraction(score: float) -> float:
     # A perfect BLEU comes out a rounding error above 100.
-    return min(1.0, float(scorer._compute_score_from_stats(list(counts)).score) / 100)
+    return min(1.0, score / 100)
 
 
-def _counted(scorer: "Scorer", output: str, reference: str) -> Counted:
-    [counts] = scorer._extract_corpus_statistics([output], [[reference]])
-    return Counted(_figure(scorer, counts), counts)
-
-
-def _corpus_chrf(counts: Counts) -> float:
+def _chrf_of(counts: Counts) -> float:
     # There are three counts for each order of n-gram, and the first six orders are of characters.
-    return _figure(_chrf_scorer(len(counts) // 3 - 6), counts)
+    return _fraction(_chrf_scorer(len(counts) // 3 - 6)._compute_score_from_stats(list(counts)).score)
 
 
 def _corpus_bleu(counts: Counts) -> float:
-    return _figure(_bleu_scorer("none", sentence=False), counts)
+    output_length, reference_length, *ngrams = map(int, counts)
+    found = _bleu_scorer("none").compute_bleu(ngrams[:4], ngrams[4:], output_length, reference_length, "exp")
+    return _fraction(found.score)
 
 
 def _tokenizer_for(reference: str) -> str:
@@ -57,9 +54,10 @@ def _tokenizer_for(reference: str) -> str:
     return "char" if unicode_pattern(rf"[{UNSPACED}--\p{{Han}}]").search(reference) else "zh"
 
 
-@metric(library="sacrebleu", pool=_corpus_chrf)
+@metric(library="sacrebleu", pool=_chrf_of)
 def chrf(output: str, reference: str, *, word_ngrams: bool = False) -> Counted:
-    return _counted(_chrf_scorer(2 if word_ngrams else 0), output, reference)
+    [counts] = _chrf_scorer(2 if word_ngrams else 0)._extract_corpus_statistics([output], [[reference]])
+    return Counted(_chrf_of(counts), counts)
 
 
 @metric(library="sacrebleu", pool=_corpus_bleu)
@@ -67,4 +65,5 @@ def bleu(
     output: str, reference: str, *, tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
 ) -> Counted:
     tokenizer = _tokenizer_for(reference) if tokenize == "auto" else tokenize
-    return _counted(_bleu_scorer(tokenizer, sentence=True), output, reference)
+    found = _bleu_scorer(tokenizer).sentence_score(output, [reference])
+    return Counted(_fraction(found.score), [found.sys_len, found.ref_len, *found.counts, *found.totals])

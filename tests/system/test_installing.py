@@ -3,44 +3,103 @@ import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import httpx
 import pytest
 
 from tests.support import ROOT
+from tests.support.evaluation_runs import by_name, launch
 from tests.support.processes import Cli, Server
+from tests.support.running_site import Site
+
+APPS = ("api", "workspace", "reports", "reviews", "approvals", "evaluations", "teams", "core")
 
 
 def run(*command, **options):
     return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout.strip()
 
 
-@pytest.fixture(params=["wheel", "git"])
-def installed(request, tmp_path):
-    """Evenhand installed in an environment that borrows our libraries but cannot see our source."""
+@pytest.fixture(scope="module")
+def installed(request, tmp_path_factory):
+    """The Python of an environment that borrows our libraries but cannot see our source."""
+    folder = tmp_path_factory.mktemp(request.param)
     if request.param == "git":
         if not (shutil.which("git") and (ROOT / ".git").exists()):
             pytest.skip("not a git checkout")
-        source = f"git+{ROOT.as_uri()}"
+        source = [f"git+{ROOT.as_uri()}"]
     else:
-        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
-        [source] = tmp_path.glob("*.whl")
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
-    python = tmp_path / "env" / "bin" / "python"
-    packages = run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
-    Path(packages, "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+        source = ["--editable", ROOT] if request.param == "editable" else [ROOT]
+    run(sys.executable, "-m", "venv", "--without-pip", folder / "env")
+    python = folder / "env" / "bin" / "python"
+    (packages_of(python) / "borrowed.pth").write_text(str(Path(httpx.__file__).parents[1]))
     options = ["--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
-    run(python, "-m", "pip", "install", *options, source, cwd=tmp_path)
-    assert run(python, "-c", "import evenhand; print(evenhand.__file__)", cwd=tmp_path).startswith(packages)
-    cli = Cli(tmp_path / "home", tmp_path)
-    cli.program = [python.with_name("evenhand")]
+    run(python, "-m", "pip", "install", *options, *source, cwd=folder)
+    return python
+
+
+def packages_of(python):
+    return Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
+
+
+@pytest.fixture
+def project(cli):
+    """The command, run in a user's folder that has packages named like our apps, also on PYTHONPATH."""
+    for name in APPS:
+        (cli.folder / name).mkdir()
+        (cli.folder / name / "__init__.py").write_text("OWNER = 'user'")
+    cli.env["PYTHONPATH"] = str(cli.folder)
     return cli
 
 
-def test_an_install_runs_the_demo_from_another_directory(installed):
-    server = Server(installed, "demo").start()
+@pytest.mark.parametrize("installed", ["wheel"], indirect=True)
+def test_the_wheel_installs_one_name_and_importing_it_changes_nothing(installed, project):
+    names = {path.name.partition("-")[0] for path in packages_of(installed).iterdir()}
+    assert names == {"evenhand", "borrowed.pth"}
+    script = (
+        "import sys; path, loaded = list(sys.path), set(sys.modules); import evenhand; "
+        "print(sys.path == path, *set(sys.modules) - loaded); import core; print(core.OWNER)"
+    )
+    assert run(installed, "-c", script, env=project.env, cwd=project.folder) == "True evenhand\nuser"
+
+
+@pytest.mark.parametrize(
+    ("installed", "as_module"),
+    [("wheel", False), ("wheel", True), ("editable", False)],
+    indirect=["installed"],
+)
+def test_an_install_works_beside_packages_named_like_its_apps(installed, as_module, project, judge):
+    project.program = [installed, "-m", "evenhand"] if as_module else [installed.with_name("evenhand")]
+    project.env |= judge.env
+    app = "import api, core, json; print(json.dumps({'output': api.OWNER + core.OWNER}))"
+    spec = {
+        "cases": [{"id": "1", "input": "Whose?", "reference": "useruser"}],
+        "apps": {"agent": {"command": [str(installed), "-c", app]}},
+        "candidates": [launch("ours", "agent", "app")],
+    }
+    (project.folder / "spec.json").write_text(json.dumps(spec))
+    project("eval", "spec.json", "--metric", "exact", "--report-json", "report.json")
+    assert by_name(json.loads((project.folder / "report.json").read_text()))["ours"]["quality"] == 1
+
+    with Site(project) as site:
+        server = site.add_server()
+        if "DATABASE_URL" in project.env:
+            site.add_worker()
+        site.add_study("s", 3)
+        link = project("review", "s").stdout.strip()
+        assert link.startswith(server.url)
+        assert httpx.get(link).status_code == 200
+        assert site.ended(site.start_judging("s"))["state"] == "complete"
+        site.assert_judged_once_each("s", 6)
+
+
+@pytest.mark.parametrize("installed", ["wheel", "git"], indirect=True)
+def test_an_install_runs_the_demo_from_another_directory(installed, tmp_path):
+    found = run(installed, "-c", "import evenhand; print(evenhand.__file__)", cwd=tmp_path)
+    assert Path(found).is_relative_to(packages_of(installed))
+    cli = Cli(tmp_path / "home", tmp_path)
+    cli.program = [installed.with_name("evenhand")]
+    server = Server(cli, "demo").start()
     try:
         links = re.findall(rf"{server.url}/\S+", server.log.read_text())
         assert len(links) >= 2
@@ -50,8 +109,8 @@ def test_an_install_runs_the_demo_from_another_directory(installed):
                 httpx.get(server.url + asset).raise_for_status()
     finally:
         server.kill()
-    report = json.loads(installed("report", "Support replies (synthetic demo)", "--json").stdout)
+    report = json.loads(cli("report", "Support replies (synthetic demo)", "--json").stdout)
     assert report["evaluation"]["state"] == "complete"
     assert max(review["n_votes"] for review in report["reviews"]) > 100
-    installed("report", report["study"]["id"], "--html", "report.html")
-    assert "No decision recorded" in (installed.folder / "report.html").read_text()
+    cli("report", report["study"]["id"], "--html", "report.html")
+    assert "No decision recorded" in (cli.folder / "report.html").read_text()
