@@ -11,7 +11,6 @@ from evaluations.readers.rows import Batch, ReadOptions, Source
 from evenhand.cli.context import say
 from teams.audit import OPERATOR
 from teams.models import Team
-from workspace.imports import import_by_name
 
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".eval", ".yaml", ".yml")
 
@@ -65,6 +64,8 @@ def _read_file(path: Path, reading: ReadOptions, *, votes: bool = False) -> Batc
 
 
 def import_batch(batch: Batch, *, team: Team, name: str) -> Study:
+    from workspace.imports import import_by_name  # `review` and `plan` often have no file.
+
     summary = import_by_name(team=team, name=name, batch=batch, actor=OPERATOR)
     study = team.studies.get(id=summary.study_id)
     for note in summary.notes:

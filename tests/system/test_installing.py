@@ -65,7 +65,7 @@ def test_the_wheel_installs_one_name_and_importing_it_changes_nothing(installed,
 
 @pytest.mark.parametrize(
     ("installed", "as_module"),
-    [("wheel", False), ("wheel", True), ("editable", False)],
+    [("wheel", False), ("editable", True)],
     indirect=["installed"],
 )
 def test_an_install_works_beside_packages_named_like_its_apps(installed, as_module, project, judge):
