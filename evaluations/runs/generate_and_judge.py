@@ -19,9 +19,9 @@ from evaluations.runs.asking import Asker, Question
 from evaluations.runs.generated_outputs import store_generated
 from evaluations.runs.journal import Journal
 from evaluations.runs.judges import Judges
+from evaluations.runs.provider_concurrency import Slots
 from evaluations.runs.recipes import recipe_call, reply_output
 from evaluations.runs.scores import Entry
-from evaluations.runs.slots import Slots
 from evaluations.runs.spec import CandidateSpec
 from evaluations.runs.states import Progress, progress_of
 from evaluations.scoring.method import Method, repeats

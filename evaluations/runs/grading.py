@@ -16,7 +16,7 @@ from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.asking import Question
 from evaluations.runs.judges import Judges
 from evaluations.runs.preflight_calls import call_problems, judge_samples
-from evaluations.runs.slots import Slots
+from evaluations.runs.provider_concurrency import Slots
 from evaluations.runs.spec import with_default_judges
 from evaluations.scoring.method import JUDGE, Scorers, build_metrics, metric_order
 
