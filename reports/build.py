@@ -1,26 +1,26 @@
-"""Gathering a study's evidence into its report."""
+"""A study's live report: its parts are loaded, and then assembled."""
 
 from collections.abc import Collection
 
 from django.utils import timezone
 
+from approvals.selectors import study_decisions
 from core.errors import NotFound
 from evaluations.dataset import candidate_names
 from evaluations.models import Evaluation, Study
 from evaluations.selectors import case_results, evaluation_caveats, evaluation_result, latest_evaluation
-from reports.figures.conclusions import conclude
-from reports.figures.judges import judges_against_people, verdict_rankings
-from reports.figures.totals import study_size
+from reports.decisions import Decision, DecisionEvidence, RecordedDecision, standing_decision
+from reports.figures.assembly import Parts, assemble
+from reports.figures.decision_evidence import cited_evidence
+from reports.figures.remarks import Remarks
 from reports.loading.case_votes import votes_on_cases
+from reports.loading.judges import count_verdicts, judges_against_people, verdict_rankings
 from reports.loading.rounds import ReportedRound
 from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
 from reports.schema import Report, StudyInfo
-from reports.sections.remarks import Remarks
-from reports.snapshot import load_decision
+from reports.sections.summary import put_in_words
 from reviews.selectors import study_rounds
-from reviews.stats.judges.advice import closing_sentence
-from reviews.stats.judges.results import VerdictRanking
 from reviews.stats.results import Review
 
 
@@ -77,6 +77,13 @@ def build_page(
     return report, {one.round.id: one.summary.remarks for one in rounds}
 
 
+def freeze_evidence(study: Study, report: Report) -> DecisionEvidence:
+    """What a decision that is made now would cite."""
+    evidence = cited_evidence(report, count_verdicts(study))
+    put_in_words(report, evidence.candidates)
+    return evidence
+
+
 def _rounds(study: Study) -> list[ReportedRound]:
     return [ReportedRound(study, one) for one in study_rounds(study)]
 
@@ -84,39 +91,32 @@ def _rounds(study: Study) -> list[ReportedRound]:
 def _assemble(
     study: Study, evaluation: Evaluation | None, rounds: list[ReportedRound], reviews: list[Review]
 ) -> Report:
-    judges, dataset = judges_against_people(study, evaluation, rounds), dataset_figures(study)
-    verdicts = verdict_rankings(study)
-    rankings: list[Review | VerdictRanking] = [*reviews, *verdicts]
-    voted_on = (rank.candidate for one in rankings for rank in one.ranking)
-    report = Report(
-        generated_at=timezone.now(),
-        study=StudyInfo(
-            id=study.id,
-            name=study.name,
-            dataset_version=study.dataset_version,
-            n_cases=study_size(dataset.n_cases, rankings),
-            candidates=list(dict.fromkeys([*candidate_names(study.id, study.dataset_version), *voted_on])),
-        ),
+    parts = Parts(
+        dataset=dataset_figures(study),
         evaluation=evaluation_result(evaluation) if evaluation else None,
-        usage=dataset.usage,
-        imported_scores=dataset.imported_scores,
-        imported_verdicts=verdicts,
+        evaluation_caveats=evaluation_caveats(evaluation) if evaluation else [],
         reviews=reviews,
-        remaining={one.round.id: one.summary.remaining for one in rounds if one.summary.remaining},
-        judges=judges,
-        judges_advice=closing_sentence(judges),
-        caveats=[],
+        verdicts=verdict_rankings(study),
+        judges=judges_against_people(study, evaluation, rounds),
     )
-    # The decision is weighed against the finding and its caveats, and then ends the headline.
-    caveats = evaluation_caveats(evaluation) if evaluation else []
-    conclude(report, caveats)
     latest = latest_evaluation(study)
-    if evaluation and latest and latest != evaluation:
-        report.later_evaluation = latest.id
-        # A decision is set against the study as it is now, whichever evaluation is on show.
-        report.decision = _assemble(study, latest, rounds, reviews).decision
-    else:
-        report.decision = load_decision(study, report)
-    if report.decision:
-        conclude(report, caveats)
-    return report
+    later = latest if evaluation and latest != evaluation else None
+
+    def decision(report: Report) -> Decision | None:
+        made = [RecordedDecision.model_validate(one, from_attributes=True) for one in study_decisions(study)]
+        if made and later:
+            # A decision is set against the study as it is now, whichever evaluation is on show.
+            return _assemble(study, later, rounds, reviews).decision
+        return standing_decision(made, cited_evidence(report, count_verdicts(study))) if made else None
+
+    version = study.dataset_version
+    names = candidate_names(study.id, version)
+    return assemble(
+        Report,
+        StudyInfo(id=study.id, name=study.name, dataset_version=version, n_cases=0, candidates=names),
+        parts,
+        at=timezone.now(),
+        decision=decision,
+        later_evaluation=later.id if later else None,
+        remaining={one.round.id: one.summary.remaining for one in rounds if one.summary.remaining},
+    )

@@ -90,6 +90,10 @@ class Report(Result):
         fit = (review for review in reversed(self.reviews) if review.sampled and not review.stale)
         return next((review for review in fit if review.n_votes), None)
 
+    def title_of(self, review: Review) -> str:
+        ids = [one.id for one in self.reviews]
+        return f"Human review {ids.index(review.id) + 1}" if len(ids) > 1 else "Human review"
+
     def shows_text_of(self, review: Review) -> bool:
         """Whether `cases` is sure to hold the outputs that the review's votes are about."""
         behind = self.cases_version - review.dataset_version

@@ -1,13 +1,13 @@
-"""An evaluation's judges, panel and metrics, in the form in which they are compared with people."""
+"""Setting judges, the panel and metrics against the people of one review."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evaluations.judging import Verdict, combine, combine_scores
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
-from reviews.stats.judges.results import Scorer
-from reviews.stats.results import Ballot, Choice
+from reviews.stats.judges.results import ImportedJudge, JudgeResult, Scorer
+from reviews.stats.results import Ballot, Choice, Review
 
 PANEL = "panel"
 
@@ -29,6 +29,24 @@ class ScoredCase(NamedTuple):
 
 _Case = CaseResult | ScoredCase
 _Output = OutputResult | ScoredOutput
+
+
+def against_people(
+    review: Review,
+    evaluated: Iterable[Scorer],
+    imported: Iterable[ImportedJudge],
+    own_lab: Callable[[Scorer], Iterable[str]],
+    *,
+    reasons: bool = True,
+) -> list[JudgeResult]:
+    """`own_lab` gives the candidates that a scorer's own lab made."""
+    # The statistics need numpy, which a study without votes should not wait for.
+    from reviews.stats.judges.comparison import compare_with_people
+
+    scorers = [*evaluated, *(Scorer(one.judge, source="imported", choices=one.verdicts) for one in imported)]
+    for scorer in scorers:
+        scorer.own_lab = frozenset(own_lab(scorer))
+    return compare_with_people(review, review.votes, scorers, evidence=reasons)
 
 
 def evaluation_scorers(

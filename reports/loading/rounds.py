@@ -5,8 +5,8 @@ from functools import cached_property
 from core.db import fetch
 from core.schema import Result
 from evaluations.models import Study
+from reports.figures.remarks import REMARKS_SHOWN, Remarks, pick_remarks
 from reports.loading.cache import stored
-from reports.sections.remarks import REMARKS_SHOWN, Remarks, pick_remarks
 from reviews.models import Round
 from reviews.reviewers import reviewer_labels
 from reviews.selectors import round_evidence

@@ -4,18 +4,10 @@ from functools import partial
 
 from django.db.models import Q
 
-from core.schema import Result
 from evaluations.dataset import count_cases
 from evaluations.models import Output, Study
-from reports.figures.totals import imported_means, usage_totals
+from reports.figures.usage import DatasetFigures, imported_means, usage_totals
 from reports.loading.cache import stored
-from reports.schema import ImportedScore, Usage
-
-
-class DatasetFigures(Result):
-    n_cases: int
-    usage: list[Usage]
-    imported_scores: list[ImportedScore]
 
 
 def dataset_figures(study: Study) -> DatasetFigures:

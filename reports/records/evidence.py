@@ -28,9 +28,9 @@ class Givens(NamedTuple):
     rounds: Sequence[Votes]
     imported_judges: Sequence[ImportedJudge]
     comparison: Comparison | None
-    usage: Sequence[Usage]
+    usage: list[Usage]
     """Read only when the study has newer outputs than `cases`, like `imported_scores`."""
-    imported_scores: Sequence[ImportedScore]
+    imported_scores: list[ImportedScore]
     decision: Decision | None
     receipts: bool
     pushed: bool

@@ -7,15 +7,14 @@ from evaluations.judging import combine
 from evaluations.scoring.evaluation import mark_capped, summarise_again
 from evaluations.scoring.method import JUDGE, Method, metric_order
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
-from reports.figures.conclusions import conclude
-from reports.figures.scorers import evaluation_scorers
-from reports.figures.totals import imported_means, study_size, usage_totals
+from reports.figures.assembly import Parts, assemble
+from reports.figures.scorers import against_people, evaluation_scorers
+from reports.figures.usage import DatasetFigures, imported_means, usage_totals
 from reports.records.evidence import Givens
 from reports.records.format import FrozenReport
-from reviews.stats.judges.advice import closing_sentence
-from reviews.stats.judges.comparison import compare_with_people
 from reviews.stats.judges.rankings import rank_verdicts
-from reviews.stats.judges.results import JudgeResult, Scorer
+from reviews.stats.judges.results import JudgeResult
+from reviews.stats.results import Review
 from reviews.stats.summary import summarise
 
 PUSHED = caveat(
@@ -26,30 +25,33 @@ PUSHED = caveat(
 
 
 def work_out(givens: Givens) -> FrozenReport:
-    cases = _with_consensus(givens.cases, givens.evaluation.method) if givens.evaluation else givens.cases
-    evaluation, caveats = _evaluation(givens, cases)
-    report = FrozenReport(
-        generated_at=givens.generated_at,
-        study=givens.study.model_copy(),
+    cases, evaluation, caveats = givens.cases, givens.evaluation, list[Caveat]()
+    if evaluation:
+        cases = _with_consensus(cases, evaluation.method)
+        evaluation, caveats = summarise_again(evaluation, cases)
+        if givens.capped:
+            mark_capped(evaluation, caveats)
+    reviews = [summarise(facts, ballots) for facts, ballots in givens.rounds]
+    parts = Parts(
+        dataset=_dataset(givens),
         evaluation=evaluation,
-        usage=list(givens.usage),
-        imported_scores=list(givens.imported_scores),
-        imported_verdicts=list(rank_verdicts(givens.imported_judges)),
-        reviews=[summarise(facts, ballots) for facts, ballots in givens.rounds],
-        decision=givens.decision,
-        caveats=[],
+        evaluation_caveats=[*([PUSHED] if givens.pushed else []), *caveats],
+        reviews=reviews,
+        verdicts=list(rank_verdicts(givens.imported_judges)),
+        judges=_judges(givens, evaluation, cases, reviews),
+    )
+    return assemble(
+        FrozenReport,
+        givens.study,
+        parts,
+        at=givens.generated_at,
+        decision=lambda _: givens.decision,
         cases=list(cases),
         receipts=givens.receipts,
         pushed=givens.pushed,
         imported_judges=list(givens.imported_judges),
         comparison=givens.comparison,
     )
-    if not report.evaluation_is_stale:
-        _add_totals(report)
-    report.judges = _judges(report)
-    report.judges_advice = closing_sentence(report.judges)
-    conclude(report, [*([PUSHED] if givens.pushed else []), *caveats])
-    return report
 
 
 def _with_consensus(cases: Sequence[CaseResult], method: Method) -> Sequence[CaseResult]:
@@ -70,37 +72,33 @@ def _with_consensus(cases: Sequence[CaseResult], method: Method) -> Sequence[Cas
     return [case.model_copy(update={"outputs": list(map(judged, case.outputs))}) for case in cases]
 
 
-def _evaluation(givens: Givens, cases: Sequence[CaseResult]) -> tuple[EvaluationResult | None, list[Caveat]]:
-    if givens.evaluation is None:
-        return None, []
-    result, caveats = summarise_again(givens.evaluation, cases)
-    if givens.capped:
-        mark_capped(result, caveats)
-    return result, caveats
+def _dataset(givens: Givens) -> DatasetFigures:
+    if givens.evaluation and givens.evaluation.dataset_version != givens.study.dataset_version:
+        return DatasetFigures(
+            n_cases=givens.study.n_cases, usage=givens.usage, imported_scores=givens.imported_scores
+        )
+    made = [one for case in givens.cases for one in case.outputs if not one.judged_again]
+    used = ((one.candidate, one.error is not None, one.cost_usd, one.latency_ms) for one in made)
+    imported = imported_means((one.candidate, one.imported_scores) for one in made)
+    return DatasetFigures(n_cases=len(givens.cases), usage=usage_totals(used), imported_scores=imported)
 
 
-def _add_totals(report: FrozenReport) -> None:
-    made = [one for case in report.cases for one in case.outputs if not one.judged_again]
-    report.usage = usage_totals(
-        (one.candidate, one.error is not None, one.cost_usd, one.latency_ms) for one in made
-    )
-    report.imported_scores = imported_means((one.candidate, one.imported_scores) for one in made)
-    report.study.n_cases = study_size(len(report.cases), [*report.reviews, *report.imported_verdicts])
-
-
-def _judges(report: FrozenReport) -> list[JudgeResult]:
-    given = report.comparison
-    review = next((one for one in report.reviews if given and one.id == given.review_id), None)
+def _judges(
+    givens: Givens, evaluation: EvaluationResult | None, cases: Sequence[CaseResult], reviews: list[Review]
+) -> list[JudgeResult]:
+    given = givens.comparison
+    review = next((one for one in reviews if given and one.id == given.review_id), None)
     if given is None or review is None:
         return []
     voted_on = {ballot.case for ballot in review.votes}
-    cases = (case for case in report.cases if case.id in voted_on)
-    scorers = evaluation_scorers(report.evaluation, cases, set(given.changed)) if report.evaluation else []
-    imported = report.imported_judges if given.imported is None else given.imported
-    scorers += [Scorer(one.judge, source="imported", choices=one.verdicts) for one in imported]
-    for scorer in scorers:
-        scorer.own_lab = frozenset(given.own_labs.get(f"{scorer.source} {scorer.kind} {scorer.name}", ()))
-    return compare_with_people(review, review.votes, scorers, evidence=report.receipts)
+    scored = (case for case in cases if case.id in voted_on)
+    return against_people(
+        review,
+        evaluation_scorers(evaluation, scored, set(given.changed)) if evaluation else [],
+        givens.imported_judges if given.imported is None else given.imported,
+        lambda one: given.own_labs.get(f"{one.source} {one.kind} {one.name}", ()),
+        reasons=givens.receipts,
+    )
 
 
 def own_labs(judges: Sequence[JudgeResult]) -> dict[str, list[str]]:

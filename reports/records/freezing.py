@@ -4,7 +4,7 @@ from core.errors import Conflict
 from core.tokens import keyed_digest
 from evaluations.models import Study
 from reports.build import build_report
-from reports.figures.judges import changed_outputs, imported_judges
+from reports.loading.judges import changed_outputs, imported_judges
 from reports.models import Push
 from reports.records.evidence import givens_of
 from reports.records.figures import own_labs, work_out

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from reports.rendering.blocks import Block, Bullets, Fold, Heading
 from reports.rendering.one_line import visible
-from reports.rendering.outline import outline
-from reports.rendering.tables import Table
+from reports.rendering.outline import plain_blocks
 from reports.schema import Report
+from reports.sections.blocks import Block, Bullets, Fold, Heading, Table
 
 # An underscore inside a word starts nothing, and metric names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
@@ -15,7 +14,7 @@ _LIST_MARKER = re.compile(r"^(\d*)([-+.)])(?=\s)")
 
 
 def render_markdown(report: Report) -> str:
-    return render_blocks(outline(report))
+    return render_blocks(plain_blocks(report))
 
 
 def render_blocks(blocks: Iterable[Block]) -> str:

@@ -1,85 +1,186 @@
-"""The report as a run of text blocks, which the terminal and Markdown both draw."""
+"""The report's layout: the one list of its sections, which every renderer draws.
 
-from collections.abc import Iterator
+Plain blocks reach every format. `page` is `None` for Markdown and the terminal, which have less room.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from core.figures import count
 from reports.decisions import decision_paragraphs
-from reports.rendering.blocks import Block, Bullets, Fold, Heading
+from reports.figures.headline import study_finding
+from reports.figures.remarks import Remarks
+from reports.figures.votes_finding import votes_finding
 from reports.schema import Report
 from reports.sections import against_people
-from reports.sections import review as review_section
+from reports.sections import review as one_review
+from reports.sections.blocks import Block, Bullets, Drawn, Fold, Heading, More, PageBlock, Table
 from reports.sections.breakdowns import questions_table, review_folds
+from reports.sections.cases import case_views
+from reports.sections.charts import review_charts, study_charts
 from reports.sections.evaluation import evaluation_folds
-from reports.sections.headline import study_finding
 from reports.sections.method import method_entries
+from reports.sections.scatter import quality_against_cost
 from reports.sections.summary import summary_table
-from reports.sections.votes_finding import votes_finding
 from reviews.stats.results import Review
 
 ROWS_SHOWN = 28
 DISPUTES_SHOWN = 5
 
+_Blocks = Iterable[PageBlock | None]
 
-def outline(report: Report) -> Iterator[Block]:
-    study, evaluation = report.study, report.evaluation
+
+class Page(NamedTuple):
+    limit: int | None
+    """Of the rows in each long list."""
+    remarks: Mapping[str, Remarks]
+    """By review."""
+    wanted: str = ""
+    """The id of a case that was searched for."""
+
+
+class Section(NamedTuple):
+    id: str
+    title: str
+    blocks: list[PageBlock]
+    heading: Drawn | None = None
+    """Stands in for the title on a page."""
+
+
+def outline(report: Report, page: Page | None = None) -> list[Section]:
+    """A section without blocks is left out. A page has the finding and the decision above them all."""
+    lead = report.lead_review
+    reviews = sorted(report.reviews, key=lambda review: review is lead)[::-1]  # The lead, then the newest.
+    sections = [
+        _section("candidates", "Side by side" if page else "", _candidates(report, page)),
+        _section("judges", "Judges against people", _judges(report, page)),
+        *(
+            _section(
+                f"review-{one.id}", report.title_of(one), _review(report, one, page), Drawn("review", one)
+            )
+            for one in reviews
+        ),
+        _section("caveats", "Caveats", _caveats(report, page)),
+        _section("method", "Method" if page else "", _method(report, page)),
+        _section("cases", "Cases", _cases(report, page), Drawn("cases_heading")),
+    ]
+    return [section for section in sections if section.blocks]
+
+
+def plain_blocks(report: Report) -> Iterator[Block]:
+    study = report.study
     yield Heading(f"{study.name}: {count(study.n_cases, 'case')}, dataset version {study.dataset_version}", 1)
     if report.later_evaluation:
         yield f"This is an earlier evaluation. The latest is {report.later_evaluation}."
-    finding = str(study_finding(report))
-    yield finding
-    if study.candidates or report.lead_review:
-        yield summary_table(report)
-    if evaluation and evaluation.winner_reason not in finding:
-        yield evaluation.winner_reason
-    yield from evaluation_folds(report)
-    if report.judges:
-        yield from _judges(report)
-    for title, review in review_section.titled_reviews(report):
-        yield Heading(title)
-        yield from filter(None, _review(report, review))
-    if report.caveats:
-        yield Heading("Caveats")
-        yield Bullets([f"{'Blocking: ' if one.blocking else ''}{one.text}" for one in report.caveats])
-    yield Fold("Method", "", [Bullets([f"{term}: {text}" for term, text in method_entries(report)])])
+    yield str(study_finding(report))
+    for section in outline(report):
+        yield from [Heading(section.title)] if section.title else []
+        yield from _plain(section.blocks)
     yield Heading("Decision")
     yield from decision_paragraphs(report.decision)
 
 
-def _judges(report: Report) -> Iterator[Block]:
-    yield Heading("Judges against people")
-    yield against_people.agreement_table(report)
-    if report.judges_advice:
-        yield report.judges_advice
-    for parting in against_people.partings(report):
-        lines = [_dispute(one) for one in parting.disputes[:DISPUTES_SHOWN]]
-        yield Fold(f"Sharpest disputes: {parting.name}", "", [Bullets(lines)])
+def _plain(blocks: Iterable[PageBlock]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, More):
+            yield from _plain(block.blocks)
+        elif not isinstance(block, Drawn):
+            yield block
 
 
-def _dispute(one: against_people.DisputeView) -> str:
-    people, judge = _side(one.people, one.people_said), _side(one.judge, one.judge_said)
-    return f"Case {one.case}, {one.pair}. {people} {judge}"
+def _section(id: str, title: str, blocks: _Blocks, heading: Drawn | None = None) -> Section:
+    return Section(id, title, list(filter(None, blocks)), heading)
 
 
-def _side(choice: str, reasons: list[against_people.Said]) -> str:
-    return " ".join([f"{choice}.", *(f"{one.who}: “{' '.join(one.text.split())}”" for one in reasons)])
+def _more(link: str, blocks: _Blocks, *, when: bool = True) -> _Blocks:
+    shown = list(filter(None, blocks))
+    return [More(link, shown)] if shown and when else shown
 
 
-def _review(report: Report, review: Review) -> Iterator[Block | None]:
-    is_lead = review is report.lead_review
-    yield " · ".join(review_section.review_facts(review))
-    yield review_section.chosen_sentence(review)
-    if not is_lead:
-        yield str(votes_finding(review))
-    yield review_section.progress_sentence(report, review)
+def _candidates(report: Report, page: Page | None) -> _Blocks:
+    evaluation, table = report.evaluation, summary_table(report)
+    if not table.rows:
+        return
+    yield table
+    if page:
+        yield Drawn("winner")
+        yield Drawn("charts", study_charts(report))
+        yield Drawn("scatter", evaluation and quality_against_cost(evaluation))
+    elif evaluation and evaluation.winner_reason not in str(study_finding(report)):
+        yield evaluation.winner_reason
+    yield from evaluation_folds(report)
+
+
+def _judges(report: Report, page: Page | None) -> _Blocks:
+    if not report.judges:
+        return
+    table, partings = against_people.agreement_table(report), against_people.partings(report)
+    if page:
+        yield Drawn(
+            "judges", {"table": table, "grounds": against_people.grounds(report), "partings": partings}
+        )
+        return
+    yield from (table, report.judges_advice)
+    for one in partings:
+        yield Fold(
+            f"Sharpest disputes: {one.name}", "", [Bullets([*map(str, one.disputes[:DISPUTES_SHOWN])])]
+        )
+
+
+def _review(report: Report, review: Review, page: Page | None) -> _Blocks:
+    is_lead, limit = review is report.lead_review, page.limit if page else ROWS_SHOWN
+    facts, questions = one_review.review_facts(review), questions_table(review)
+    said = {
+        "chosen": one_review.chosen_sentence(review),
+        "finding": "" if is_lead else str(votes_finding(review)),
+        "progress": one_review.progress_sentence(report, review),
+    }
+    if page:
+        yield Drawn("review_opening", {**said, "facts": facts, "question": not questions and review.question})
+    else:
+        yield from (" · ".join(facts), *said.values())
     if review.n_votes:
-        yield review_section.pairs_table(review, ROWS_SHOWN)
-        # The summary already holds the ranking of the review behind the headline.
-        if not is_lead and len(review.ranking) > 2:
-            yield review_section.ranking_table(review)
-        yield questions_table(review)
-        yield review_section.agreement_sentence(review)
-    yield review_section.flags_sentence(review)
-    yield review_section.left_out_sentence(review)
+        figures = _review_figures(review, questions, page, is_lead=is_lead)
+        yield from _more("The figures of this review", figures, when=not is_lead and len(report.reviews) > 1)
+    flags, left_out = one_review.flags_sentence(review), one_review.left_out_sentence(review)
+    yield from () if page else (flags, left_out)
     yield from review_folds(review)
-    if reviewers := review_section.reviewers_table(review, ROWS_SHOWN):
+    if page:
+        if left_out:
+            yield from (Heading("Left-out pairs", 3), left_out)
+            yield from _more("Which pairs", [one_review.left_out_table(review, limit)])
+        yield Drawn("review_remarks", {"flags": flags, "remarks": page.remarks[review.id]})
+    elif reviewers := one_review.reviewers_table(review, limit):
         yield Fold("Each reviewer", "", [reviewers])
+
+
+def _review_figures(review: Review, questions: Table | None, page: Page | None, *, is_lead: bool) -> _Blocks:
+    """The candidates' section already has the charts and the ranking of the review behind the headline."""
+    pairs = one_review.pairs_table(review, page.limit if page else ROWS_SHOWN)
+    ranking, agreement = one_review.ranking_table(review), one_review.agreement_sentence(review)
+    if page:
+        grid, reviewers = one_review.grid_table(review), one_review.reviewers_table(review, page.limit)
+        yield from (questions, None if is_lead else Drawn("charts", list(review_charts(review))))
+        yield from (Heading("Head to head", 3), grid)
+        yield from _more("Vote counts for each pair", [pairs], when=bool(grid) or len(review.pairs) > 10)
+        yield from (More("Bradley–Terry ranking", [ranking]), Heading("Agreement", 3))
+        yield agreement if reviewers else f"{agreement} The votes do not say who cast them."
+        yield from _more("Each reviewer", [reviewers], when=len(review.reviewers) > 12)
+    else:
+        yield from (pairs, ranking if not is_lead and len(review.ranking) > 2 else None, questions, agreement)
+
+
+def _caveats(report: Report, page: Page | None) -> _Blocks:
+    if lines := [f"{'Blocking: ' if one.blocking else ''}{one.text}" for one in report.caveats]:
+        yield Drawn("caveats") if page else Bullets(lines)
+
+
+def _method(report: Report, page: Page | None) -> _Blocks:
+    entries = list(method_entries(report))
+    lines = [f"{term}: {text}" for term, text in entries]
+    yield Drawn("method", entries) if page else Fold("Method", "", [Bullets(lines)])
+
+
+def _cases(report: Report, page: Page | None) -> _Blocks:
+    if page and (report.cases or page.wanted):
+        yield Drawn("cases", list(case_views(report)))

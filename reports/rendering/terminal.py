@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from reports.rendering.blocks import Block, Bullets, Fold, Heading
 from reports.rendering.one_line import visible
-from reports.rendering.outline import outline
-from reports.rendering.tables import Column, Table
+from reports.rendering.outline import plain_blocks
 from reports.schema import Report
+from reports.sections.blocks import Block, Bullets, Column, Fold, Heading, Table
 
 GAP = "  "
 PROSE_WIDTH = 100
@@ -28,7 +27,7 @@ class _Drawn(NamedTuple):
 def render_terminal(report: Report, width: int | None = None, *, full: bool = False) -> str:
     """Without `full`, each fold is only its gist."""
     width = width or shutil.get_terminal_size((160, 24)).columns
-    blocks = outline(report) if full else _folded(outline(report))
+    blocks = plain_blocks(report) if full else _folded(plain_blocks(report))
     return "\n\n".join(_block(block, width) for block in blocks)
 
 

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from core.figures import count, percent
-from reports.rendering.tables import MISSING, Cell, Column, Table, Tone, figure
 from reports.schema import Report
-from reports.sections.review import review_title
+from reports.sections.blocks import MISSING, Cell, Column, Table, Tone, figure, measured
 from reviews.stats.judges.results import Dispute, JudgeLean, JudgeResult, Label, NearEnough, Reason
 
 _NEAR_ENOUGH: dict[NearEnough, tuple[str, Tone]] = {
@@ -27,6 +26,13 @@ class DisputeView(NamedTuple):
     judge: str
     people_said: list[Said]
     judge_said: list[Said]
+
+    def __str__(self) -> str:
+        def side(choice: str, said: list[Said]) -> str:
+            return " ".join([f"{choice}.", *(f"{one.who}: “{' '.join(one.text.split())}”" for one in said)])
+
+        both = f"{side(self.people, self.people_said)} {side(self.judge, self.judge_said)}"
+        return f"Case {self.case}, {self.pair}. {both}"
 
 
 class Parting(NamedTuple):
@@ -57,10 +63,10 @@ def agreement_table(report: Report) -> Table:
         Column("Fit to gate on", [Cell(text, tone=tone) for text, tone in fit]),
         Column("Agreement", agreement, "with the majority"),
         Column("Kappa", kappas, "0 is chance"),
-        *(column for column in optional if set(column.cells) != {MISSING}),
+        *measured(optional),
     ]
     review = next(one for one in report.reviews if one.id == results[0].review_id)
-    notes = [f"Against {review_title(report, review).lower()}, on the pairs that both saw."]
+    notes = [f"Against {report.title_of(review).lower()}, on the pairs that both saw."]
     if not review.sampled:
         notes.append("Its cases were chosen, not sampled, so these figures are not the study's.")
     return Table("Judges against people", columns, (*notes, "Ranges are 95% intervals."))

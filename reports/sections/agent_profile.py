@@ -6,8 +6,7 @@ from core.figures import duration, money, percent, score
 from evaluations.scoring.agent_profile import Reading, four_sides
 from evaluations.scoring.facts import SIDES
 from evaluations.scoring.results import EvaluationResult
-from reports.rendering.blocks import Fold
-from reports.rendering.tables import MISSING, Cell, Column, Table, figure, names
+from reports.sections.blocks import MISSING, Cell, Column, Fold, Table, figure, names
 
 
 def amount(value: float) -> str:

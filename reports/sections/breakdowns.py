@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from core.figures import count, listed, percent
 from reports.figures.matchups import each_pair_once, seen_by
-from reports.rendering.blocks import Bullets, Fold
-from reports.rendering.tables import MISSING, Cell, Column, Table, counts, figure, names
+from reports.sections.blocks import MISSING, Bullets, Cell, Column, Fold, Table, counts, figure, names
 from reviews.stats.results import Outcome, PairResult, Review
 
 PAIR_COLUMNS = 5

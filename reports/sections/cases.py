@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.figures import NOT_MEASURED, count, duration, money, score
+from core.figures import NOT_MEASURED, count, duration, money, percent, score
 from core.media import without_media
 from core.values import Value, as_text
+from evaluations.judging import Comparison, Consensus, Verdict
 from evaluations.scoring.facts import describe_fact
 from evaluations.scoring.results import CaseResult, OutputResult
+from reports.figures.remarks import REMARKS_SHOWN, Remark, pick_remarks
 from reports.schema import Report
 from reports.sections.agent_profile import amount
-from reports.sections.remarks import REMARKS_SHOWN, Remark, pick_remarks
-from reports.sections.review import review_title
-from reports.sections.verdicts import VerdictView, consensus_figures, verdict_view
+from reports.sections.panel import cause_in_words
 from reviews.stats.results import Ballot, Review
 
 PREVIEW_CHARACTERS = 140
@@ -25,6 +25,15 @@ class CaseVotes(NamedTuple):
     title: str
     tallies: list[str]
     remarks: list[Remark]
+
+
+class VerdictView(NamedTuple):
+    judge: str
+    score: str
+    dropped: bool
+    reason: str | None
+    parts: list[tuple[str, str | None]]
+    """Each criterion or opponent with its result, and the reason given."""
 
 
 class OutputView(NamedTuple):
@@ -77,7 +86,7 @@ def case_views(report: Report) -> Iterator[CaseView]:
 
 
 def _title(report: Report, review: Review) -> str:
-    title = review_title(report, review)
+    title = report.title_of(review)
     if report.shows_text_of(review):
         return title
     return f"{title}, on dataset version {review.dataset_version}: its text may differ from that above"
@@ -95,14 +104,47 @@ def _output_view(output: OutputResult, *, repeated: bool) -> OutputView:
     return OutputView(
         result=output,
         figures=" · ".join(_figures(output, repeated=repeated)),
-        verdicts=[verdict_view(verdict) for verdict in output.verdicts],
-        consensus=" · ".join(consensus_figures(output.consensus)),
+        verdicts=[_verdict_view(verdict) for verdict in output.verdicts],
+        consensus=" · ".join(_consensus_figures(output.consensus)),
         imported=" · ".join(
             f"{name} {amount(value)}" for name, value in (output.imported_scores or {}).items()
         ),
         facts=" · ".join(facts),
         evidence=list((output.evidence or {}).items()),
     )
+
+
+def _verdict_view(verdict: Verdict) -> VerdictView:
+    parts = [(f"{one.name}: {one.score * 10:.3g} of 10", one.reason) for one in verdict.criteria]
+    parts += [(_comparison(one), one.reason or one.error) for one in verdict.comparisons]
+    judge = f"{verdict.judge} (placeholder)" if verdict.placeholder else verdict.judge
+    if verdict.score is None:
+        return VerdictView(judge, _dropped(verdict.cause), True, verdict.error, parts)
+    return VerdictView(judge, score(verdict.score), False, verdict.reason, parts)
+
+
+def _consensus_figures(consensus: Consensus | None) -> Iterator[str]:
+    """Only the median decides anything. One usable verdict has nothing to be set beside."""
+    if consensus is None or consensus.n_usable < 2:
+        return
+    for name in ("median", "mean", "weighted"):
+        if (value := getattr(consensus, name)) is not None:
+            yield f"{name} {score(value)}"
+    if consensus.variance is not None:
+        yield f"variance {consensus.variance:.2f} ({consensus.variance_band})"
+    if consensus.divergence is not None:
+        yield f"divergence {percent(consensus.divergence)}"
+
+
+def _comparison(one: Comparison) -> str:
+    if one.score is None:
+        return f"Against {one.opponent}: {_dropped(one.cause)}"
+    result = "won" if one.score > 0.5 else "lost" if one.score < 0.5 else "tied"
+    return f"Against {one.opponent}: {result}{', and changed with the order' if one.order_flip else ''}"
+
+
+def _dropped(cause: str | None) -> str:
+    return f"dropped: {cause_in_words(cause)}" if cause else "dropped"
 
 
 def _preview(value: Value) -> str:

@@ -8,8 +8,8 @@ from core.figures import Interval, count, percent, score, signed
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import EvaluationResult
 from reports.figures.matchups import groups, matchups
-from reports.rendering.tables import Cell, figure
 from reports.schema import Report
+from reports.sections.blocks import Cell, figure
 from reviews.stats.results import Rank, Review
 
 ROWS_DRAWN = 20

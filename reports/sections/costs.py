@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from core.figures import count, money, percent
 from evaluations.scoring.results import CandidateResult, EvaluationResult
-from reports.rendering.blocks import Fold
-from reports.rendering.tables import MISSING, Cell, Column, Table, figure, names
+from reports.sections.blocks import MISSING, Cell, Column, Fold, Table, figure, names
 
 
 def costs_fold(evaluation: EvaluationResult) -> Fold | None:

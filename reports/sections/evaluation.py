@@ -7,10 +7,20 @@ from evaluations.scoring.bounds import number
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult, GateResult
 from reports.figures.matchups import groups
-from reports.rendering.blocks import Bullets, Fold
-from reports.rendering.tables import MISSING, Cell, Column, Table, counts, figure, names, outcome
 from reports.schema import Report
 from reports.sections.agent_profile import sides_fold
+from reports.sections.blocks import (
+    MISSING,
+    Bullets,
+    Cell,
+    Column,
+    Fold,
+    Table,
+    counts,
+    figure,
+    names,
+    outcome,
+)
 from reports.sections.costs import costs_fold
 from reports.sections.panel import panel_fold
 from reviews.stats.judges.results import VerdictRanking

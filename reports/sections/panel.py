@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from core.figures import count, listed, score
 from evaluations.scoring.results import EvaluationResult, JudgeSummary
-from reports.rendering.blocks import Bullets, Fold
-from reports.rendering.tables import MISSING, Cell, Column, Table, counts, figure, names
+from reports.sections.blocks import MISSING, Bullets, Cell, Column, Fold, Table, counts, figure, names
 
 
 def panel_fold(evaluation: EvaluationResult) -> Fold | None:

@@ -2,8 +2,8 @@
 
 from core.figures import count, duration, moment, percent, score, signed, span
 from reports.figures.matchups import Matchup, each_pair_once, groups, matchups
-from reports.rendering.tables import MISSING, Cell, Column, Table, Tone, counts, figure, names
 from reports.schema import Report
+from reports.sections.blocks import MISSING, Cell, Column, Table, Tone, counts, figure, measured, names
 from reviews.stats.results import Review, ReviewerResult
 
 GRID_CANDIDATES = range(3, 9)
@@ -16,19 +16,6 @@ _ENDINGS = {
     "equal": "stopped on equal leaders",
     "budget": "budget spent",
 }
-
-
-def review_title(report: Report, review: Review) -> str:
-    ids = [one.id for one in report.reviews]
-    return f"Human review {ids.index(review.id) + 1}" if len(ids) > 1 else "Human review"
-
-
-def titled_reviews(report: Report) -> list[tuple[str, Review]]:
-    """The review behind the headline first, then the newest."""
-    lead = report.lead_review
-    others = [review for review in reversed(report.reviews) if review is not lead]
-    ordered = [lead, *others] if lead else others
-    return [(review_title(report, review), review) for review in ordered]
 
 
 def review_facts(review: Review) -> list[str]:
@@ -110,7 +97,10 @@ def grid_table(review: Review) -> Table | None:
     columns = [Column(f"vs {rival}", [cell(name, rival) for name in against]) for rival in against]
     note = "A row is ahead of a column when its whole interval is above 50%."
     return Table(
-        "Win rates", [names("Candidate", list(against)), *columns], () if review.interim else (note,)
+        "Win rates",
+        [names("Candidate", list(against)), *columns],
+        () if review.interim else (note,),
+        "matrix",
     )
 
 
@@ -149,7 +139,7 @@ def reviewers_table(review: Review, limit: int | None = None) -> Table | None:
         ),
         counts("Votes", [one.n_votes for one in people]),
         counts("Skipped", [one.skipped for one in people]),
-        *(column for column in quality if set(column.cells) != {MISSING}),
+        *measured(quality),
         *(
             Column(name, [figure(one.win_rates.get(name), percent) for one in people], "win rate")
             for name in shown

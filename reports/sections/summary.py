@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from core.figures import count, duration, money, percent, score, signed
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
+from reports.decisions import ShownCandidate, ShownFigure
+from reports.figures.decision_evidence import ranked_candidates
 from reports.figures.matchups import Matchup, groups, matchups
-from reports.rendering.tables import MISSING, Cell, Column, Table, figure, outcome
 from reports.schema import Report, Usage
+from reports.sections.blocks import MISSING, Cell, Column, Table, figure, measured, outcome
 from reviews.stats.judges.results import VerdictRanking
 from reviews.stats.results import Review
 
@@ -19,16 +21,28 @@ IMPORTED_JUDGES_SHOWN = 2
 
 
 def summary_table(report: Report) -> Table:
-    names = _ordered(report)
-    columns = [
-        Column("Candidate", [_name(report, name) for name in names], numeric=False),
+    names = ranked_candidates(report)
+    first = Column("Candidate", [_name(report, name) for name in names], numeric=False)
+    return Table("Candidates", [first, *_columns(report, names)], tuple(_notes(report)), kind="summary")
+
+
+def put_in_words(report: Report, candidates: list[ShownCandidate]) -> None:
+    """Give a decision's candidates their figures, worded as the table words them."""
+    columns = _columns(report, [one.candidate for one in candidates])
+    for column in measured(columns) or columns:
+        label = ", ".join(filter(None, [column.title, column.note]))
+        for one, cell in zip(candidates, column.cells, strict=True):
+            one.figures.append(ShownFigure(label=label, text=cell.text, note="; ".join(cell.notes)))
+
+
+def _columns(report: Report, names: list[str]) -> list[Column]:
+    return [
         *_metric_columns(report, names),
         *_verdict_columns(report.imported_verdicts, names),
         *_vote_columns(report.lead_review, names),
         *_usage_columns(report.usage, names),
         *_gate_columns(report.evaluation, names),
     ]
-    return Table("Candidates", columns, tuple(_notes(report)))
 
 
 def _name(report: Report, name: str) -> Cell:
@@ -40,15 +54,6 @@ def _name(report: Report, name: str) -> Cell:
     }
     marks = tuple(mark for mark, holder in holders.items() if holder == name)
     return Cell(name, marks, "best" if {"preferred", "winner"} & set(marks) else "")
-
-
-def _ordered(report: Report) -> list[str]:
-    """By the votes where there are any, then by quality."""
-    review, evaluation = report.lead_review, report.evaluation
-    voted = [rank.candidate for group in groups(review) for rank in group] if review else []
-    scored = [result.candidate for result in evaluation.candidates] if evaluation else []
-    unranked = [rank.candidate for rank in review.ranking] if review else []
-    return list(dict.fromkeys([*voted, *scored, *report.study.candidates, *unranked]))
 
 
 def _metric_columns(report: Report, names: list[str]) -> Iterator[Column]:

@@ -13,8 +13,7 @@ from approvals.standards import roll_back, slot_name, standardise, winning_recip
 from core.errors import NotFound
 from core.forms import errors_on
 from evaluations.studies import find_study
-from reports.build import build_report
-from reports.snapshot import freeze_evidence
+from reports.build import build_report, freeze_evidence
 from teams.access import member_view, require_form_methods
 from teams.models import Member
 from workspace.pages.decisions.forms import RevisionForm, SlotForm

@@ -10,9 +10,8 @@ from approvals.standards import winning_recipe
 from core.errors import Conflict
 from evaluations.models import Study
 from evaluations.studies import find_study
-from reports.build import build_report
+from reports.build import build_report, freeze_evidence
 from reports.decisions import DecisionEvidence
-from reports.snapshot import freeze_evidence
 from teams.access import member_view, require_form_methods, require_role
 from teams.models import Member
 from workspace.pages.decisions.forms import WINNER, DecisionForm

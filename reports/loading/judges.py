@@ -1,7 +1,7 @@
 """A study's judges: how imported ones rank, and each against the people where both saw the same text."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 from core.schema import Result
@@ -10,7 +10,7 @@ from evaluations.judging import Judge
 from evaluations.judging.kinship import shared_labs
 from evaluations.models import Candidate, Evaluation, Study
 from evaluations.selectors import evaluation_result
-from reports.figures.scorers import evaluation_scorers
+from reports.figures.scorers import against_people, evaluation_scorers
 from reports.loading.cache import stored
 from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scores
@@ -79,6 +79,10 @@ def changed_outputs(study: Study, version: int, other_version: int) -> Collectio
     return replaced_since(study.id, earlier, until=later)
 
 
+def count_verdicts(study: Study) -> int:
+    return sum(file.n_imported_verdicts for file in _verdict_files(study))
+
+
 def _verdict_files(study: Study) -> list[Round]:
     return list(study.rounds.filter(staging=False, n_imported_verdicts__gt=0).order_by("opened_at", "id"))
 
@@ -95,39 +99,23 @@ def _unfitness(review: Review) -> tuple[bool, bool, int]:
 
 
 def _compare(study: Study, evaluation: Evaluation | None, people: ReportedRound) -> Comparisons:
-    # The statistics need numpy, which a study without votes should not wait for.
-    from reviews.stats.judges.comparison import compare_with_people
-
     review = people.with_votes
-    scorers = [*_evaluated(study, evaluation, review), *_imported(study, review)]
-    return Comparisons(results=compare_with_people(review, review.votes, scorers))
+    evaluated, panel = [], []
+    if evaluation:
+        result = evaluation_result(evaluation)
+        changed = changed_outputs(study, review.dataset_version, evaluation.dataset_version)
+        evaluated = evaluation_scorers(result, voted_scores(evaluation, review.votes), changed)
+        panel = result.method.judges
+    stated = dict(Candidate.objects.at(study.id, review.dataset_version).values_list("name", "model"))
+    own_lab = partial(_own_lab, panel, {name: stated.get(name) for name in review.candidates})
+    imported = imported_judges(study, review.dataset_version)
+    return Comparisons(results=against_people(review, evaluated, imported, own_lab))
 
 
-def _evaluated(study: Study, evaluation: Evaluation | None, review: Review) -> list[Scorer]:
-    if evaluation is None:
-        return []
-    result = evaluation_result(evaluation)
-    cases = voted_scores(evaluation, review.votes)
-    changed = changed_outputs(study, review.dataset_version, evaluation.dataset_version)
-    scorers = evaluation_scorers(result, cases, changed)
-    judges = {judge.name: judge for judge in result.method.judges}
-    for scorer in scorers:
-        if scorer.kind == "panel":
-            scorer.own_lab = _own_lab(study, review, judges.values())
-        elif scorer.kind == "judge" and scorer.name in judges:
-            scorer.own_lab = _own_lab(study, review, [judges[scorer.name]])
-    return scorers
-
-
-def _imported(study: Study, review: Review) -> Iterator[Scorer]:
-    for one in imported_judges(study, review.dataset_version):
+def _own_lab(panel: Iterable[Judge], models: dict[str, str | None], scorer: Scorer) -> set[str]:
+    if scorer.source == "imported":
         # The model's family may stand on either side of a colon: `openai:gpt-4o`, `llama3:70b`.
-        judge = Judge.model_construct(provider="imported", model=one.judge.replace(":", "-"))
-        own_lab = _own_lab(study, review, [judge]) | {one.judge}
-        yield Scorer(one.judge, source="imported", choices=one.verdicts, own_lab=own_lab)
-
-
-def _own_lab(study: Study, review: Review, judges: Iterable[Judge]) -> frozenset[str]:
-    models = dict(Candidate.objects.at(study.id, review.dataset_version).values_list("name", "model"))
-    shared = shared_labs(judges, {name: models.get(name) for name in review.candidates})
-    return frozenset(one.candidate for one in shared)
+        judge = Judge.model_construct(provider="imported", model=scorer.name.replace(":", "-"))
+        return {scorer.name, *(one.candidate for one in shared_labs([judge], models))}
+    named = (one for one in panel if scorer.kind == "judge" and one.name == scorer.name)
+    return {one.candidate for one in shared_labs(panel if scorer.kind == "panel" else named, models)}

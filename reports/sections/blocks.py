@@ -1,9 +1,9 @@
-"""A table as plain text, which the page, the terminal and Markdown each draw in their own way."""
+"""What a section is made of. The page, the terminal and Markdown each draw these in their own way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from core.figures import NOT_MEASURED, Interval, span
 from evaluations.scoring.bounds import Outcome
@@ -34,6 +34,7 @@ class Table:
     title: str
     columns: list[Column]
     notes: tuple[str, ...] = ()
+    kind: Literal["", "summary", "matrix"] = ""
 
     @property
     def rows(self) -> list[list[tuple[Column, Cell]]]:
@@ -57,7 +58,49 @@ class Table:
         )
 
 
+class Heading(NamedTuple):
+    text: str
+    level: int = 2
+
+
+class Bullets(NamedTuple):
+    items: list[str]
+
+
+class Fold(NamedTuple):
+    """Detail that most readers do not need: its gist shows, and its blocks are there on request."""
+
+    title: str
+    gist: str
+    blocks: list[Table | Bullets | str]
+
+    @property
+    def is_fold(self) -> bool:
+        return True
+
+
+class More(NamedTuple):
+    """Blocks that a page hides behind a link."""
+
+    link: str
+    blocks: Sequence["PageBlock"]
+
+
+class Drawn(NamedTuple):
+    """What only a page shows. Its template, in `templates/reports/`, gets `data`."""
+
+    template: str
+    data: object = None
+
+
+Block: TypeAlias = Heading | Bullets | Table | Fold | str
+PageBlock: TypeAlias = Block | More | Drawn
+
 MISSING = Cell(NOT_MEASURED, tone="missing")
+
+
+def measured(columns: Iterable[Column]) -> list[Column]:
+    return [column for column in columns if set(column.cells) != {MISSING}]
 
 
 def figure(

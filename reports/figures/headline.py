@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from core.figures import count, listed, score
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
+from reports.figures.votes_finding import Finding, named, votes_finding
 from reports.schema import Report
-from reports.sections.finding import Finding, named
-from reports.sections.votes_finding import votes_finding
 from reviews.stats.results import Review
 
 

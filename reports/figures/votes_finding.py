@@ -1,15 +1,37 @@
 """What one review says, in a sentence that claims no more than its votes do."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from core.figures import count, listed, percent
 from reports.figures.matchups import Matchup, groups, matchups
-from reports.sections.finding import Finding, named
 from reviews.stats.results import Review
 
 BOTH_BAD_WORTH_SAYING = 0.25
 NO_PREFERENCE = "No clear preference"
 ON_NEW_CASES = " on new cases"
+# No name holds a control character.
+_MARK = "\x1f"
+
+
+def named(candidate: str) -> str:
+    return f"{_MARK}{candidate}{_MARK}"
+
+
+class Finding(NamedTuple):
+    """Candidates' names are marked, so that a page can set them apart."""
+
+    title: str
+    marked_sentence: str
+    notes: tuple[str, ...] = ()
+
+    @property
+    def pieces(self) -> list[str]:
+        """The sentence, in pieces of which every second one is a name."""
+        return self.marked_sentence.split(_MARK)
+
+    def __str__(self) -> str:
+        return " ".join(["".join(self.pieces), *self.notes])
 
 
 def votes_finding(review: Review) -> Finding:

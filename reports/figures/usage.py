@@ -1,13 +1,18 @@
-"""The figures that need no evaluation. A live report and a record both work them out here."""
+"""What each candidate's outputs cost, how long they took, and the scores that they came with."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from statistics import mean, median
 
+from core.schema import Result
 from reports.schema import ImportedScore, Usage
-from reviews.stats.judges.results import VerdictRanking
-from reviews.stats.results import Review
+
+
+class DatasetFigures(Result):
+    n_cases: int
+    usage: list[Usage]
+    imported_scores: list[ImportedScore]
 
 
 def usage_totals(outputs: Iterable[tuple[str, bool, float | None, float | None]]) -> list[Usage]:
@@ -43,8 +48,3 @@ def imported_means(outputs: Iterable[tuple[str, Mapping[str, float] | None]]) ->
         ImportedScore(candidate=candidate, name=name, mean=mean(own), n_outputs=len(own))
         for (candidate, name), own in sorted(values.items())
     ]
-
-
-def study_size(n_stored_cases: int, rankings: Iterable[Review | VerdictRanking]) -> int:
-    """A study of imported votes or verdicts has no outputs: its cases are those voted on."""
-    return n_stored_cases or max((one.n_cases for one in rankings), default=0)

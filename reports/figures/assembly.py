@@ -1,0 +1,81 @@
+"""Putting a report together. The live report and every record are made here."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
+
+from core.caveats import Caveat, caveat
+from evaluations.scoring.results import EvaluationResult
+from reports.decisions import Decision, decision_headline
+from reports.figures.headline import study_finding
+from reports.figures.usage import DatasetFigures
+from reports.schema import Report, StudyInfo
+from reviews.stats.caveats import review_caveats, review_disagrees
+from reviews.stats.judges.advice import closing_sentence
+from reviews.stats.judges.results import JudgeResult, VerdictRanking
+from reviews.stats.results import Review
+
+R = TypeVar("R", bound=Report)
+
+
+class Parts(NamedTuple):
+    """The figures that take a pass over every vote or output. A live report keeps them between visits."""
+
+    dataset: DatasetFigures
+    evaluation: EvaluationResult | None
+    evaluation_caveats: list[Caveat]
+    reviews: list[Review]
+    verdicts: list[VerdictRanking]
+    judges: list[JudgeResult]
+
+
+def assemble(
+    kind: type[R],
+    study: StudyInfo,
+    parts: Parts,
+    *,
+    at: datetime,
+    decision: Callable[[Report], Decision | None],
+    **fields: Any,
+) -> R:
+    """`decision` is given the report with its caveats. `fields` go into the report as they are."""
+    rankings: list[Review | VerdictRanking] = [*parts.reviews, *parts.verdicts]
+    voted_on = (rank.candidate for one in rankings for rank in one.ranking)
+    size = {
+        # A study of imported votes or verdicts has no outputs: its cases are those voted on.
+        "n_cases": parts.dataset.n_cases or max((one.n_cases for one in rankings), default=0),
+        "candidates": list(dict.fromkeys([*study.candidates, *voted_on])),
+    }
+    report = kind(
+        generated_at=at,
+        study=study.model_copy(update=size),
+        evaluation=parts.evaluation,
+        usage=parts.dataset.usage,
+        imported_scores=parts.dataset.imported_scores,
+        imported_verdicts=parts.verdicts,
+        reviews=parts.reviews,
+        judges=parts.judges,
+        judges_advice=closing_sentence(parts.judges),
+        caveats=[],
+        **fields,
+    )
+    report.caveats = sorted(_caveats(report, parts.evaluation_caveats), key=lambda one: not one.blocking)
+    report.decision = decision(report)
+    report.headline = f"{study_finding(report)} {decision_headline(report.decision)}"
+    return report
+
+
+def _caveats(report: Report, evaluation_caveats: Iterable[Caveat]) -> Iterator[Caveat]:
+    if report.evaluation_is_stale:
+        yield caveat(
+            "stale_evaluation",
+            f"The scores were computed on dataset version {report.cases_version}, and the study is now at "
+            f"version {report.study.dataset_version}. Scores and cases are shown as they were then. "
+            "Evaluate again to score what is new.",
+        )
+    yield from evaluation_caveats
+    if report.evaluation and report.lead_review and not report.evaluation_is_stale:
+        yield from filter(None, [review_disagrees(report.lead_review, report.evaluation.winner)])
+    for review in report.reviews:
+        where = f"{report.title_of(review)}: " if len(report.reviews) > 1 else ""
+        yield from (caveat(one.code, where + one.text) for one in review_caveats(review))
