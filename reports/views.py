@@ -11,8 +11,8 @@ from evaluations.media.addresses import MemberAddresses
 from evaluations.models import Case
 from evaluations.studies import find_study
 from reports.build import build_page, chosen_evaluation
+from reports.downloads import FORMATS, report_file, report_response
 from reports.records.pushes import standing_push
-from reports.rendering.files import FORMATS, report_file, report_response
 from reports.rendering.html import report_context
 from teams.access import member_view
 from teams.models import Member

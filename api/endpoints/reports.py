@@ -9,7 +9,7 @@ from api.lookups import TeamStudy
 from core.schema import Input
 from core.site import download_headers
 from reports.build import chosen_evaluation
-from reports.rendering.files import FORMATS, JSON, report_file, report_response
+from reports.downloads import FORMATS, JSON, report_file, report_response
 from reports.schema import Report
 
 ORDER = 60

@@ -60,7 +60,7 @@ def run_in_terminal(evaluation: Evaluation, **options: Any) -> Evaluation:
 
 def show_report(study: Study, evaluation_id: str | None, *, save_to: Path | None) -> None:
     if save_to:
-        from reports.rendering.files import JSON, report_file
+        from reports.downloads import JSON, report_file
 
         with save_to.open("wb") as file:
             file.writelines(report_file(study, chosen_evaluation(study, evaluation_id), JSON))

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from core.errors import BadInput, Problem
 from evaluations.readers.rows import Source
-from reports.records.sent import SentReport
+from reports.records.push_format import SentReport
 from reports.saved_json import first_fault, read_text, too_new
 from reports.schema import FORMAT_VERSION
 

@@ -13,7 +13,7 @@ from evaluations.scoring.sameness import incumbent_references
 from reports.records.evidence import Givens, Votes, givens_of
 from reports.records.figures import own_labs, work_out
 from reports.records.format import Comparison, FrozenReport
-from reports.records.sent import SentReport
+from reports.records.push_format import SentReport
 
 # Some libraries overshoot a perfect score in the last digit.
 _PERFECT = 1 + 1e-9

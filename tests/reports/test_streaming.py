@@ -3,7 +3,7 @@ import json
 import pytest
 
 from core.streaming import CHUNK_BYTES, gathered, json_with_lists
-from reports.rendering.files import JSON, report_response
+from reports.downloads import JSON, report_response
 
 
 @pytest.mark.parametrize("head", [{}, {"name": {}}])

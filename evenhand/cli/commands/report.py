@@ -6,8 +6,8 @@ import click
 from evaluations.studies import find_study
 from evenhand.cli.context import say
 from reports.build import build_figures, chosen_evaluation
+from reports.downloads import CSV, HTML, JSON, MARKDOWN, report_file
 from reports.records.pushes import standing_report
-from reports.rendering.files import CSV, HTML, JSON, MARKDOWN, report_file
 from reports.rendering.terminal import render_terminal
 from teams.models import Team
 
