@@ -1,7 +1,9 @@
 """Copying all of Evenhand's rows between the configured database and a SQLite file."""
 
+import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.apps import apps
@@ -56,6 +58,16 @@ def load_tables(path: Path) -> None:
                 mark_storage(installation)
     if not on_sqlite():
         execute("ANALYZE")  # Until it has run, PostgreSQL plans as if the tables were empty.
+
+
+def load_copy(path: Path) -> None:
+    """As `load_tables`, but the file stays as it is, so the release that wrote it can still open it."""
+    require_unused()
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        copy = Path(folder, path.name)
+        with closing(sqlite3.connect(path)) as source:
+            source.execute("VACUUM INTO ?", [str(copy)])
+        load_tables(copy)
 
 
 @contextmanager

@@ -5,14 +5,12 @@ A row is only ever a saving: it is used when its key matches, and any row may be
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
 from typing import TypeVar
 
 from django.db import IntegrityError, OperationalError, models
 
-from core.caveats import METHODOLOGY_VERSION
 from core.db import write
+from core.release import build
 from core.schema import Result
 from evaluations.models import Evaluation, Study
 from reports.decisions import digest_of
@@ -43,7 +41,7 @@ def stored(
     evaluation: Evaluation | None = None,
 ) -> R:
     """Read `made_from` before the rows behind it, so that figures are never older than their key."""
-    key = digest_of(_release(), METHODOLOGY_VERSION, made_from)
+    key = digest_of(build(), made_from)
     kept = StoredFigures.objects.filter(study=study, name=name, key=key).values_list("figures", flat=True)
     if text := kept.first():
         return kind.model_validate_json(text)
@@ -57,8 +55,3 @@ def stored(
             [row], update_conflicts=True, unique_fields=["study", "name"], update_fields=["key", "figures"]
         )
     return figures
-
-
-@cache
-def _release() -> str:
-    return version("evenhand")

@@ -1,7 +1,6 @@
 """Publishing a record, through the gate, and revoking it."""
 
 from collections.abc import Callable
-from importlib.metadata import version
 
 from django.conf import settings
 from django.utils import timezone
@@ -9,6 +8,7 @@ from django.utils import timezone
 from core.caveats import Blocked
 from core.db import lock_row, new_id, write
 from core.errors import BadInput, Forbidden
+from core.release import build
 from core.schema import typed_reason
 from evaluations.models import Study
 from evaluations.selectors import find_evaluation
@@ -115,7 +115,7 @@ def payload_of(study: Study, report: FrozenReport, record_id: str, override: Ove
         issuer=settings.PUBLIC_URL,
         team=study.team.name,
         published_at=timezone.now(),
-        software=version("evenhand"),
+        software=build(),
         override=override,
     )
     return Payload.model_construct(**dict(report), record=issue)

@@ -1,26 +1,29 @@
 """Checking a record with nothing but its file and the issuer's public keys."""
 
 import math
-from collections.abc import Iterator
-from importlib.metadata import version
+from collections import Counter
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any, Literal
 
 from pydantic import Field
 
-from core.caveats import METHODOLOGY_VERSION
+from core.caveats import Caveat
 from core.errors import PROBLEMS_SHOWN, BadInput
+from core.release import build
 from core.schema import Result
 from reports.records.envelope import PAYLOAD_TYPE, BadSignature, Envelope, KeySet, unseal
 from reports.records.evidence import givens_of
 from reports.records.figures import work_out
 from reports.records.format import RECORD_VERSION, FrozenReport, Issue, Payload
+from reports.records.methodologies import METHODOLOGIES, changed_since, gated_under
 from reports.records.saved_files import parse_json
 from reports.schema import FORMAT_VERSION
 
 Outcome = Literal["pass", "fail", "indeterminate"]
 
-# Another release may put the same figures in other words.
+# Another build may put the same figures in other words.
 _WORDING = {
     "headline",
     "text",
@@ -35,6 +38,8 @@ _WORDING = {
     "ending_note",
 }
 _NOT_FIGURES: dict[str, Any] = {
+    "format_version": True,
+    "methodology_version": True,
     "cases": True,
     "imported_judges": True,
     "comparison": True,
@@ -50,6 +55,8 @@ class Verification(Result):
     problems: list[str] = Field(default_factory=list)
     key_id: str | None = None
     record: Issue | None = None
+    methodology_version: str | None = None
+    """The record's."""
     study: str | None = None
     headline: str | None = None
     """As worked out here."""
@@ -58,6 +65,10 @@ class Verification(Result):
     n_votes: int = 0
     taken_as_stated: list[str] = Field(default_factory=list)
     """What the record says that its scores and votes cannot confirm."""
+    not_worked_out: list[str] = Field(default_factory=list)
+    """What is signed, but was made by rules or in words that may since have changed."""
+    new_caveats: list[Caveat] = Field(default_factory=list)
+    """Those that today's rules give and the record lacks."""
 
 
 class _Versions(Result):
@@ -67,6 +78,29 @@ class _Versions(Result):
     format_version: int
     methodology_version: str
     record: Record
+
+
+class _SharedRules:
+    """The rules that a record's maker and this code have in common."""
+
+    def __init__(self, stated: Payload) -> None:
+        self._version = stated.methodology_version
+        self._changed = changed_since(self._version)
+        self.same_build = stated.record.software == build() and not self._changed
+        self.passed_over = [] if self.same_build else ["its wording", "its advisory caveats"]
+
+    def passes_over(self, path: str, said: object) -> bool:
+        if self.same_build:
+            return False
+        if path == "caveats" or (path.rpartition(".")[2] in _WORDING and isinstance(said, str | None)):
+            return True
+        name = next((name for pattern, name in self._changed.items() if fnmatchcase(path, pattern)), None)
+        if name and said not in (None, [], {}) and name not in self.passed_over:
+            self.passed_over.append(name)
+        return name is not None
+
+    def gates_on(self, caveat: Caveat) -> bool:
+        return self.same_build or caveat.code in gated_under(self._version)
 
 
 def verify(envelope: Envelope, keys: KeySet, *, file: str = "the record") -> Verification:
@@ -80,7 +114,8 @@ def verify(envelope: Envelope, keys: KeySet, *, file: str = "the record") -> Ver
         return Verification(result="indeterminate", signature="pass", key_id=key_id, problems=[cause])
     stated = parse_json(Payload, payload, file=file, what="an Evenhand record")
     again = work_out(givens_of(stated))
-    problems = list(islice(_problems(stated, again), PROBLEMS_SHOWN))
+    rules = _SharedRules(stated)
+    problems = list(islice(_problems(stated, again, rules), PROBLEMS_SHOWN))
     outcome: Outcome = "fail" if problems else "pass"
     return Verification(
         result=outcome,
@@ -89,53 +124,68 @@ def verify(envelope: Envelope, keys: KeySet, *, file: str = "the record") -> Ver
         problems=problems,
         key_id=key_id,
         record=stated.record,
+        methodology_version=stated.methodology_version,
         study=stated.study.name,
         headline=again.headline,
         pushed=stated.pushed,
         n_outputs=sum(len(case.outputs) for case in stated.cases),
         n_votes=sum(review.n_votes for review in again.reviews),
         taken_as_stated=list(_taken_as_stated(stated)),
+        not_worked_out=rules.passed_over,
+        new_caveats=_new_caveats(stated, again),
     )
 
 
 def _other_version(found: _Versions) -> str | None:
     if found.record.version > RECORD_VERSION or found.format_version > FORMAT_VERSION:
         return "The record has a newer format than this Evenhand reads. Upgrade Evenhand."
-    if found.methodology_version != METHODOLOGY_VERSION:
+    if found.methodology_version not in METHODOLOGIES:
         return (
-            f"The record was made under methodology {found.methodology_version!r}, and this Evenhand has "
-            f"{METHODOLOGY_VERSION!r}. Verify it with the release that made it."
+            f"The record was made under methodology {found.methodology_version!r}, which this Evenhand does "
+            "not know. Upgrade Evenhand."
         )
     return None
 
 
-def _problems(stated: Payload, again: FrozenReport) -> Iterator[str]:
-    skipped = set() if stated.record.software == version("evenhand") else _WORDING
+def _problems(stated: Payload, again: FrozenReport, rules: _SharedRules) -> Iterator[str]:
+    # A field that the record lacks was added after it was made.
     said = stated.model_dump(mode="json", exclude=_NOT_FIGURES, exclude_unset=True)
-    yield from differences(said, again.model_dump(mode="json", exclude=_NOT_FIGURES), skipped=skipped)
+    yield from differences(said, again.model_dump(mode="json", exclude=_NOT_FIGURES), skip=rules.passes_over)
     for place, (case, same) in enumerate(zip(stated.cases, again.cases, strict=True)):
         if case is not same and case != same:
-            yield from differences(case.model_dump(), same.model_dump(), f"cases.{place}")
+            said = case.model_dump(exclude_unset=not rules.same_build)
+            yield from differences(said, same.model_dump(), f"cases.{place}", skip=rules.passes_over)
     overridden = {one.code for one in stated.record.override.caveats} if stated.record.override else set()
-    for one in again.blocking:
-        if one.code not in overridden:
+    blocking = {one.code: one for one in (*stated.blocking, *filter(rules.gates_on, again.blocking))}
+    for code, one in blocking.items():
+        if code not in overridden:
             yield f"No owner overrode this blocking caveat: {one.text}"
 
 
-def differences(said: Any, found: Any, path: str = "", *, skipped: set[str] | None = None) -> Iterator[str]:
+def _new_caveats(stated: Payload, again: FrozenReport) -> list[Caveat]:
+    """By their codes, since one in other words is not new."""
+    more = Counter(one.code for one in again.caveats) - Counter(one.code for one in stated.caveats)
+    return [one for one in again.caveats if one.code in more and one not in stated.caveats]
+
+
+def differences(
+    said: Any, found: Any, path: str = "", *, skip: Callable[[str, object], bool] | None = None
+) -> Iterator[str]:
     """Where two JSON values differ, beyond what another machine's arithmetic explains."""
+    if skip and skip(path, said):
+        return
+    within = f"{path}." if path else ""
     if isinstance(said, dict) and isinstance(found, dict):
         for name in said:
-            if not skipped or name not in skipped:
-                yield from differences(said[name], found.get(name), f"{path}.{name}", skipped=skipped)
+            yield from differences(said[name], found.get(name), f"{within}{name}", skip=skip)
     elif isinstance(said, list) and isinstance(found, list):
         if len(said) != len(found):
-            yield f"{path.lstrip('.')}: the record has {len(said)}, and its evidence gives {len(found)}"
+            yield f"{path}: the record has {len(said)}, and its evidence gives {len(found)}"
         else:
             for place, pair in enumerate(zip(said, found, strict=True)):
-                yield from differences(*pair, f"{path}.{place}", skipped=skipped)
+                yield from differences(*pair, f"{within}{place}", skip=skip)
     elif said != found and not _close(said, found):
-        yield f"{path.lstrip('.')}: the record says {said!r}, and its evidence gives {found!r}"
+        yield f"{path}: the record says {said!r}, and its evidence gives {found!r}"
 
 
 def _close(said: object, found: object) -> bool:

@@ -11,7 +11,7 @@ from core.home import DATABASE_FILE
 from core.installation import adopt_installation
 from evenhand.cli.context import say
 from evenhand.transfer.archive import restore_backup, write_backup
-from evenhand.transfer.tables import load_tables
+from evenhand.transfer.tables import load_copy
 
 
 def backup(path: Path) -> None:
@@ -37,7 +37,7 @@ def move() -> None:
         raise BadInput(
             f"Stop the server at {url} first: votes that it took after the copy would be left behind."
         )
-    load_tables(source)
+    load_copy(source)
     say("Moved. Keep DATABASE_URL set. Other machines need this one's secret and media (docs/operations.md).")
 
 

@@ -14,8 +14,8 @@ from reports.records.verifying import Verification, verify
 from reports.rendering.one_line import visible
 
 PROVES = (
-    "This shows that the holder of the key issued the record, that it is unchanged, and that its figures "
-    "follow from its scores and votes."
+    "This shows that the holder of the key issued the record, that it is unchanged, and that the figures "
+    "worked out here follow from its scores and votes."
 )
 DOES_NOT_PROVE = (
     "It does not show that those scores and votes are true, that the cases are typical, that the record is "
@@ -50,12 +50,16 @@ def _lines(found: Verification) -> Iterator[str]:
     yield f"Figures: the same when worked out again from {evidence}."
     if found.taken_as_stated:
         yield f"Taken as stated: {listed(found.taken_as_stated)}."
+    if found.not_worked_out:
+        yield f"Another build of Evenhand made it, under methodology {found.methodology_version}."
+        yield f"Signed, but not worked out again: {listed(found.not_worked_out)}."
     issue = found.record
     yield from (
         "",
         f"{found.study}: published by {issue.team} at {issue.issuer}, {moment(issue.published_at)}.",
     )
-    yield str(found.headline)
+    yield f"By today's rules: {found.headline}" if found.not_worked_out else str(found.headline)
+    yield from (f"A caveat that the record lacks: {one.text}" for one in found.new_caveats)
     if found.pushed:
         yield "Its evidence was pushed from another machine. The issuer did not see it being made."
     if issue.override:

@@ -112,5 +112,5 @@ def test_another_release_may_differ_in_words_but_not_in_figures(scored):
     assert (found.result, found.headline) == ("pass", headline)
     payload["evaluation"]["winner"] = "old"
     assert checked(signed(payload)).result == "fail"
-    payload["methodology_version"] = "2"
+    payload["methodology_version"] = "999"
     assert checked(signed(payload)).result == "indeterminate"

@@ -1,0 +1,51 @@
+"""What each methodology changed, so that an earlier record is held only to the rules that still stand.
+
+No earlier rule is kept. To raise `METHODOLOGY_VERSION`, add one entry:
+
+    "2": Methodology(changed={"the win rates": ["*.pairs.*.win_rate", "*.pairs.*.interval"]})
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class Methodology(NamedTuple):
+    changed: Mapping[str, Sequence[str]]
+    """For each changed rule: what a reader calls its figures, and their paths in the report, in which `*`
+    stands for anything. Name all that follows from them too, and a whole list if its order or length does.
+    A blocking caveat's path is `caveats.CODE`."""
+    gated: Sequence[str] = ()
+    """The caveats that have blocked every record since this methodology began."""
+
+
+# Oldest first.
+METHODOLOGIES = {
+    "1": Methodology(
+        changed={},
+        gated=[
+            "different_subsets",
+            "unequal_counts",
+            "unanswered_cases",
+            "truncated",
+            "partial_gate",
+            "placeholder",
+        ],
+    ),
+}
+
+
+def changed_since(version: str) -> dict[str, str]:
+    """Each path whose rule a later methodology changed, with the name of its figures."""
+    later = list(METHODOLOGIES.values())[_count_to(version) :]
+    return {path: name for one in later for name, paths in one.changed.items() for path in paths}
+
+
+def gated_under(version: str) -> set[str]:
+    """The caveats that blocked a record of that methodology, by the same rule as today."""
+    changed = changed_since(version)
+    so_far = list(METHODOLOGIES.values())[: _count_to(version)]
+    return {code for one in so_far for code in one.gated if f"caveats.{code}" not in changed}
+
+
+def _count_to(version: str) -> int:
+    return list(METHODOLOGIES).index(version) + 1
