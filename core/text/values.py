@@ -9,9 +9,8 @@ from pydantic_core import from_json
 from core.answers import Turn, turns_of, unwrap_text
 from core.media import as_media, without_media
 from core.text.code import code_block
-from core.text.inline import plain_paragraph
+from core.text.inline import paragraph, plain_paragraph
 from core.text.media import Addresses, media_after, render_media
-from core.text.prose import render_prose
 from core.values import Value, as_text
 
 # Longer text is shown as typed, which costs one pass over it.
@@ -21,6 +20,8 @@ CACHED_CHARACTERS = 8_000
 FIELD_DEPTH = 5
 ONE_LINE_JSON_CHARACTERS = 80
 
+_BLOCK_MARKER = re.compile(r"^[ \t]*+(?:[-+*][ \t]|\d{1,9}[.)][ \t]|#|>|```|~~~|[-|:][-|: ]{2}|\*\*\*)", re.M)
+_BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)+")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\{\s*\}|\[\s*\]|[{}\[\],:]|[^\s"{}\[\],:]+')
 
 
@@ -62,11 +63,11 @@ def _text(text: str, depth: int) -> str:
     if len(text) > FORMATTED_CHARACTERS:
         return plain_paragraph(text)
     if text.lstrip()[0] not in "{[":
-        return render_prose(text)
+        return _prose_html(text)
     try:
         value = from_json(text)
     except ValueError:
-        return render_prose(text)
+        return _prose_html(text)
     # A spreadsheet holds a transcript as JSON text. A missing colon means that a repeated key was lost.
     if turns_of(value) and as_text(value).count(":") == text.count(":"):
         return _render(value, depth + 1)
@@ -106,3 +107,16 @@ def _turn(turn: Turn, depth: int, addresses: Addresses | None) -> str:
     body = _render(turn.content, depth + 1, addresses)
     rest = _fields(turn.rest, depth, addresses) if turn.rest else ""
     return f'<div class="{kind}"><p class="speaker">{escape(turn.speaker)}</p>\n{body}{rest}</div>\n'
+
+
+def _prose_html(text: str) -> str:
+    """Most text has no blocks but paragraphs, and never meets the Markdown parser."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
+    # Some models start every reply with one space, which would tell a reviewer whose it is.
+    if not text.startswith("  "):
+        text = text.removeprefix(" ")
+    if _BLOCK_MARKER.search(text):
+        from core.text.markdown import render_markdown
+
+        return render_markdown(text)
+    return "".join(map(paragraph, _BLANK_LINES.split(text)))

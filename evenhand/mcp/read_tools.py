@@ -20,7 +20,7 @@ from reports.rendering.markdown import render_markdown
 from teams.models import Team
 from workspace.baselines.entrants import Entrants
 from workspace.dashboard.studies import matching_studies
-from workspace.explorer.worst import worst_cases
+from workspace.explorer.cases import worst_cases
 from workspace.searching import Words
 
 StudyName = Annotated[Name, Field(description="The study's name or id. An experiment is a study.")]

@@ -5,7 +5,7 @@ from teams.audit import OPERATOR
 from tests.support.decision_steps import client_of
 from tests.support.explored_studies import rows, scored, url, vote
 from tests.support.reported_studies import review
-from workspace.explorer.worst import worst_cases
+from workspace.explorer.cases import worst_cases
 
 
 def test_errors_tags_and_search_combine(found, make_study):

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from django.db.models import F, OuterRef, Subquery
+
 from core.db import batches
 from core.figures import NOT_MEASURED, duration, money, score
 from core.values import Value
+from evaluations.models import Case, Evaluation, Output, Score, Study
 from evaluations.scoring.results import CaseResult, OutputResult
 from evaluations.selectors import case_results
 from reports.figures.tallies import tally_votes
@@ -103,3 +106,19 @@ def _shown(case: CaseResult, votes: list[StandingVote]) -> ShownCase:
         outputs.append(ShownOutput(result, own))
         seen.add(result.candidate)
     return ShownCase(case, outputs, votes)
+
+
+def worst_cases(study: Study, evaluation: Evaluation | None, candidate: str | None, n: int) -> list[str]:
+    """The ids of those with the lowest score on any output. One with no score is the lowest of all."""
+    if evaluation is None:
+        cases = Case.objects.at(study.id, study.dataset_version).order_by("position")
+        return list(cases.values_list("case_id", flat=True)[:n])
+    scores = Score.objects.filter(evaluation=evaluation, output_id=OuterRef("id")).order_by("quality")
+    outputs = Output.objects.at(study.id, evaluation.dataset_version)
+    if candidate:
+        outputs = outputs.filter(candidate=candidate)
+    worst_first = outputs.alias(quality=Subquery(scores.values("quality")[:1])).order_by(
+        F("quality").asc(nulls_first=True), "id"
+    )
+    # One hard case may hold all the lowest outputs.
+    return list(dict.fromkeys(worst_first.values_list("case_id", flat=True)))[:n]

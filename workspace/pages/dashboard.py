@@ -1,5 +1,5 @@
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
@@ -13,6 +13,8 @@ from workspace.dashboard.filters import EvaluationFilters, matching_evaluations,
 from workspace.dashboard.rows import evaluation_rows
 from workspace.dashboard.studies import described_studies, matching_studies, unevaluated_studies
 from workspace.dashboard.tags import TagsForm, read_tags, write_tags
+from workspace.exports.evaluations import EvaluationsExport
+from workspace.exports.files import FormatChoice, export_response
 from workspace.searching import filters_in
 
 PER_PAGE = 50
@@ -72,3 +74,10 @@ def edit_tags(request: HttpRequest, member: Member, evaluation_id: str) -> HttpR
             return redirect(back)
     context = {"evaluation": evaluation, "form": form, "back": back}
     return render(request, "workspace/dashboard/tags.html", context, status=400 if form.errors else 200)
+
+
+@require_safe
+@member_view()
+def export_evaluations(request: HttpRequest, member: Member) -> StreamingHttpResponse:
+    export = EvaluationsExport(member.team, filters_in(request, EvaluationFilters))
+    return export_response(export, filters_in(request, FormatChoice).format)

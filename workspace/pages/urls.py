@@ -1,6 +1,6 @@
 from django.urls import path
 
-from workspace.pages import dashboard, deletion, exports
+from workspace.pages import dashboard, deletion
 from workspace.pages.baselines import views as baselines
 from workspace.pages.decisions import standards
 from workspace.pages.decisions import views as decisions
@@ -20,8 +20,8 @@ urlpatterns = [
     path("studies/<str:study_id>/cases", explorer.cases, name="cases"),
     path("studies/<str:study_id>/case", explorer.case, name="case"),
     path("studies/<str:study_id>/history", explorer.history, name="history"),
-    path("export", exports.export_evaluations, name="export_evaluations"),
-    path("studies/<str:study_id>/export", exports.export_cases, name="export_cases"),
+    path("export", dashboard.export_evaluations, name="export_evaluations"),
+    path("studies/<str:study_id>/export", explorer.export_cases, name="export_cases"),
     path("studies/<str:study_id>/delete", deletion.delete_study, name="delete_study"),
     path("evaluations/<str:evaluation_id>/delete", deletion.delete_evaluation, name="delete_evaluation"),
     path("studies/new", uploading.new_study, name="new_study"),

@@ -11,11 +11,28 @@ from core import limits
 from core.errors import BadInput
 from core.schema import parse
 from evaluations.dataset import candidate_names, has_references
+from evaluations.metrics import metric_names
 from evaluations.models import Study
+from evaluations.providers.available import operator_choices
 from evaluations.runs.spec import DEFAULT_PROMPT, Spec, default_judges
 from evaluations.scoring.method import DEFAULT_METRIC, JUDGE
-from workspace.pages.evaluating.offers import offered_metrics, offered_providers
 
+_METRICS = {
+    "token_f1": "Words shared with the reference",
+    "exact": "Exactly the reference",
+    "contains": "Contains the reference",
+    "numeric": "The same number",
+    "edit_similarity": "Similar spelling",
+    "rouge_l": "Words shared in order",
+    "chrf": "Translation, by characters",
+    "bleu": "Translation, by words",
+    "wer": "Word error rate",
+    "cer": "Character error rate",
+    "regex": "Matches a pattern",
+    "json_valid": "Valid JSON",
+    "json_schema": "Fits a JSON Schema",
+    "json_fields": "JSON fields that match",
+}
 _OPTION_OF_METRIC = {"regex": "pattern", "json_schema": "schema"}
 _AS_THEY_ARE = (
     "quality_metric",
@@ -167,3 +184,19 @@ def read_bar(data: QueryDict) -> float | None:
         return forms.FloatField(required=False, min_value=0, max_value=1).clean(data.get("bar"))  # type: ignore[no-any-return]
     except forms.ValidationError:
         raise BadInput("The bar must be a number from 0 to 1.") from None
+
+
+def offered_metrics() -> dict[str, str]:
+    """Each metric's label, the commonest first."""
+    return {name: f"{text} ({name})" for name, text in _METRICS.items()} | {
+        name: name for name in metric_names() if name not in _METRICS
+    }
+
+
+def offered_providers(*, with_apps: bool) -> dict[str, str]:
+    """An app needs no model, so each is offered as `app:NAME`."""
+    choices = operator_choices()
+    providers = {
+        name: "demo (placeholders, no model)" if name == "demo" else name for name in choices.providers
+    }
+    return providers | {f"app:{name}": f"Your app {name}" for name in choices.apps if with_apps}

@@ -17,9 +17,8 @@ from evaluations.studies import find_study
 from teams.access import member_view, require_form_methods
 from teams.models import Member
 from workspace import saved_specs
-from workspace.pages.evaluating.against_the_bar import standings
-from workspace.pages.evaluating.describing import describe_spec
 from workspace.pages.evaluating.forms import SpecForm, read_bar, with_another_row, without_spec_paths
+from workspace.pages.evaluating.summaries import describe_spec, standings
 
 EVALUATIONS_PER_PAGE = 25
 

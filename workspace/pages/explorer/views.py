@@ -1,7 +1,7 @@
 from typing import Any, get_args
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
@@ -18,6 +18,8 @@ from teams.models import Member
 from workspace.explorer.cases import ShownCase, shown_cases
 from workspace.explorer.filters import CaseFilters, Kind, matching_cases
 from workspace.explorer.scope import Reference, Scope
+from workspace.exports.cases import CasesExport
+from workspace.exports.files import FormatChoice, export_response
 from workspace.pages.explorer.history import charts
 from workspace.searching import filters_in
 
@@ -129,3 +131,11 @@ def history(request: HttpRequest, member: Member, study_id: str) -> HttpResponse
     page = Paginator(ids, EVALUATIONS_PER_PAGE).get_page(request.GET.get("page"))
     context = {"study": study, "page": page, "charts": charts(list(finished.filter(id__in=list(page))))}
     return render(request, "workspace/explorer/history.html", context)
+
+
+@require_safe
+@member_view()
+def export_cases(request: HttpRequest, member: Member, study_id: str) -> StreamingHttpResponse:
+    study = find_study(team=member.team, name_or_id=study_id)
+    export = CasesExport(study, filters_in(request, CaseFilters))
+    return export_response(export, filters_in(request, FormatChoice).format)
