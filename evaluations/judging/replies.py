@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from evaluations.judging.kinship import is_substitution
 from evaluations.judging.panel import Judge, Panel
 from evaluations.judging.parsing import Mark, parse_reply
 from evaluations.judging.planning import JudgeCall
+from evaluations.judging.related_models import is_substitution
 from evaluations.judging.verdicts import CallRecord, Comparison, Verdict
 from evaluations.providers.calls import Reply
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evaluations.judging import Judge, Verdict, combine
 from evaluations.judging.consensus import EXISTING
-from evaluations.judging.kinship import is_substitution, shared_labs
+from evaluations.judging.related_models import is_substitution, shared_labs
 from evaluations.providers.calls import TURNED_AWAY
 from evaluations.scoring.bounds import mean_bounds
 from evaluations.scoring.results import CandidateResult, JudgeSummary

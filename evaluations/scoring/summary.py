@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from core.intervals import clustered_interval
-from evaluations.judging.kinship import is_substitution
+from evaluations.judging.related_models import is_substitution
 from evaluations.scoring.evidence import CandidateEvidence
 from evaluations.scoring.facts import FACTS, describe_fact
 from evaluations.scoring.results import CandidateResult, FactSummary

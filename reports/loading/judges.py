@@ -7,7 +7,7 @@ from functools import partial
 from core.schema import Result
 from evaluations.dataset import replaced_since
 from evaluations.judging import Judge
-from evaluations.judging.kinship import shared_labs
+from evaluations.judging.related_models import shared_labs
 from evaluations.models import Candidate, Evaluation, Study
 from evaluations.selectors import evaluation_result
 from reports.figures.scorers import against_people, evaluation_scorers

@@ -6,7 +6,7 @@ import pytest
 from core.errors import BadInput
 from core.schema import parse
 from evaluations.judging import Judge, Panel
-from evaluations.judging.kinship import is_substitution, shared_labs
+from evaluations.judging.related_models import is_substitution, shared_labs
 
 
 def test_a_model_may_hold_colons_and_slashes():
