@@ -1,0 +1,34 @@
+import random
+
+from django.db.models import OuterRef, Subquery
+
+from core.db import fetch
+from evaluations.dataset import load_pair, text_lengths
+from evaluations.models import Output, Study, in_version
+
+
+def test_every_way_of_reading_a_version_gives_what_was_handed_in_by_then(make_study):
+    chance, now, history = random.Random(0), {}, {}
+    for step in range(6):
+        changed = {
+            key: key[0] * (step + 1) for key in ("xa", "xb", "ya", "yb") if not step or chance.random() < 0.5
+        }
+        now |= changed
+        rows = [
+            {"id": case, "input": "?", "candidate": name, "output": now[case + name]} for case, name in now
+        ]
+        study = make_study(rows)
+        history[study.dataset_version] = dict(now)
+    assert len(history) > 3
+    sql = f"SELECT case_id || candidate, length(value) - 2 FROM evaluations_output o WHERE {in_version('o', '%s')}"
+    for version, texts in history.items():
+        lengths = sorted((key, len(text)) for key, text in texts.items())
+        stored = Output.objects.at(study.id, version)
+        assert sorted((one.case_id + one.candidate, one.value) for one in stored) == sorted(texts.items())
+        assert sorted(fetch(sql, [version, version])) == lengths
+        assert sorted((case + name, n) for case, name, n in text_lengths(study.id, version, "xy")) == lengths
+        assert load_pair(study.id, version, "y", "b", "a") == ("?", None, texts["yb"], texts["ya"])
+    current = Output.objects.at(OuterRef("id"), OuterRef("dataset_version")).filter(
+        case_id="x", candidate="a"
+    )
+    assert Study.objects.values_list(Subquery(current.values("value")), flat=True).get() == now["xa"]
