@@ -11,7 +11,8 @@ from evaluations.metrics.registry import Counted, Counts, metric
 from evaluations.metrics.text import UNSPACED, unicode_pattern
 
 if TYPE_CHECKING:
-    from sacrebleu.metrics import BLEU, CHRF
+    from sacrebleu.metrics.bleu import BLEU
+    from sacrebleu.metrics.chrf import CHRF
 
 
 @cache

@@ -20,12 +20,12 @@ def test_every_way_of_reading_a_version_gives_what_was_handed_in_by_then(make_st
         study = make_study(rows)
         history[study.dataset_version] = dict(now)
     assert len(history) > 3
-    sql = f"SELECT case_id || candidate, length(value) - 2 FROM evaluations_output o WHERE {in_version('o', '%s')}"
+    sql = "SELECT case_id || candidate, length(value) - 2 FROM evaluations_output o WHERE "
     for version, texts in history.items():
         lengths = sorted((key, len(text)) for key, text in texts.items())
         stored = Output.objects.at(study.id, version)
         assert sorted((one.case_id + one.candidate, one.value) for one in stored) == sorted(texts.items())
-        assert sorted(fetch(sql, [version, version])) == lengths
+        assert sorted(fetch(sql + in_version("o", "%s"), [version, version])) == lengths
         assert sorted((case + name, n) for case, name, n in text_lengths(study.id, version, "xy")) == lengths
         assert load_pair(study.id, version, "y", "b", "a") == ("?", None, texts["yb"], texts["ya"])
     current = Output.objects.at(OuterRef("id"), OuterRef("dataset_version")).filter(
