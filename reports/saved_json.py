@@ -1,12 +1,28 @@
-"""What every reader of a saved report or record shares."""
+"""Reading a saved report, a record or a key set."""
 
-from pydantic import ValidationError
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from core import limits
+from core.errors import BadInput, Problem
 from evaluations.readers.decoding import check_size, text_chunks
 from evaluations.readers.problems import Problems
 from evaluations.readers.rows import Source
 from reports.schema import FORMAT_VERSION
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_json(model: type[M], source: Source, what: str) -> M:
+    return parse_json(model, read_text(source), file=source.name, what=what)
+
+
+def parse_json(model: type[M], text: str | bytes, *, file: str, what: str) -> M:
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as error:
+        raise BadInput(Problem(f"is not {what} ({first_fault(error)})", file=file)) from None
 
 
 def read_text(source: Source) -> str:

@@ -19,7 +19,7 @@ from reports.models import Push, Record
 from reports.records import links, publishing, pushes
 from reports.records.format import FrozenReport
 from reports.records.links import RecordInfo
-from reports.records.saved_files import read_report
+from reports.records.push_format import read_report
 from reports.records.untrusted import recompute
 
 ORDER = 70

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 from core.figures import count, listed, score, span
 from reports.checks.comparison import Comparison
 from reports.checks.rules import Check
+from reports.rendering.control_codes import visible
 from reports.rendering.markdown import render_blocks
-from reports.rendering.one_line import visible
 from reports.sections.blocks import Bullets, Heading, Table, names
 
 Block = str | Heading | Bullets | Table

@@ -1,15 +1,30 @@
-"""What was given, as opposed to worked out. Every figure of a report follows from it."""
+"""A record's evidence, and working its whole report out from that alone."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from evaluations.scoring.results import CaseResult, EvaluationResult
+from core.caveats import Caveat, caveat
+from evaluations.judging import combine
+from evaluations.scoring.evaluation import mark_capped, summarise_again
+from evaluations.scoring.method import JUDGE, Method, metric_order
+from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from reports.decisions import Decision
+from reports.figures.assembly import Parts, assemble
+from reports.figures.scorers import against_people, evaluation_scorers
+from reports.figures.usage import DatasetFigures, imported_means, usage_totals
 from reports.records.format import Comparison, FrozenReport
 from reports.schema import ImportedScore, StudyInfo, Usage
-from reviews.stats.judges.results import ImportedJudge
-from reviews.stats.results import Ballot, RoundFacts
+from reviews.stats.judges.rankings import rank_verdicts
+from reviews.stats.judges.results import ImportedJudge, JudgeResult
+from reviews.stats.results import Ballot, Review, RoundFacts
+from reviews.stats.summary import summarise
+
+PUSHED = caveat(
+    "pushed",
+    "This report was pushed from another machine. The server worked its figures out from the scores and "
+    "votes that were sent, and did not see them being made.",
+)
 
 
 class Votes(NamedTuple):
@@ -17,7 +32,9 @@ class Votes(NamedTuple):
     ballots: Sequence[Ballot]
 
 
-class Givens(NamedTuple):
+class Evidence(NamedTuple):
+    """What was given, as opposed to worked out."""
+
     generated_at: datetime
     study: StudyInfo
     evaluation: EvaluationResult | None
@@ -36,8 +53,8 @@ class Givens(NamedTuple):
     pushed: bool
 
 
-def givens_of(report: FrozenReport) -> Givens:
-    return Givens(
+def evidence_of(report: FrozenReport) -> Evidence:
+    return Evidence(
         generated_at=report.generated_at,
         study=report.study,
         evaluation=report.evaluation,
@@ -52,3 +69,88 @@ def givens_of(report: FrozenReport) -> Givens:
         receipts=report.receipts,
         pushed=report.pushed,
     )
+
+
+def work_out(evidence: Evidence) -> FrozenReport:
+    cases, evaluation, caveats = evidence.cases, evidence.evaluation, list[Caveat]()
+    if evaluation:
+        cases = _with_consensus(cases, evaluation.method)
+        evaluation, caveats = summarise_again(evaluation, cases)
+        if evidence.capped:
+            mark_capped(evaluation, caveats)
+    reviews = [summarise(facts, ballots) for facts, ballots in evidence.rounds]
+    parts = Parts(
+        dataset=_dataset(evidence),
+        evaluation=evaluation,
+        evaluation_caveats=[*([PUSHED] if evidence.pushed else []), *caveats],
+        reviews=reviews,
+        verdicts=list(rank_verdicts(evidence.imported_judges)),
+        judges=_judges(evidence, evaluation, cases, reviews),
+    )
+    return assemble(
+        FrozenReport,
+        evidence.study,
+        parts,
+        at=evidence.generated_at,
+        decision=lambda _: evidence.decision,
+        cases=list(cases),
+        receipts=evidence.receipts,
+        pushed=evidence.pushed,
+        imported_judges=list(evidence.imported_judges),
+        comparison=evidence.comparison,
+    )
+
+
+def _with_consensus(cases: Sequence[CaseResult], method: Method) -> Sequence[CaseResult]:
+    """A panel's score is a figure too: the verdicts are the evidence."""
+    if not method.judges:
+        return cases
+    judges_rank = metric_order(method)[0] == JUDGE
+
+    def judged(output: OutputResult) -> OutputResult:
+        consensus = combine(output.verdicts, weighted=method.weighted) if output.verdicts else None
+        median = consensus.median if consensus else None
+        metrics = (
+            {**output.metrics, JUDGE: median} if consensus or JUDGE in output.metrics else output.metrics
+        )
+        quality = median if judges_rank else output.quality
+        return output.model_copy(update={"consensus": consensus, "metrics": metrics, "quality": quality})
+
+    return [case.model_copy(update={"outputs": list(map(judged, case.outputs))}) for case in cases]
+
+
+def _dataset(evidence: Evidence) -> DatasetFigures:
+    if evidence.evaluation and evidence.evaluation.dataset_version != evidence.study.dataset_version:
+        return DatasetFigures(
+            n_cases=evidence.study.n_cases, usage=evidence.usage, imported_scores=evidence.imported_scores
+        )
+    made = [one for case in evidence.cases for one in case.outputs if not one.judged_again]
+    used = ((one.candidate, one.error is not None, one.cost_usd, one.latency_ms) for one in made)
+    imported = imported_means((one.candidate, one.imported_scores) for one in made)
+    return DatasetFigures(n_cases=len(evidence.cases), usage=usage_totals(used), imported_scores=imported)
+
+
+def _judges(
+    evidence: Evidence,
+    evaluation: EvaluationResult | None,
+    cases: Sequence[CaseResult],
+    reviews: list[Review],
+) -> list[JudgeResult]:
+    given = evidence.comparison
+    review = next((one for one in reviews if given and one.id == given.review_id), None)
+    if given is None or review is None:
+        return []
+    voted_on = {ballot.case for ballot in review.votes}
+    scored = (case for case in cases if case.id in voted_on)
+    return against_people(
+        review,
+        evaluation_scorers(evaluation, scored, set(given.changed)) if evaluation else [],
+        evidence.imported_judges if given.imported is None else given.imported,
+        lambda one: given.own_labs.get(f"{one.source} {one.kind} {one.name}", ()),
+        reasons=evidence.receipts,
+    )
+
+
+def own_labs(judges: Sequence[JudgeResult]) -> dict[str, list[str]]:
+    """An evaluation's judge, an imported one and a metric may all have one name."""
+    return {f"{one.source} {one.kind} {one.judge}": one.own_lab for one in judges if one.own_lab}

@@ -6,8 +6,7 @@ from evaluations.models import Study
 from reports.build import build_report
 from reports.loading.judges import changed_outputs, imported_judges
 from reports.models import Push
-from reports.records.evidence import givens_of
-from reports.records.figures import own_labs, work_out
+from reports.records.evidence import evidence_of, own_labs, work_out
 from reports.records.format import Comparison, FrozenReport
 from reports.records.pushes import pushed_report, standing_push
 from reports.records.redaction import redact
@@ -16,12 +15,12 @@ from reports.records.redaction import redact
 def freeze(study: Study, *, record_id: str, show_receipts: bool, push: Push | None = None) -> FrozenReport:
     """The study's report as it stands or, with `push`, that report."""
     push = push or standing_push(study)
-    givens = givens_of(pushed_report(push, whole=True) if push else _own(study))
-    if not (givens.study.candidates and (givens.cases or givens.rounds)):
+    evidence = evidence_of(pushed_report(push, whole=True) if push else _own(study))
+    if not (evidence.study.candidates and (evidence.cases or evidence.rounds)):
         raise Conflict("This study has no outputs and no votes, so there is nothing to publish.")
-    if show_receipts and not givens.receipts:
+    if show_receipts and not evidence.receipts:
         raise Conflict("This report was pushed without receipts, so there are none to show.")
-    return work_out(givens if show_receipts else redact(givens, salt_of(record_id)))
+    return work_out(evidence if show_receipts else redact(evidence, salt_of(record_id)))
 
 
 def salt_of(record_id: str) -> bytes:

@@ -8,14 +8,16 @@ from functools import partial
 from pydantic import Field, OnErrorOmit
 
 from core.caveats import METHODOLOGY_VERSION, Caveat
-from core.errors import BadInput
+from core.errors import BadInput, Problem
 from core.schema import Result, parse
 from evaluations.judging.panel import Judge
 from evaluations.metrics import MetricInfo, metric_names
+from evaluations.readers.rows import Source
 from evaluations.scoring.gpu_prices import GpuPrices
 from evaluations.scoring.method import Method, build_metrics
 from evaluations.scoring.results import CandidateInfo, CandidateResult, CaseResult, EvaluationResult, State
 from reports.records.format import FrozenReport
+from reports.saved_json import read_json, too_new
 from reports.schema import FORMAT_VERSION, StudyInfo
 from reviews.stats.judges.results import JudgeResult
 from reviews.stats.results import Review
@@ -85,6 +87,13 @@ class SentReport(Result):
             cases=self.cases,
             receipts=self.receipts,
         )
+
+
+def read_report(source: Source) -> SentReport:
+    report = read_json(SentReport, source, "an Evenhand report, as `evenhand report STUDY --json` writes")
+    if report.format_version > FORMAT_VERSION:
+        raise BadInput(Problem(too_new(report.format_version), file=source.name))
+    return report
 
 
 def _evaluation(sent: _Evaluation, study: _Study, cases: Sequence[CaseResult]) -> EvaluationResult:

@@ -1,4 +1,4 @@
-"""The givens of an evaluation that a record without receipts may hold."""
+"""The evidence of an evaluation that a record without receipts may hold."""
 
 from collections.abc import Collection, Sequence
 

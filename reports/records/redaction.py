@@ -1,7 +1,7 @@
 """Leaving the receipts out.
 
-Nothing is deleted from a report. Named givens are copied into a new one, whose figures and sentences are then
-worked out afresh. So neither a field that is added later nor a caveat that quotes a name can leak.
+Nothing is deleted from a report. Named pieces of its evidence are copied into a new one, whose figures and
+sentences are then worked out afresh. So neither a field added later nor a caveat that quotes a name can leak.
 """
 
 from reports.decisions import (
@@ -11,7 +11,7 @@ from reports.decisions import (
     RecordedDecision,
     ShownCandidate,
 )
-from reports.records.evidence import Givens, Votes
+from reports.records.evidence import Evidence, Votes
 from reports.records.format import Comparison
 from reports.records.hashes import Hashes, only
 from reports.records.redacted_scores import redact_cases, redact_evaluation
@@ -23,28 +23,28 @@ from reviews.stats.sequential.results import Stop
 _DECISION = "id number by at outcome winner"
 
 
-def redact(givens: Givens, salt: bytes) -> Givens:
+def redact(evidence: Evidence, salt: bytes) -> Evidence:
     hashes = Hashes(salt)
-    return Givens(
-        generated_at=givens.generated_at,
-        study=only(StudyInfo, givens.study, "id name dataset_version n_cases candidates"),
-        evaluation=givens.evaluation and redact_evaluation(givens.evaluation, hashes),
-        capped=givens.capped,
-        cases=redact_cases(givens.cases, givens.evaluation, hashes),
+    return Evidence(
+        generated_at=evidence.generated_at,
+        study=only(StudyInfo, evidence.study, "id name dataset_version n_cases candidates"),
+        evaluation=evidence.evaluation and redact_evaluation(evidence.evaluation, hashes),
+        capped=evidence.capped,
+        cases=redact_cases(evidence.cases, evidence.evaluation, hashes),
         rounds=[
             Votes(_facts(facts, hashes), [_ballot(one, hashes) for one in ballots])
-            for facts, ballots in givens.rounds
+            for facts, ballots in evidence.rounds
         ],
-        imported_judges=[_judge(one, hashes) for one in givens.imported_judges],
-        comparison=givens.comparison and _comparison(givens.comparison, hashes),
+        imported_judges=[_judge(one, hashes) for one in evidence.imported_judges],
+        comparison=evidence.comparison and _comparison(evidence.comparison, hashes),
         usage=[
             only(Usage, one, "candidate n_outputs n_errors cost_usd n_priced latency_ms n_timed")
-            for one in givens.usage
+            for one in evidence.usage
         ],
         imported_scores=[],
-        decision=givens.decision and _decision(givens.decision),
+        decision=evidence.decision and _decision(evidence.decision),
         receipts=False,
-        pushed=givens.pushed,
+        pushed=evidence.pushed,
     )
 
 

@@ -10,8 +10,7 @@ from core.schema import check_name
 from evaluations.scoring.method import build_metrics
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from evaluations.scoring.sameness import incumbent_references
-from reports.records.evidence import Givens, Votes, givens_of
-from reports.records.figures import own_labs, work_out
+from reports.records.evidence import Evidence, Votes, evidence_of, own_labs, work_out
 from reports.records.format import Comparison, FrozenReport
 from reports.records.push_format import SentReport
 
@@ -22,15 +21,15 @@ _LARGEST = 1e18
 _MARKED_ON_OUTPUTS = {"truncated", "placeholder"}
 
 
-def pushed_givens(sent: FrozenReport, *, file: str) -> Givens:
+def pushed_evidence(sent: FrozenReport, *, file: str) -> Evidence:
     if cause := next(_faults(sent), None):
         raise BadInput(Problem(cause, file=file))
-    givens = givens_of(sent)
-    return givens._replace(
+    evidence = evidence_of(sent)
+    return evidence._replace(
         study=sent.study.model_copy(update={"candidates": _candidates(sent)}),
         evaluation=sent.evaluation and _evaluation(sent.evaluation, sent),
         # A stop is a finding in words. The votes say what it said, if it is true.
-        rounds=[Votes(facts.model_copy(update={"stop": None}), votes) for facts, votes in givens.rounds],
+        rounds=[Votes(facts.model_copy(update={"stop": None}), votes) for facts, votes in evidence.rounds],
         comparison=_comparison(sent),
         usage=[],
         imported_scores=[],
@@ -44,7 +43,7 @@ def recompute(sent: SentReport, *, file: str) -> FrozenReport:
         cause = "has the totals of a review, but not its votes. Send the votes, or leave the review out"
         raise BadInput(Problem(cause, file=file))
     try:
-        report = work_out(pushed_givens(sent.as_report(), file=file))
+        report = work_out(pushed_evidence(sent.as_report(), file=file))
     except (ArithmeticError, ValueError):
         raise BadInput(Problem("holds numbers from which no figures follow", file=file)) from None
     stated, found = ({one.code for one in each.caveats} for each in (sent, report))

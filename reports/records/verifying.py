@@ -14,11 +14,10 @@ from core.errors import PROBLEMS_SHOWN, BadInput
 from core.release import build
 from core.schema import Result
 from reports.records.envelope import PAYLOAD_TYPE, BadSignature, Envelope, KeySet, unseal
-from reports.records.evidence import givens_of
-from reports.records.figures import work_out
+from reports.records.evidence import evidence_of, work_out
 from reports.records.format import RECORD_VERSION, FrozenReport, Issue, Payload
 from reports.records.methodologies import METHODOLOGIES, changed_since, gated_under
-from reports.records.saved_files import parse_json
+from reports.saved_json import parse_json
 from reports.schema import FORMAT_VERSION
 
 Outcome = Literal["pass", "fail", "indeterminate"]
@@ -113,7 +112,7 @@ def verify(envelope: Envelope, keys: KeySet, *, file: str = "the record") -> Ver
     if cause := _other_version(parse_json(_Versions, payload, file=file, what="an Evenhand record")):
         return Verification(result="indeterminate", signature="pass", key_id=key_id, problems=[cause])
     stated = parse_json(Payload, payload, file=file, what="an Evenhand record")
-    again = work_out(givens_of(stated))
+    again = work_out(evidence_of(stated))
     rules = _SharedRules(stated)
     problems = list(islice(_problems(stated, again, rules), PROBLEMS_SHOWN))
     outcome: Outcome = "fail" if problems else "pass"

@@ -1,6 +1,7 @@
 """The report as HTML: the parts that the served page and the saved file share, and the file itself."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from reports.figures.headline import study_finding
 from reports.figures.remarks import Remarks, pick_remarks
 from reports.rendering.outline import Page, outline
 from reports.schema import Report
+from reports.sections.blocks import Fold, More, PageBlock
 
 STYLESHEETS = ("core/base.css", "reports/report.css")
 
@@ -38,7 +40,15 @@ def report_context(
         "report": report,
         "addresses": addresses,
         "finding": study_finding(report),
-        "sections": outline(report, Page(limit, remarks, wanted)),
+        "sections": [(one, _runs(one.blocks)) for one in outline(report, Page(limit, remarks, wanted))],
         "wanted": wanted,
         "formatted": sum(len(case.outputs) for case in report.cases) <= OUTPUTS_FORMATTED,
     }
+
+
+def _runs(blocks: Iterable[PageBlock]) -> list[tuple[str, list[Any]]]:
+    """Neighbours of one kind together, each beside the runs inside it. A template cannot ask for a type."""
+    return [
+        (kind.__name__, [(one, _runs(one.blocks) if isinstance(one, Fold | More) else []) for one in run])
+        for kind, run in groupby(blocks, type)
+    ]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from reports.rendering.one_line import visible
+from reports.rendering.control_codes import visible
 from reports.rendering.outline import plain_blocks
 from reports.schema import Report
 from reports.sections.blocks import Block, Bullets, Fold, Heading, Table

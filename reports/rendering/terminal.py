@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from reports.rendering.one_line import visible
+from reports.rendering.control_codes import visible
 from reports.rendering.outline import plain_blocks
 from reports.schema import Report
 from reports.sections.blocks import Block, Bullets, Column, Fold, Heading, Table

@@ -74,10 +74,6 @@ class Fold(NamedTuple):
     gist: str
     blocks: list[Table | Bullets | str]
 
-    @property
-    def is_fold(self) -> bool:
-        return True
-
 
 class More(NamedTuple):
     """Blocks that a page hides behind a link."""

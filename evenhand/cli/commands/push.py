@@ -9,11 +9,10 @@ from core.caveats import Blocked, Caveat
 from core.errors import BadInput, EvenhandError
 from evaluations.readers.rows import open_source
 from evenhand.cli.context import say
-from reports.records.evidence import givens_of
-from reports.records.figures import work_out
+from reports.records.evidence import evidence_of, work_out
 from reports.records.format import FrozenReport
+from reports.records.push_format import read_report
 from reports.records.redaction import redact
-from reports.records.saved_files import read_report
 from reports.records.untrusted import recompute
 
 EXIT_BLOCKED = 1
@@ -103,5 +102,5 @@ def _evidence(path: Path, *, receipts: bool) -> FrozenReport:
     if receipts:
         return report
     # The salt is thrown away, so not even the server can test a guess at the text.
-    givens = redact(givens_of(report), secrets.token_bytes(32))
-    return work_out(givens)
+    evidence = redact(evidence_of(report), secrets.token_bytes(32))
+    return work_out(evidence)

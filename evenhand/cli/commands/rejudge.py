@@ -10,7 +10,7 @@ from evenhand.cli.running import (
     say_estimate,
     show_report,
 )
-from reports.records.saved_files import read_report
+from reports.records.push_format import read_report
 from teams.models import Team
 
 

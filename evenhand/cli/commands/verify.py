@@ -9,9 +9,9 @@ from evaluations.readers.rows import open_source
 from evenhand.cli.commands.check import EXIT_CODES
 from evenhand.cli.context import fitted
 from reports.records.envelope import Envelope, KeySet
-from reports.records.saved_files import read_json
 from reports.records.verifying import Verification, verify
-from reports.rendering.one_line import visible
+from reports.rendering.control_codes import visible
+from reports.saved_json import read_json
 
 PROVES = (
     "This shows that the holder of the key issued the record, that it is unchanged, and that the figures "

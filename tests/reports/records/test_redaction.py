@@ -7,8 +7,7 @@ import pytest
 from pydantic import create_model
 
 from evaluations.models import Study
-from reports.records.evidence import givens_of
-from reports.records.figures import work_out
+from reports.records.evidence import evidence_of, work_out
 from reports.records.freezing import freeze
 from reports.records.redaction import redact
 from reports.records.verifying import differences
@@ -158,5 +157,5 @@ def test_a_field_that_is_added_later_is_left_behind(study):
     report = with_new_fields(freeze(study, record_id="re_1", show_receipts=True))
     assert "canary-added" in repr(report.cases[0].outputs[0].verdicts)
     assert "canary-added" in repr(report.imported_judges)
-    givens = redact(givens_of(report), b"salt")
-    assert canaries(repr(givens)) == canaries(repr(work_out(givens))) == set()
+    evidence = redact(evidence_of(report), b"salt")
+    assert canaries(repr(evidence)) == canaries(repr(work_out(evidence))) == set()
