@@ -4,7 +4,7 @@ import asyncio
 import json
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from evenhand.mcp.answers import ANSWER_CHARACTERS
 
@@ -21,7 +21,9 @@ def converse(cli):
 
     async def session(talk):
         command, *args = [*cli.program, "mcp"]
-        async with Client(StdioServerParameters(command=command, args=args, env=cli.env)) as client:
+        async with Client(
+            stdio_client(StdioServerParameters(command=command, args=args, env=cli.env))
+        ) as client:
 
             async def call(tool, *, fails=False, **arguments):
                 result = await client.call_tool(tool, arguments)
