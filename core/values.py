@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from pydantic import JsonValue
@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 else:
     # Values are checked once, when they are read. Validating them again in every model is waste.
     Value = Any
+
+# What a person or a judge can say of two values.
+Choice = Literal["a", "b", "tie", "both_bad", "skip"]
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 

@@ -13,13 +13,13 @@ from reports.decisions import Decision, DecisionEvidence, RecordedDecision, stan
 from reports.figures.assembly import Parts, assemble
 from reports.figures.decision_evidence import cited_evidence
 from reports.figures.remarks import Remarks
-from reports.loading.case_votes import votes_on_cases
 from reports.loading.judges import count_verdicts, judges_against_people, verdict_rankings
 from reports.loading.rounds import ReportedRound
 from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
 from reports.schema import Report, StudyInfo
 from reports.sections.summary import put_in_words
+from reviews.evidence import votes_on_cases
 from reviews.selectors import study_rounds
 from reviews.stats.results import Review
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from core.db import fetch, on_sqlite
 from core.errors import NotFound
 from core.tokens import make_token
-from reviews.round_contents import load_sealed
+from reviews.round_contents import load_contents
 from teams.throttle import read_link_token
 
 # The vote that completes a fixed round may be a slip, and someone else may be in the middle of a pair.
@@ -63,7 +63,7 @@ class Access(NamedTuple):
         return self.standing() == "open"
 
     def _is_past_deadline(self) -> bool:
-        return load_sealed(self.round_id).brief.deadline <= timezone.now()
+        return load_contents(self.round_id).brief.deadline <= timezone.now()
 
 
 def link_token(link_id: str) -> str:

@@ -4,12 +4,12 @@ These types are an allow-list: none has a field for a candidate, a case's id, a 
 database id, so no template can give one away.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from core.values import Value
-from evaluations.readers.rows import Choice
+from core.values import Choice, Value
+from reviews.questions import Entries, Question
 
 Status = Literal[
     "join",  # A shared link, which asks for a name.
@@ -44,8 +44,8 @@ class Answer:
     reason: str = ""
     flag_a: bool = False
     flag_b: bool = False
-    more_choices: tuple[Choice, ...] = ()
-    """One for each of `Brief.more_questions`. Any left off the end are skipped."""
+    further: Entries = field(default_factory=dict)
+    """What was entered for `Brief.more_questions`. Any may be left out."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class BlindPair:
     """`None` unless the case has one and the round shows it."""
     a: Value
     b: Value
+    sides_to_rate: str = "ab"
+    """Nobody is asked twice about one output."""
     answer: Answer | None = None
     """The vote as it stands, when the pair is shown so that it can be changed."""
 
@@ -78,8 +80,8 @@ class Brief:
     question: str
     instructions: str
     deadline: datetime
-    more_questions: tuple[str, ...] = ()
-    """Asked of the same pair, after `question`."""
+    more_questions: tuple[Question, ...] = ()
+    """Asked with `question`."""
     adaptive: bool = False
     """The round closes as soon as it has enough votes, so it may ask for far fewer than the total."""
 
@@ -97,5 +99,7 @@ class Visit:
     can_change: bool = False
     closed_because: ClosedBecause | None = None
     """Set, with the status `closed`, when the round closed itself."""
+    has_all_votes: bool = False
+    """A reviewer can finish before the round does."""
     team: str = ""
     """Who is asking. Set with the statuses `join` and `start`."""

@@ -3,7 +3,12 @@
 A check's pair number is negative, which keeps it out of the pool and out of the ballots.
 """
 
+from core.errors import BadInput, Problem
+from core.schema import parse
 from core.tokens import keyed_digest
+from evaluations.models import Study
+from evaluations.readers import ReadOptions, Source, read_outputs
+from reviews.round_plan import CheckPair
 
 BETTER, WORSE = "better", "worse"
 
@@ -32,3 +37,21 @@ def check_schedule(link_id: str, n_checks: int, n_pairs: int) -> list[tuple[int,
         (stretch * spacing + int.from_bytes(draw[-4:]) % spacing, check_number(index))
         for stretch, (draw, index) in enumerate(draws)
     ]
+
+
+def read_checks(*, study: Study, source: Source, encoding: str | None = None) -> list[CheckPair]:
+    """From a wide table whose two candidates are `better` and `worse`. The study keeps any media in it."""
+    from evaluations.media.store import store_batch_media
+
+    batch = read_outputs(source, ReadOptions(encoding=encoding))
+    if {output.candidate.casefold() for output in batch.outputs} != {BETTER, WORSE}:
+        raise BadInput(Problem(f"check pairs need the columns input, {BETTER} and {WORSE}", file=source.name))
+    fields = {case.id: {"input": case.input, "reference": case.reference} for case in batch.cases}
+    for output in batch.outputs:
+        fields[output.case_id][output.candidate.casefold()] = output.value
+    checks = [
+        parse(CheckPair, check, file=f"{source.name}, check pair {number}")
+        for number, check in enumerate(fields.values(), 1)
+    ]
+    store_batch_media(study_id=study.id, batch=batch)
+    return checks

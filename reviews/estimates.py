@@ -9,10 +9,10 @@ from core.schema import Input
 from evaluations.models import Study
 from reviews.dealing.adaptive import AdaptivePool
 from reviews.models import Round, Vote
-from reviews.pair_selection import draft_round, votes_per_pair_of
-from reviews.round_contents import load_sealed
+from reviews.pair_selection import select_pairs, votes_per_pair_of
+from reviews.round_contents import load_contents
 from reviews.round_plan import RoundPlan
-from reviews.round_state import read_ledger
+from reviews.round_state import read_state
 from reviews.stats.sequential import planner
 from reviews.stats.sequential.results import Plan, Remaining
 
@@ -41,7 +41,7 @@ class StudySize(Input):
 
 def plan_for_study(*, study: Study, request: PlanRequest) -> Plan:
     """Opens nothing."""
-    layout = draft_round(study=study, plan=request).layout
+    layout = select_pairs(study=study, plan=request).layout
     return _plan(request, len(layout.candidates), len(layout.cases), layout.n_pairs)
 
 
@@ -53,7 +53,7 @@ def plan_of_round(round: Round) -> Plan:
     """What a round of links can show, as it was opened."""
     return planner.plan_round(
         n_candidates=len(round.candidates),
-        n_cases=len(load_sealed(round.id).layout.cases),
+        n_cases=len(load_contents(round.id).layout.cases),
         n_pairs=round.n_pairs,
         votes_per_pair=round.votes_per_pair,
         adaptive=round.adaptive,
@@ -68,10 +68,10 @@ def round_remaining(round: Round) -> Remaining | None:
     timed = Vote.objects.filter(round=round, seconds__gt=0).order_by("-id")
     seconds = [one for one in timed.values_list("seconds", flat=True)[:_MOST_TIMED] if one]
     pace = median(seconds) if len(seconds) >= _FEWEST_TIMED else planner.DEFAULT_SECONDS_PER_VOTE
-    with read_ledger(round.id, round.quota_version) as ledger:
-        if isinstance(ledger.pool, AdaptivePool):
-            return planner.remaining_adaptive(ledger.pool.tournament, seconds_per_vote=pace)
-        return planner.remaining_fixed(n_missing=ledger.pool.n_missing, seconds_per_vote=pace)
+    with read_state(round.id, round.quota_version) as state:
+        if isinstance(state.pool, AdaptivePool):
+            return planner.remaining_adaptive(state.pool.tournament, seconds_per_vote=pace)
+        return planner.remaining_fixed(n_missing=state.pool.n_missing, seconds_per_vote=pace)
 
 
 def _plan(request: PlanRequest, n_candidates: int, n_cases: int, n_pairs: int | None) -> Plan:

@@ -6,9 +6,9 @@ from core import limits
 from core.db import write
 from core.errors import Forbidden, NotFound
 from core.schema import Input, Text, parse
+from reviews.counting import reviewer_labels, reviewer_tallies, standing_exclusions
 from reviews.links import note_link_change
-from reviews.models import ExclusionChange, ImportedVote, Round
-from reviews.reviewers import reviewer_labels, standing_exclusions
+from reviews.models import ExclusionChange, Round
 from reviews.rounds import lock_round, log_round_event
 from teams.audit import Actor
 from teams.models import Member
@@ -60,6 +60,6 @@ def _find_reviewer(round: Round, reviewer: str) -> str:
         for link_id, label in reviewer_labels(round).items():
             if reviewer in (link_id, label):
                 return link_id
-    elif "\x00" not in reviewer and ImportedVote.objects.filter(round=round, reviewer=reviewer).exists():
+    elif reviewer in reviewer_tallies(round):
         return reviewer
     raise NotFound(f"The round has no reviewer {reviewer!r}. The report lists them.")

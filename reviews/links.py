@@ -11,8 +11,9 @@ from core.errors import Conflict, NotFound
 from core.schema import Result
 from core.site import absolute_url
 from reviews.access import link_token
+from reviews.counting import Tallies, Tally, reviewer_tallies
 from reviews.models import Link, Round
-from reviews.round_state import Ledger, new_ledger, read_ledger
+from reviews.round_state import new_state
 from reviews.rounds import end_round, lock_round, log_round_event, stop_round
 from teams.audit import Actor
 
@@ -32,6 +33,11 @@ class LinkInfo(Result):
     """How much of its quota went to the other links, once it has been released."""
 
     @property
+    def out_of(self) -> int | None:
+        """Its quota, until it has gone past that by taking pairs that others released."""
+        return self.quota if (self.quota or 0) >= self.n_votes + self.n_skipped else None
+
+    @property
     def has_quota_to_release(self) -> bool:
         return self.released is None and (self.quota or 0) > self.n_votes + self.n_skipped
 
@@ -41,9 +47,8 @@ def round_links(round: Round, *, joined: bool = False) -> list[LinkInfo]:
     if round.source != "links":
         return []
     links = round.links.order_by("position")
-    shown = list(links if joined else links.exclude(kind="joined"))
-    with read_ledger(round.id, round.quota_version) as ledger:
-        return [_describe(link, ledger) for link in shown]
+    tallies = reviewer_tallies(round)
+    return [_describe(link, tallies) for link in (links if joined else links.exclude(kind="joined"))]
 
 
 def revoke_link(*, round: Round, link_id: str, actor: Actor) -> LinkInfo:
@@ -53,7 +58,7 @@ def revoke_link(*, round: Round, link_id: str, actor: Actor) -> LinkInfo:
         if link.revoked_at is None:
             links = round.links.filter(revoked_at=None)
             (links if link.kind == "shared" else links.filter(id=link.id)).update(revoked_at=timezone.now())
-            _outdate_ledgers(round)
+            _outdate_states(round)
             log_round_event(round, actor, "link.revoked", link_id=link.id)
     round.refresh_from_db()
     return info.model_copy(update={"revoked": True})
@@ -77,34 +82,32 @@ def release_quota(*, round: Round, link_id: str, actor: Actor) -> LinkInfo:
 
 
 def _lock_link(round: Round, link_id: str) -> tuple[Link, LinkInfo]:
-    """It is described before it changes: a kept ledger must not learn of what may yet roll back."""
     lock_round(round)
     link = round.links.filter(id=link_id).first() if link_id.isprintable() else None
     if link is None:
         raise NotFound(f"The round has no link {link_id!r}.")
-    with read_ledger(round.id, round.quota_version) as ledger:
-        return link, _describe(link, ledger)
+    return link, _describe(link, reviewer_tallies(round))
 
 
-def _outdate_ledgers(round: Round) -> None:
+def _outdate_states(round: Round) -> None:
     Round.objects.filter(id=round.id).update(quota_version=F("quota_version") + 1)
 
 
 def note_link_change(round: Round, actor: Actor) -> None:
     """For a caller that holds an open round, and has changed a quota or an exclusion."""
-    _outdate_ledgers(round)
-    # A ledger of its own, as the kept ones must not learn of a change that may yet roll back.
-    ledger = new_ledger(round.id)
-    ledger.catch_up()
-    if stop := ledger.tournament and ledger.tournament.stop():
+    _outdate_states(round)
+    # A state of its own, as the kept ones must not learn of a change that may yet roll back.
+    state = new_state(round.id)
+    state.catch_up()
+    if stop := state.tournament and state.tournament.stop():
         stop_round(round, stop)
-    elif ledger.pool.is_exhausted():
+    elif state.pool.is_exhausted():
         # The team chose this moment, perhaps after a look at the votes, so it is no planned end.
         end_round(round, ending="early", actor=actor)
 
 
-def _describe(link: Link, ledger: Ledger) -> LinkInfo:
-    n_votes = sum(turn.counts for turn in ledger.turns[link.id])
+def _describe(link: Link, tallies: Tallies) -> LinkInfo:
+    tally = tallies.get(link.id, Tally())
     return LinkInfo(
         id=link.id,
         kind=link.kind,
@@ -112,8 +115,8 @@ def _describe(link: Link, ledger: Ledger) -> LinkInfo:
         # Asking the root would have a command import every page of the product.
         url=absolute_url(reverse("link", "reviews.urls", args=[link_token(link.id)])),
         quota=link.quota,
-        n_votes=n_votes,
-        n_skipped=ledger.n_pairs_answered(link.id) - n_votes,
+        n_votes=tally.n_votes,
+        n_skipped=tally.n_skipped,
         revoked=link.revoked_at is not None,
         released=link.released,
     )

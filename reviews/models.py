@@ -8,6 +8,7 @@ from django.utils import timezone
 from core.db import JsonText, new_id
 from core.models import AppendOnly
 from evaluations.models import Study
+from reviews.questions import Question, read_questions
 from reviews.stats.results import Ending
 
 
@@ -42,7 +43,7 @@ class Round(models.Model):
 
     candidates = JsonText(default=list)
     question = models.TextField(default="")
-    more_questions = JsonText(default=list)
+    further_questions = JsonText(default=list)
     instructions = models.TextField(default="")
 
     class Meta:
@@ -54,6 +55,15 @@ class Round(models.Model):
         if self.closed_as is None and self.deadline is not None and self.deadline <= timezone.now():
             return "deadline"
         return cast("Ending | None", self.closed_as)
+
+    def questions(self) -> tuple[Question, ...]:
+        """Those after the main one."""
+        return read_questions(self.further_questions)
+
+    @property
+    def more_questions(self) -> list[str]:
+        """The words of those that are about the pair."""
+        return [one.text for one in self.questions() if not one.about_output]
 
     @property
     def sampled(self) -> bool:
@@ -126,7 +136,6 @@ class Vote(AppendOnly):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="votes", db_index=False)
     revision = models.IntegerField(help_text="0, and one more for each change.")
     choice = models.TextField()
-    more_choices = models.TextField(help_text="The answers to the other questions, with spaces between.")
     flag_a = models.BooleanField()
     flag_b = models.BooleanField()
     seconds = models.FloatField(null=True, help_text="From dealing to the first answer.")
@@ -136,6 +145,18 @@ class Vote(AppendOnly):
     class Meta:
         indexes = [models.Index(fields=["round", "id"])]
         constraints = [models.UniqueConstraint(fields=["assignment", "revision"], name="a_form_counts_once")]
+
+
+class FurtherAnswer(AppendOnly):
+    """An answer to any question but the main one. It stands as long as its vote does."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="+")
+    vote = models.ForeignKey(Vote, models.CASCADE, related_name="+", null=True, help_text="None if imported.")
+    reviewer = models.TextField(null=True, help_text="A name in an imported file.")
+    question = models.TextField(help_text="Its name.")
+    case_id = models.TextField()
+    candidate = models.TextField(null=True, help_text="Whose output it is about. None for the pair.")
+    value = JsonText(help_text="What the question's kind made of it.")
 
 
 class ExclusionChange(AppendOnly):

@@ -14,7 +14,7 @@ from reviews.dealing.layout import ABSENT, Layout, pattern_of
 from reviews.round_plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
 
 
-class Draft(NamedTuple):
+class PairSelection(NamedTuple):
     dataset_version: int
     layout: Layout
     votes_per_pair: int
@@ -24,7 +24,7 @@ class Draft(NamedTuple):
     """`None` when the cases stand for the study."""
 
 
-def draft_round(*, study: Study, plan: RoundPlan) -> Draft:
+def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
     version = Study.objects.values_list("dataset_version", flat=True).get(id=study.id)
     votes_per_pair = votes_per_pair_of(plan)
     candidates = _choose_candidates(study, version, plan)
@@ -33,7 +33,9 @@ def draft_round(*, study: Study, plan: RoundPlan) -> Draft:
     layout = Layout.shuffled(candidates, patterns, random.Random())
     _require_pairs(layout)
     n_votes = layout.n_pairs * votes_per_pair
-    return Draft(version, layout, votes_per_pair, min(plan.budget or n_votes, n_votes), chosen_because)
+    return PairSelection(
+        version, layout, votes_per_pair, min(plan.budget or n_votes, n_votes), chosen_because
+    )
 
 
 def votes_per_pair_of(plan: RoundPlan) -> int:

@@ -14,7 +14,7 @@ from reviews.dealing.layout import Layout
 from reviews.models import Round, Seal
 
 
-class Sealed(NamedTuple):
+class RoundContents(NamedTuple):
     round: Round
     """As it was when first read: its state may be out of date."""
     brief: Brief
@@ -31,19 +31,13 @@ class PairText(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def load_sealed(round_id: str) -> Sealed:
+def load_contents(round_id: str) -> RoundContents:
     round = Round.objects.select_related("study").get(id=round_id)
     seal = Seal.objects.get(round_id=round_id)
     assert round.deadline is not None
-    return Sealed(
+    return RoundContents(
         round,
-        Brief(
-            round.question,
-            round.instructions,
-            round.deadline,
-            tuple(round.more_questions),
-            round.adaptive,
-        ),
+        Brief(round.question, round.instructions, round.deadline, round.questions(), round.adaptive),
         Layout(round.candidates, list(map(tuple, seal.cases)), list(map(tuple, seal.matchups))),
         make_masker(round.study_id, round.dataset_version, seal.plan["mask"]),
         seal.plan["checks"],
@@ -59,7 +53,7 @@ def make_masker(study_id: str, version: int, words: list[str]) -> Masker:
 @lru_cache(maxsize=256)
 def load_pair_text(round_id: str, pair_number: int, case_id: str, a: str, b: str) -> PairText:
     """A pair of the round, or a check pair, masked."""
-    round, _, _, masker, checks = load_sealed(round_id)
+    round, _, _, masker, checks = load_contents(round_id)
     if pair_number < 0:
         check = checks[check_number(pair_number)]
         return _masked(check["input"], check["reference"], check[a], check[b], masker, round.show_reference)

@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     BeforeValidator,
     Field,
-    StringConstraints,
+    PlainSerializer,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
+    WrapValidator,
     field_validator,
     model_validator,
 )
@@ -18,6 +19,7 @@ from pydantic import (
 from core import limits
 from core.schema import Input, Name, Options, Text
 from core.values import Value, as_text
+from reviews.questions import Wording, read_questions
 
 DEFAULT_QUESTION = "Which answer is better?"
 DEFAULT_SPAN = timedelta(days=14)
@@ -42,9 +44,16 @@ def _as_moment(text: str) -> datetime:
 
 
 CaseId = Annotated[Text, BeforeValidator(_whole_number_as_text)]
-Question = Annotated[
-    Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.QUESTION_CHARACTERS)
-]
+
+
+def _text_or_object(value: object, as_wording: ValidatorFunctionWrapHandler) -> object:
+    return (
+        read_questions([value])[0].model_dump(mode="json") if isinstance(value, dict) else as_wording(value)
+    )
+
+
+# A text is a pairwise question. An object is checked by the kind that its `type` names.
+Asked = Annotated[Wording, WrapValidator(_text_or_object), PlainSerializer(lambda one: one, return_type=Any)]
 
 
 class CheckPair(Input):
@@ -92,8 +101,8 @@ class RoundPlan(Options):
     budget: int | None = Field(
         default=None, ge=1, strict=True, description="Adaptive: the most votes. Default: every pair once."
     )
-    question: Question | None = Field(default=None, description=f'Default: "{DEFAULT_QUESTION}"')
-    questions: list[Question] | None = Field(
+    question: Wording | None = Field(default=None, description=f'Default: "{DEFAULT_QUESTION}"')
+    questions: list[Asked] | None = Field(
         default=None,
         min_length=1,
         max_length=limits.QUESTIONS,
@@ -174,15 +183,20 @@ class RoundPlan(Options):
 
     @field_validator("questions")
     @classmethod
-    def _each_asked_once(cls, questions: list[str] | None, info: ValidationInfo) -> list[str] | None:
+    def _each_asked_once(cls, questions: list[Any] | None, info: ValidationInfo) -> list[Any] | None:
         if questions and info.data.get("question") is not None:
             raise ValueError("give either `question` or `questions`, whose first is the main one")
-        if questions and len(set(questions)) < len(questions):
-            raise ValueError(f"{Counter(questions).most_common(1)[0][0]!r} is asked twice")
+        if questions and not isinstance(questions[0], str):
+            raise ValueError("the first is the main one, so it must be a text")
+        names = Counter(one if isinstance(one, str) else one["name"] for one in questions or ())
+        if twice := [name for name, times in names.most_common(1) if times > 1]:
+            raise ValueError(f"{twice[0]!r} is asked twice")
         return questions
 
-    def all_questions(self) -> list[str]:
-        return self.questions or [self.question or DEFAULT_QUESTION]
+    def all_questions(self) -> tuple[str, list[Any]]:
+        """The main one, and the rest as `read_questions` takes them."""
+        main, *further = self.questions or [self.question or DEFAULT_QUESTION]
+        return main, further
 
     def reviewer_names(self) -> list[str]:
         """A name for each personal link: none when the round has a shared link."""

@@ -1,8 +1,8 @@
 """This process's picture of a round's assignments and votes.
 
-The database is the only truth. A ledger learns everything, this process's own writes included, by reading
-the rows added since it last looked. So a rollback cannot mislead it, and any number of servers agree.
-Writers hold the round's row, which makes its rows commit in the order of their ids.
+The database is the only truth. `RoundState` learns everything, this process's own writes included, by
+reading the rows added since it last looked. So a rollback cannot mislead it, and any number of servers
+agree. Writers hold the round's row, which makes its rows commit in the order of their ids.
 """
 
 import threading
@@ -16,14 +16,13 @@ from django.utils import timezone
 
 from core.db import fetch
 from reviews.check_pairs import check_schedule
+from reviews.counting import standing_exclusions
 from reviews.dealing.adaptive import AdaptivePool
 from reviews.dealing.allowances import Allowances
-from reviews.dealing.left_right import Sides
-from reviews.dealing.pool import Pool
+from reviews.dealing.pool import Pool, Sides
 from reviews.dealing.quotas import QuotaPool
 from reviews.models import Link
-from reviews.reviewers import standing_exclusions
-from reviews.round_contents import load_sealed
+from reviews.round_contents import load_contents
 
 # One statement, so that no vote is read before its assignment.
 _NEWS = """
@@ -57,8 +56,11 @@ class Turn:
     def hold(self) -> tuple[str, int]:
         return self.link_id, self.pair_number
 
+    def candidate_on(self, side: str) -> str | None:
+        return {"a": self.a, "b": self.b}.get(side)
 
-class Ledger:
+
+class RoundState:
     def __init__(self, round_id: str, pool: Pool | AdaptivePool, excluded: Collection[str]) -> None:
         self.round_id = round_id
         self.pool = pool
@@ -79,9 +81,11 @@ class Ledger:
     def n_answered(self, link_id: str) -> int:
         return len(self.turns[link_id]) - (self.open_turn(link_id) is not None)
 
-    def n_pairs_answered(self, link_id: str) -> int:
-        """Check pairs apart, as they use no quota."""
-        return sum(turn.n_answers > 0 and not turn.is_check for turn in self.turns[link_id])
+    def new_outputs(self, turn: Turn) -> str:
+        """The sides whose output the reviewer had not met before this turn. A check pair's are always new."""
+        before = (one for one in self.turns[turn.link_id] if one.assignment_id < turn.assignment_id)
+        met = {name for one in before if one.case_id == turn.case_id for name in (one.a, one.b)}
+        return "ab" if turn.is_check else "a" * (turn.a not in met) + "b" * (turn.b not in met)
 
     def n_left(self, link_id: str) -> int:
         """The most turns that the link may yet be dealt."""
@@ -97,7 +101,7 @@ class Ledger:
 
     def pair(self, number: int) -> tuple[str, str, str]:
         """The case and the two candidates of a real pair."""
-        numbering = self.pool if isinstance(self.pool, AdaptivePool) else load_sealed(self.round_id).layout
+        numbering = self.pool if isinstance(self.pool, AdaptivePool) else load_contents(self.round_id).layout
         return numbering.pair(number)
 
     def as_counted(self, turn: Turn, choice: str) -> str:
@@ -121,9 +125,9 @@ class Ledger:
 
     def _checks_to_come(self, link_id: str) -> list[tuple[int, int]]:
         if link_id not in self._checks:
-            sealed = load_sealed(self.round_id)
+            contents = load_contents(self.round_id)
             n_pairs = self.pool.share(link_id)
-            self._checks[link_id] = check_schedule(link_id, len(sealed.checks), n_pairs)
+            self._checks[link_id] = check_schedule(link_id, len(contents.checks), n_pairs)
         return self._checks[link_id]
 
     def _note_turn(self, turn: Turn) -> None:
@@ -148,13 +152,13 @@ class Ledger:
         turn.n_answers += 1
 
 
-def new_ledger(round_id: str) -> Ledger:
-    """An empty ledger, under the round's quotas and exclusions as they are now."""
-    return Ledger(round_id, _new_pool(round_id), standing_exclusions(round_id))
+def new_state(round_id: str) -> RoundState:
+    """An empty state, under the round's quotas and exclusions as they are now."""
+    return RoundState(round_id, _new_pool(round_id), standing_exclusions(round_id))
 
 
 def _new_pool(round_id: str) -> Pool | AdaptivePool:
-    round, layout = load_sealed(round_id).round, load_sealed(round_id).layout
+    round, layout = load_contents(round_id).round, load_contents(round_id).layout
     allowances = None if round.shared_link else _load_allowances(round_id)
     if round.adaptive:
         return AdaptivePool(
@@ -179,14 +183,14 @@ def _load_allowances(round_id: str) -> Allowances:
 
 
 @lru_cache(maxsize=64)
-def _kept_ledger(round_id: str, quota_version: int) -> Ledger:
-    return new_ledger(round_id)
+def _kept_state(round_id: str, quota_version: int) -> RoundState:
+    return new_state(round_id)
 
 
 @contextmanager
-def read_ledger(round_id: str, quota_version: int) -> Iterator[Ledger]:
-    """The round's ledger, up to date. A transaction reads it before it stores an assignment or a vote."""
-    ledger = _kept_ledger(round_id, quota_version)
-    with ledger.lock:
-        ledger.catch_up()
-        yield ledger
+def read_state(round_id: str, quota_version: int) -> Iterator[RoundState]:
+    """The round's state, up to date. A transaction reads it before it stores an assignment or a vote."""
+    state = _kept_state(round_id, quota_version)
+    with state.lock:
+        state.catch_up()
+        yield state

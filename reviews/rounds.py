@@ -9,7 +9,7 @@ from evaluations.models import Study
 from evaluations.readers.rows import Batch
 from reviews.dealing.allowances import equal_quotas
 from reviews.models import Link, Round, Seal
-from reviews.pair_selection import draft_round
+from reviews.pair_selection import select_pairs
 from reviews.round_plan import DEFAULT_SPAN, RoundPlan
 from reviews.stats.results import Ending
 from reviews.stats.sequential.results import Stop
@@ -20,24 +20,24 @@ from teams.models import Team
 def open_round(*, study: Study, plan: RoundPlan, actor: Actor) -> Round:
     """Seal a round at the study's dataset version, and make its links."""
     _require_media(study, plan)
-    draft = draft_round(study=study, plan=plan)
-    layout, names, (question, *more_questions) = draft.layout, plan.reviewer_names(), plan.all_questions()
+    selection = select_pairs(study=study, plan=plan)
+    layout, names, (question, further) = selection.layout, plan.reviewer_names(), plan.all_questions()
     round = Round(
         study=study,
         source="links",
-        dataset_version=draft.dataset_version,
+        dataset_version=selection.dataset_version,
         deadline=plan.deadline or timezone.now() + DEFAULT_SPAN,
-        votes_per_pair=draft.votes_per_pair,
-        budget=draft.budget,
+        votes_per_pair=selection.votes_per_pair,
+        budget=selection.budget,
         adaptive=plan.adaptive,
         margin=plan.margin,
         n_pairs=layout.n_pairs,
         shared_link=not names,
-        chosen_because=draft.chosen_because,
+        chosen_because=selection.chosen_because,
         show_reference=plan.show_reference,
         candidates=layout.candidates,
         question=question,
-        more_questions=more_questions,
+        further_questions=further,
         instructions=plan.instructions.strip(),
     )
     seal = Seal(round=round, plan=plan.model_dump(mode="json"), cases=layout.cases, matchups=layout.matchups)

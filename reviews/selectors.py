@@ -6,13 +6,11 @@ from core.db import fetch
 from core.schema import Result
 from evaluations.dataset import replaced_since
 from evaluations.models import Study
+from reviews.counting import count_votes, reviewer_labels, standing_exclusions
 from reviews.estimates import round_remaining
-from reviews.evidence import imported_ballots, link_answers
-from reviews.failed_pairs import failed_pairs
+from reviews.evidence import failed_pairs, imported_ballots, link_answers
 from reviews.models import Round, review_rounds
-from reviews.reviewers import reviewer_labels, standing_exclusions
-from reviews.round_contents import load_sealed
-from reviews.round_state import read_ledger
+from reviews.round_contents import load_contents
 from reviews.stats.results import Ballot, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining
 
@@ -29,9 +27,10 @@ class RoundProgress(Result):
     n_planned_votes: int | None
     """An adaptive round's budget, which it may not need."""
     n_votes: int
+    """Those that count, as in the report: no skips, and none by an excluded reviewer."""
     n_skipped: int
     n_reviewers: int
-    """Known people who have answered at least once."""
+    """Known people with at least one vote that counts."""
     remaining: Remaining | None
     """An estimate of what is left, while the round is open."""
 
@@ -42,28 +41,10 @@ def study_rounds(study: Study) -> list[Round]:
 
 
 def round_progress(round: Round) -> RoundProgress:
-    if round.source == "imported":
-        [(n_answers, n_skipped, n_reviewers)] = fetch(
-            "SELECT count(*), count(CASE WHEN choice = 'skip' THEN 1 END), count(DISTINCT reviewer) "
-            "FROM reviews_importedvote WHERE round_id = %s",
-            [round.id],
-        )
-    else:
-        with read_ledger(round.id, round.quota_version) as ledger:
-            answered = [
-                turn
-                for turns in ledger.turns.values()
-                for turn in turns
-                if turn.n_answers and not turn.is_check
-            ]
-            n_answers, n_skipped = len(answered), sum(not turn.counts for turn in answered)
-        n_reviewers = len({turn.link_id for turn in answered})
     return RoundProgress(
         n_pairs=round.n_pairs or None,
         n_planned_votes=round.budget or None,
-        n_votes=n_answers - n_skipped,
-        n_skipped=n_skipped,
-        n_reviewers=n_reviewers,
+        **count_votes([round])[round.id]._asdict(),
         remaining=round_remaining(round),
     )
 
@@ -96,12 +77,17 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
         )
         facts.left_out = failed_pairs(round, ballots)
         return facts, ballots
-    ballots, facts.pending, facts.checks = link_answers(round)
+    ballots, facts.pending, facts.checks, ratings = link_answers(round)
+    facts.rated = [
+        (question, [one for one in ratings if one.question == question.name])
+        for question in round.questions()
+        if question.about_output
+    ]
     return facts.model_copy(update=_link_facts(round, replaced)), ballots
 
 
 def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, object]:
-    layout = load_sealed(round.id).layout
+    layout = load_contents(round.id).layout
     masks = [n_masks for _, _, n_masks in fetch(_MASKS, [round.id, round.id])]
     return {
         "question": round.question,

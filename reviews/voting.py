@@ -5,23 +5,25 @@ transaction.
 """
 
 from dataclasses import replace
-from typing import cast, get_args
+from typing import cast
 
 from django.utils import timezone
 
 from core import limits
-from core.db import execute, write
+from core.db import dump_json, execute, fetch, write
 from core.errors import BadInput, Conflict
 from core.schema import Input, Name, parse, typed_reason
 from core.tokens import keyed_digest, make_token, read_token
-from evaluations.readers.rows import Choice
+from core.values import Choice, Value
 from reviews.access import Access, check_token, link_token, load_access
 from reviews.blind import Answer, BlindPair, Brief, Outcome, Progress, Status, Visit
 from reviews.check_pairs import BETTER, WORSE
 from reviews.dealing.adaptive import AdaptivePool
-from reviews.models import Link, Vote
-from reviews.round_contents import load_pair_text, load_sealed
-from reviews.round_state import Ledger, Turn, read_ledger
+from reviews.models import FurtherAnswer, Link, Vote
+from reviews.questions import controls
+from reviews.questions.pairwise import CONTROLS, check_choice
+from reviews.round_contents import load_contents, load_pair_text
+from reviews.round_state import RoundState, Turn, read_state
 from reviews.rounds import end_round, stop_round
 from teams.audit import SYSTEM
 from teams.models import Team
@@ -36,8 +38,11 @@ _DEAL = """
 """
 _VOTE = """
     INSERT INTO reviews_vote
-        (round_id, assignment_id, revision, choice, more_choices, flag_a, flag_b, seconds, cast_at, reason)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
+        (round_id, assignment_id, revision, choice, flag_a, flag_b, seconds, cast_at, reason)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+"""
+_FURTHER = """
+    INSERT INTO reviews_furtheranswer (round_id, vote_id, case_id, question, candidate, value) VALUES
 """
 
 
@@ -47,25 +52,32 @@ class _Newcomer(Input):
 
 def visit_link(*, token: str, address: str) -> Visit:
     access = load_access(check_token(token, address))
-    with read_ledger(access.round_id, access.quota_version) as ledger:
-        visit, turn = _visit(access, ledger), ledger.open_turn(access.link_id)
-    if visit.status != "pair" or turn is None:
-        return visit
-    return replace(visit, pair=_blind_pair(access, turn, position=visit.progress.done + 1, revision=0))
+    with read_state(access.round_id, access.quota_version) as state:
+        visit, turn = _visit(access, state), state.open_turn(access.link_id)
+        if visit.status != "pair" or turn is None:
+            return visit
+        sides = _sides_to_rate(state, turn)
+    return replace(visit, pair=_blind_pair(access, turn, sides, position=visit.progress.done + 1, revision=0))
 
 
 def revisit_last(*, token: str, address: str) -> Visit:
     """The pair last answered, with a ticket that changes its vote. Failing that, what the link shows."""
     access = load_access(check_token(token, address))
-    with read_ledger(access.round_id, access.quota_version) as ledger:
-        visit = _visit(access, ledger)
-        turn = ledger.turns[access.link_id][visit.progress.done - 1] if visit.can_change else None
+    with read_state(access.round_id, access.quota_version) as state:
+        visit = _visit(access, state)
+        turn = state.turns[access.link_id][visit.progress.done - 1] if visit.can_change else None
+        sides = _sides_to_rate(state, turn) if turn else ""
     if turn is None:
         return visit_link(token=token, address=address)
     vote = Vote.objects.filter(assignment_id=turn.assignment_id).latest("revision")
-    choice, *more_choices = cast("list[Choice]", [vote.choice, *vote.more_choices.split()])
-    answer = Answer(choice, vote.reason or "", vote.flag_a, vote.flag_b, tuple(more_choices))
-    pair = _blind_pair(access, turn, position=visit.progress.done, revision=vote.revision + 1)
+    stored = {(one.question, one.candidate): one.value for one in FurtherAnswer.objects.filter(vote=vote)}
+    further = {
+        name: question.as_entered(value)
+        for question, name, side, _ in controls(visit.brief.more_questions, sides, {})
+        if (value := stored.get((question.name, turn.candidate_on(side)))) is not None
+    }
+    answer = Answer(cast(Choice, vote.choice), vote.reason or "", vote.flag_a, vote.flag_b, further)
+    pair = _blind_pair(access, turn, sides, position=visit.progress.done, revision=vote.revision + 1)
     return replace(visit, status="pair", pair=replace(pair, answer=answer))
 
 
@@ -89,8 +101,8 @@ def join_round(*, token: str, address: str, name: str, nonce: str = "") -> str |
             if link.position > limits.REVIEWERS:
                 raise Conflict(f"This review already has {limits.REVIEWERS:,} reviewers, and takes no more.")
             link.save(force_insert=True)
-            with read_ledger(shared.round_id, shared.quota_version) as ledger:
-                _deal(ledger, link.id)
+            with read_state(shared.round_id, shared.quota_version) as state:
+                _deal(state, link.id)
     return link_token(link.id)
 
 
@@ -100,20 +112,20 @@ def start_reviewing(*, token: str, address: str) -> None:
     with write():
         access = load_access(link_id, lock=True)
         if access.kind != "shared" and access.standing() == "open":
-            with read_ledger(access.round_id, access.quota_version) as ledger:
-                if ledger.open_turn(link_id) is None:
-                    _deal(ledger, link_id)
+            with read_state(access.round_id, access.quota_version) as state:
+                if state.open_turn(link_id) is None:
+                    _deal(state, link_id)
 
 
-def cast_vote(*, token: str, address: str, ticket: str, answer: Answer) -> Outcome:
+def cast_vote(*, token: str, address: str, ticket: str, answer: Answer, timed: bool = True) -> Outcome:
     """Store an answer to the pair that the ticket names, and deal the next."""
     link_id = check_token(token, address)
     position, revision = _read_ticket(link_id, ticket)
     with write():
         access = load_access(link_id, lock=True)
-        answer = _checked(answer, load_sealed(access.round_id).brief)
-        with read_ledger(access.round_id, access.quota_version) as ledger:
-            turns = ledger.turns[link_id]
+        answer = _checked(answer, load_contents(access.round_id).brief)
+        with read_state(access.round_id, access.quota_version) as state:
+            turns = state.turns[link_id]
             if position > len(turns) or revision > turns[position - 1].n_answers:
                 raise BadInput("This form is out of date. Open your link again.", field="ticket")
             turn = turns[position - 1]
@@ -121,35 +133,36 @@ def cast_vote(*, token: str, address: str, ticket: str, answer: Answer) -> Outco
                 return "repeated"
             if not access.takes_answers():
                 return "refused"
-            _store(access, turn, answer)
+            _store(access, turn, answer, _further_answers(state, turn, answer), timed)
             if access.standing() == "open":
-                _move_on(ledger, turn, answer)
+                _move_on(state, turn, answer)
     return "changed" if revision else "counted"
 
 
-def _visit(access: Access, ledger: Ledger) -> Visit:
-    status = _status(access, ledger)
-    done = ledger.n_answered(access.link_id)
+def _visit(access: Access, state: RoundState) -> Visit:
+    status = _status(access, state)
+    done = state.n_answered(access.link_id)
     if status == "finished":
         progress = Progress(done, done, exact=True)
     else:
-        total = len(ledger.turns[access.link_id]) + ledger.n_left(access.link_id)
-        progress = Progress(done, total, exact=ledger.pool.total_is_exact())
-    sealed = load_sealed(access.round_id)
+        total = len(state.turns[access.link_id]) + state.n_left(access.link_id)
+        progress = Progress(done, total, exact=state.pool.total_is_exact())
+    contents = load_contents(access.round_id)
     standing = access.standing()
     return Visit(
         status,
-        sealed.brief,
+        contents.brief,
         access.name,
         progress,
         can_change=done > 0 and access.takes_answers(),
         closed_because=standing if standing == "answered" or standing == "budget" else None,
-        # It is not sealed, as a team may be renamed while its round is open.
-        team=Team.objects.get(id=sealed.round.study.team_id).name if status in ("join", "start") else "",
+        has_all_votes=standing == "complete",
+        # It is not cached, as a team may be renamed while its round is open.
+        team=Team.objects.get(id=contents.round.study.team_id).name if status in ("join", "start") else "",
     )
 
 
-def _status(access: Access, ledger: Ledger) -> Status:
+def _status(access: Access, state: RoundState) -> Status:
     standing = access.standing()
     if standing == "complete":
         return "closed" if access.kind == "shared" else "finished"
@@ -161,18 +174,23 @@ def _status(access: Access, ledger: Ledger) -> Status:
         return "join"
     if access.released is not None:
         return "finished"
-    if ledger.open_turn(access.link_id):
+    if state.open_turn(access.link_id):
         return "pair"
-    if ledger.pool.choose(access.link_id) is not None:
+    if state.pool.choose(access.link_id) is not None:
         return "start"
-    may_wait = access.kind == "joined" or ledger.tournament is not None
-    return "waiting" if may_wait and ledger.pool.n_left(access.link_id) else "finished"
+    may_wait = access.kind == "joined" or state.tournament is not None
+    return "waiting" if may_wait and state.pool.n_left(access.link_id) else "finished"
 
 
-def _blind_pair(access: Access, turn: Turn, *, position: int, revision: int) -> BlindPair:
+def _sides_to_rate(state: RoundState, turn: Turn) -> str:
+    questions = load_contents(state.round_id).brief.more_questions
+    return state.new_outputs(turn) if any(one.about_output for one in questions) else ""
+
+
+def _blind_pair(access: Access, turn: Turn, sides: str, *, position: int, revision: int) -> BlindPair:
     text = load_pair_text(access.round_id, turn.pair_number, turn.case_id, turn.a, turn.b)
     ticket = make_token(f"ticket {access.link_id}", f"{position}-{revision}-")
-    return BlindPair(ticket, position, text.input, text.reference, text.a.value, text.b.value)
+    return BlindPair(ticket, position, text.input, text.reference, text.a.value, text.b.value, sides)
 
 
 def _read_ticket(link_id: str, ticket: str) -> tuple[int, int]:
@@ -185,58 +203,92 @@ def _read_ticket(link_id: str, ticket: str) -> tuple[int, int]:
 
 
 def _checked(answer: Answer, brief: Brief) -> Answer:
-    if not {answer.choice, *answer.more_choices} <= set(get_args(Choice)):
-        raise BadInput(f"must be one of {', '.join(get_args(Choice))}", field="choice")
-    n_unanswered = len(brief.more_questions) - len(answer.more_choices)
-    if n_unanswered < 0:
+    try:
+        check_choice(answer.choice)
+    except ValueError as error:
+        raise BadInput(str(error), field="choice") from None
+    asked = {question.name for question in brief.more_questions}
+    if any(any(answer.further.get(name, ())) for name in CONTROLS if name not in asked):
         raise BadInput("there are more choices than questions", field="choice")
-    skip: tuple[Choice] = ("skip",)
-    reason = typed_reason(answer.reason)
-    return replace(answer, reason=reason, more_choices=answer.more_choices + skip * n_unanswered)
+    return replace(answer, reason=typed_reason(answer.reason))
 
 
-def _store(access: Access, turn: Turn, answer: Answer) -> None:
+def _further_answers(state: RoundState, turn: Turn, answer: Answer) -> list[tuple[str, str | None, Value]]:
+    """Each question's name, the candidate that it is about, and what its kind makes of the answer."""
+    questions = load_contents(state.round_id).brief.more_questions
+    given: list[tuple[str, str | None, Value]] = []
+    for question, name, side, entered in controls(questions, _sides_to_rate(state, turn), answer.further):
+        output = None
+        if side:
+            text = load_pair_text(state.round_id, turn.pair_number, turn.case_id, turn.a, turn.b)
+            output = (text.a if side == "a" else text.b).value
+        try:
+            value = question.check(entered, output)
+        except ValueError as error:
+            raise BadInput(str(error), field=name if side else "choice") from None
+        if value is not None:
+            given.append((question.name, turn.candidate_on(side), value))
+    return given
+
+
+def _store(
+    access: Access, turn: Turn, answer: Answer, further: list[tuple[str, str | None, Value]], timed: bool
+) -> None:
     now = timezone.now().timestamp()
     seconds = now - turn.dealt_at
-    timed = not turn.n_answers and 0 <= seconds <= _LONGEST_ANSWER_SECONDS
+    timed = timed and not turn.n_answers and 0 <= seconds <= _LONGEST_ANSWER_SECONDS
     place = [access.round_id, turn.assignment_id, turn.n_answers]
-    said = [answer.choice, " ".join(answer.more_choices), answer.flag_a, answer.flag_b]
-    execute(_VOTE, [*place, *said, seconds if timed else None, now, answer.reason or None])
+    said = [
+        answer.choice,
+        answer.flag_a,
+        answer.flag_b,
+        seconds if timed else None,
+        now,
+        answer.reason or None,
+    ]
+    if not further:
+        execute(_VOTE, [*place, *said])
+        return
+    [(vote_id,)] = fetch(f"{_VOTE} RETURNING id", [*place, *said])
+    rows = [
+        (access.round_id, vote_id, turn.case_id, name, about, dump_json(one)) for name, about, one in further
+    ]
+    execute(
+        _FURTHER + ", ".join(["(%s, %s, %s, %s, %s, %s)"] * len(rows)), [one for row in rows for one in row]
+    )
 
 
-def _move_on(ledger: Ledger, turn: Turn, answer: Answer) -> None:
+def _move_on(state: RoundState, turn: Turn, answer: Answer) -> None:
     """Deal the next pair after a first answer, or close the round after its last."""
-    pool = ledger.pool
+    pool = state.pool
     if turn.is_check:
-        _deal_next(ledger, turn)
+        _deal_next(state, turn)
     elif isinstance(pool, AdaptivePool):
-        # The ledger reads this answer only once it is committed.
-        with pool.tournament.supposing(turn.hold, ledger.as_counted(turn, answer.choice)):
+        # The state reads this answer only once it is committed.
+        with pool.tournament.supposing(turn.hold, state.as_counted(turn, answer.choice)):
             stop = pool.tournament.stop()
-            if not stop and not _deal_next(ledger, turn):
+            if not stop and not _deal_next(state, turn):
                 stop = pool.stop_if_exhausted(apart_from=turn.hold)
         if stop:
-            stop_round(load_sealed(ledger.round_id).round, stop)
-    elif not _deal_next(ledger, turn) and pool.is_complete_after(
-        *turn.hold, ledger.gain(turn, answer.choice)
-    ):
-        end_round(load_sealed(ledger.round_id).round, ending="complete", actor=SYSTEM)
+            stop_round(load_contents(state.round_id).round, stop)
+    elif not _deal_next(state, turn) and pool.is_complete_after(*turn.hold, state.gain(turn, answer.choice)):
+        end_round(load_contents(state.round_id).round, ending="complete", actor=SYSTEM)
 
 
-def _deal_next(ledger: Ledger, answered: Turn) -> bool:
-    return not answered.n_answers and _deal(ledger, answered.link_id)
+def _deal_next(state: RoundState, answered: Turn) -> bool:
+    return not answered.n_answers and _deal(state, answered.link_id)
 
 
-def _deal(ledger: Ledger, link_id: str) -> bool:
-    number = ledger.choose(link_id)
+def _deal(state: RoundState, link_id: str) -> bool:
+    number = state.choose(link_id)
     if number is None:
         return False
     if number < 0:
-        case_id, (a, b) = "", ledger.check_sides.draw(BETTER, WORSE)
+        case_id, (a, b) = "", state.check_sides.draw(BETTER, WORSE)
     else:
-        case_id, one, other = ledger.pair(number)
-        a, b = ledger.sides.draw(one, other)
-    text = load_pair_text(ledger.round_id, number, case_id, a, b)
+        case_id, one, other = state.pair(number)
+        a, b = state.sides.draw(one, other)
+    text = load_pair_text(state.round_id, number, case_id, a, b)
     now = timezone.now().timestamp()
-    execute(_DEAL, [ledger.round_id, link_id, number, case_id, a, b, text.a.n_masks, text.b.n_masks, now])
+    execute(_DEAL, [state.round_id, link_id, number, case_id, a, b, text.a.n_masks, text.b.n_masks, now])
     return True

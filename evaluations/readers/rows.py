@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from core.errors import BadInput
 from core.media import Media
-from core.values import Value
-
-Choice = Literal["a", "b", "tie", "both_bad", "skip"]
+from core.values import Choice, Value
 
 
 class Source(NamedTuple):

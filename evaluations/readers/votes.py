@@ -4,10 +4,11 @@ from operator import itemgetter
 from typing import Any
 
 from core import limits
+from core.values import Choice
 from evaluations.readers import cells
 from evaluations.readers.columns import VOTES, Layout, find_layout, fold
 from evaluations.readers.problems import Fault, quote
-from evaluations.readers.rows import Batch, Choice, ReadOptions, VoteRow
+from evaluations.readers.rows import Batch, ReadOptions, VoteRow
 from evaluations.readers.table import ABSENT, Table
 
 _REQUIRED = ("case", "a", "b", "choice")

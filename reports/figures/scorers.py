@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from core.values import Choice
 from evaluations.judging import Verdict, combine, combine_scores
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from reviews.stats.judges.results import ImportedJudge, JudgeResult, Scorer
-from reviews.stats.results import Ballot, Choice, Review
+from reviews.stats.results import Ballot, Review
 
 PANEL = "panel"
 

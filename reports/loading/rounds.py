@@ -2,23 +2,15 @@
 
 from functools import cached_property
 
-from core.db import fetch
 from core.schema import Result
 from evaluations.models import Study
 from reports.figures.remarks import REMARKS_SHOWN, Remarks, pick_remarks
 from reports.loading.cache import stored
+from reviews.counting import last_changes, reviewer_labels
 from reviews.models import Round
-from reviews.reviewers import reviewer_labels
 from reviews.selectors import round_evidence
 from reviews.stats.results import Review
 from reviews.stats.sequential.results import Remaining
-
-# These tables only grow, and a round's rows commit in the order of their ids.
-_LAST_ROWS = """
-    SELECT (SELECT max(id) FROM reviews_assignment WHERE round_id = %s),
-        (SELECT max(id) FROM reviews_vote WHERE round_id = %s),
-        (SELECT count(*) FROM reviews_exclusionchange WHERE round_id = %s)
-"""
 
 
 class RoundSummary(Result):
@@ -37,7 +29,7 @@ class ReportedRound:
             study.dataset_version,
             (round.ending, round.ended_at, round.deadline, round.quota_version),
             reviewer_labels(round),
-            fetch(_LAST_ROWS, [round.id] * 3),
+            last_changes([round]),
         )
 
     @cached_property

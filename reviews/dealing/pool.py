@@ -1,12 +1,15 @@
-"""Which pair a reviewer gets next.
+"""Which pair a reviewer gets next, and which way round.
 
 Pairs are dealt for the first time in the order of their numbers, so only those dealt so far take any
 memory. A set of pairs is an integer with one bit for each, which makes "the least-voted pair that this
 reviewer has not seen" a few machine operations.
 """
 
+import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+
+MAX_LEAD = 2
 
 # After this long without an answer, a pair may be dealt to someone else.
 HOLD_SECONDS = 600
@@ -115,3 +118,18 @@ class Pool:
             self._at_level[self._levels[pair]] ^= 1 << pair
             self._levels[pair] += step
             self._at_level[self._levels[pair]] |= 1 << pair
+
+
+class Sides:
+    """Which candidate is A: a coin toss, unless that would put one there three times more than its rival."""
+
+    def __init__(self) -> None:
+        self._shown: Counter[tuple[str, str]] = Counter()
+
+    def note(self, a: str, b: str) -> None:
+        self._shown[a, b] += 1
+
+    def draw(self, one: str, other: str) -> tuple[str, str]:
+        lead = self._shown[one, other] - self._shown[other, one]
+        one_first = secrets.randbits(1) if abs(lead) < MAX_LEAD else lead < 0
+        return (one, other) if one_first else (other, one)

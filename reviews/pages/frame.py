@@ -7,7 +7,6 @@ rendered with a marker in each slot, kept, and filled for each request.
 import secrets
 from functools import lru_cache
 from html import escape
-from itertools import chain, repeat
 from typing import NamedTuple
 
 from django.template.loader import render_to_string
@@ -15,7 +14,8 @@ from django.utils.translation import get_language
 
 from core import limits
 from reviews.blind import Brief
-from reviews.pages.forms import MORE_CONTROLS
+from reviews.questions import Control
+from reviews.questions.pairwise import OPTIONS
 
 # Random, so that no question or instruction can hold it.
 _MARKER = secrets.token_hex(16)
@@ -36,7 +36,7 @@ class Frame(NamedTuple):
     mask: str
     standing_choice: str
     flags: tuple[bool, bool]
-    more_choices: tuple[str, ...]
+    controls: tuple[Control, ...]
     has_text: bool
 
 
@@ -54,11 +54,7 @@ def _render_frame(frame: Frame, slot_names: tuple[str, ...], language: str) -> t
     context = frame._asdict() | {
         "slot": slot,
         "sides": [("a", "A", "B", slot["a"], frame.flags[0]), ("b", "B", "A", slot["b"], frame.flags[1])],
-        "more_questions": list(
-            zip(
-                MORE_CONTROLS, frame.brief.more_questions, chain(frame.more_choices, repeat("")), strict=False
-            )
-        ),
+        "options": OPTIONS,
         "reason_limit": str(limits.REASON_CHARACTERS),
     }
     return tuple(render_to_string("reviews/pair.html", context).split(_MARKER))

@@ -13,7 +13,7 @@ from evaluations.media.serving import media_response
 from reviews import voting
 from reviews.access import check_token, load_access
 from reviews.blind import BlindPair
-from reviews.round_contents import load_sealed
+from reviews.round_contents import load_contents
 
 PARTS = ("input", "reference", "a", "b")
 
@@ -43,7 +43,7 @@ def pair_media(request: HttpRequest, token: str, position: str, part: str, numbe
         found = media_in(getattr(_pair_on_show(token, address, int(position)), part))
         if int(number) > len(found):
             raise NotFound
-        round = load_sealed(load_access(check_token(token, address)).round_id).round
+        round = load_contents(load_access(check_token(token, address)).round_id).round
         return media_response(request, round.study_id, found[int(number) - 1], blind=True)
     except NotFound:
         return HttpResponse(status=404)

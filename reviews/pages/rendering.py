@@ -12,14 +12,13 @@ from core.media import as_media
 from core.text import Addresses, render_diff, render_raw, render_value
 from core.values import as_text
 from evaluations.masking import MASK
-from evaluations.readers.rows import Choice
 from reviews.blind import Answer, BlindPair, Outcome, Visit
 from reviews.pages.frame import Frame, fill_frame
 from reviews.pages.media import PARTS, PartAddresses
+from reviews.questions import controls
 from reviews.stats.sequential.planner import DEFAULT_SECONDS_PER_VOTE
 from teams.members import FIRST_TEAM_NAME
 
-CHOICES = get_args(Choice)
 NOTES = ("joined", *get_args(Outcome))
 # Past one sitting, a total only puts people off, so the page gives the time for one pair.
 SITTING_MINUTES = 45
@@ -89,7 +88,7 @@ def render_pair(
         mask=MASK if MASK in as_text(pair.a) or MASK in as_text(pair.b) else "",
         standing_choice=pair.answer.choice if pair.answer else "",
         flags=(answer.flag_a, answer.flag_b),
-        more_choices=tuple(choice if choice in CHOICES else "" for choice in answer.more_choices),
+        controls=tuple(controls(visit.brief.more_questions, pair.sides_to_rate, answer.further)),
         has_text=not (as_media(pair.a) and as_media(pair.b)),
     )
     page = fill_frame(

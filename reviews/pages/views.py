@@ -1,17 +1,19 @@
 """A reviewer's link: one address, which shows whatever is next and takes whatever form it showed."""
 
+from typing import cast
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from core.errors import BadInput, Conflict, NotFound, Throttled
 from core.site import client_address
+from core.values import Choice
 from reviews import voting
-from reviews.pages.forms import read_answer
+from reviews.blind import Answer
 from reviews.pages.rendering import chosen_view, render_pair, render_start, render_visit
 
 REVIEWER_COOKIE = "reviewer"
@@ -75,15 +77,21 @@ def _join(request: HttpRequest, token: str, address: str) -> HttpResponse:
 
 
 def _vote(request: HttpRequest, token: str, address: str) -> HttpResponse:
-    ticket, answer = request.POST.get("pair", ""), read_answer(request.POST)
+    ticket, answer = request.POST.get("pair", ""), _read_answer(request.POST)
     try:
         outcome = voting.cast_vote(token=token, address=address, ticket=ticket, answer=answer)
     except BadInput as error:
-        field = "reason" if error.problems[0].column == "reason" else "choice"
+        field = error.problems[0].column or "choice"
         return _show_again(request, token, address, error=field) or render(
             request, "reviews/bad_form.html", status=400
         )
     return _redirect(request.path, note=outcome, view=chosen_view(request))
+
+
+def _read_answer(form: QueryDict) -> Answer:
+    """Whether it is acceptable is for `voting.cast_vote` to say."""
+    choice, flags = cast(Choice, form.get("choice", "")), (bool(form.get("flag_a")), bool(form.get("flag_b")))
+    return Answer(choice, form.get("reason", ""), *flags, further=dict(form.lists()))
 
 
 def _show_again(request: HttpRequest, token: str, address: str, error: str = "") -> HttpResponse | None:
@@ -91,7 +99,7 @@ def _show_again(request: HttpRequest, token: str, address: str, error: str = "")
     for look in (voting.visit_link, voting.revisit_last):
         visit = look(token=token, address=address)
         if visit.pair and visit.pair.ticket == request.POST.get("pair"):
-            entered = read_answer(request.POST, blank="")
+            entered = _read_answer(request.POST)
             return render_pair(request, visit, visit.pair, typed=entered, error=error)
     return None
 

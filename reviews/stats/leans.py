@@ -4,12 +4,16 @@ Only votes on the same two candidates are set against each other. So a better ca
 at length, or to be listed first, makes no lean.
 """
 
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
 
-from reviews.stats.results import Lean
-from reviews.stats.table import Floats, Ints, VoteTable, totals
+from reviews.stats.results import Ballot, Lean
+from reviews.stats.table import Floats, Ints, VoteTable, column, totals
+
+LEAST_RATIO = 1.2
+LEAST_CHARACTERS = 20
 
 FALSE_ALARMS = 0.01
 # With very many votes, a lean too small to matter would be significant.
@@ -57,3 +61,10 @@ def leans_by_group(votes: VoteTable, trait: Floats, group: Ints, n_groups: int) 
     z = -NormalDist().inv_cdf(FALSE_ALARMS / 2 / max(1, int(np.count_nonzero(spread))))
     clear = (total**2 > z**2 * variance) & (np.abs(pull) >= LEAST_LEAN)
     return pull, (np.sign(total) * clear).astype(np.int64)
+
+
+def longer_side(ballots: Sequence[Ballot]) -> Floats:
+    """1 where a ballot's `a` is the longer, -1 where its `b` is, and 0 if they are alike or unknown."""
+    a, b = column(ballots, "length_a"), column(ballots, "length_b")
+    noticeable = (np.abs(a - b) >= LEAST_CHARACTERS) & (np.maximum(a, b) >= LEAST_RATIO * np.minimum(a, b))
+    return np.where(noticeable, np.sign(a - b), 0.0)

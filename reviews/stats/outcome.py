@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reviews.stats.agreement import agreement
+from reviews.questions import Question, Rating
 from reviews.stats.preference import find_leader, lead_is_clear
 from reviews.stats.ranking import rank
-from reviews.stats.results import Ballot, Deal, Outcome, PairResult, RoundFacts
+from reviews.stats.results import Agreement, Ballot, Deal, Outcome, PairResult, RoundFacts
 from reviews.stats.sequential.live import LiveRates
 from reviews.stats.table import CHOICES, SKIP, Floats, Ints, Items, VoteTable, column, tabulate, tally, turn
 from reviews.stats.watching import rule_for
@@ -41,6 +41,11 @@ class Answers:
             )
             table = table._replace(choice=turn(choice[rows], table.turned))
         return Part(rows, table, tally(table), self.facts.pending if pending is None else pending)
+
+    def ratings(self, question: Question) -> list[Rating]:
+        """Those that count."""
+        excluded = {one.reviewer for one in self.facts.excluded}
+        return [one for one in dict(self.facts.rated)[question] if one.reviewer not in excluded]
 
     def outcome(self, part: Part) -> Outcome:
         live = self._live(part)
@@ -110,3 +115,25 @@ class Answers:
     @cached_property
     def _deals(self) -> Floats:
         return column(self.ballots, "deal")
+
+
+def agreement(items: Items) -> Agreement:
+    """How often people who saw the same item chose alike."""
+    shared = items.n_votes >= 2
+    if not shared.any():
+        return Agreement()
+    n_votes, ties = items.n_votes[shared], items.ties[shared]
+    vote_pairs = n_votes * (n_votes - 1)
+    agreeing = items.matching[shared]
+
+    # Krippendorff's alpha with each item counted in both orientations. That doubles every total, and
+    # makes `a` and `b` equally common, so the order of the candidates' names cannot matter.
+    n_values, n_ties = 2 * float(n_votes.sum()), 2 * float(ties.sum())
+    n_each_side = (n_values - n_ties) / 2
+    observed = 2 * float(((vote_pairs - agreeing) / (n_votes - 1)).sum())
+    by_chance = (n_values**2 - 2 * n_each_side**2 - n_ties**2) / (n_values - 1)
+    return Agreement(
+        alpha=1 - observed / by_chance if by_chance else None,
+        raw=float(agreeing.sum() / vote_pairs.sum()),
+        n_items=len(n_votes),
+    )

@@ -5,13 +5,15 @@ from datetime import datetime
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, PlainSerializer
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from core.figures import Interval
 from core.schema import Result
+from core.values import Choice, Value
+from reviews.questions import Question, Rating
 from reviews.stats.sequential.results import Stop
 
-Choice = Literal["a", "b", "tie", "both_bad", "skip"]
 Ending = Literal["complete", "deadline", "early", "preferred", "equal", "budget"]
 IntervalKind = Literal["fixed", "anytime"]
 
@@ -135,6 +137,8 @@ class RoundFacts(Result):
     """By reviewer."""
     excluded: list[Exclusion] = Field(default_factory=list)
     """Their ballots are still handed in, so that the result can be shown both ways."""
+    rated: SkipJsonSchema[list[tuple[Question, list[Rating]]]] = Field(default_factory=list, exclude=True)
+    """Each question about one output, with the answers that stand."""
 
     def counted(self, ballots: Sequence[Ballot]) -> list[Ballot]:
         """The votes that count: no skips, and none by an excluded reviewer."""
@@ -271,6 +275,8 @@ class Review(Outcome, RoundFacts):
     """With the excluded reviewers' votes put back. `None` if nobody is excluded."""
     more_results: list[QuestionResult] = Field(default_factory=list)
     """One for each of `more_questions`."""
+    ratings: SkipJsonSchema[list[Value]] = Field(default_factory=list, exclude_if=lambda all: not all)
+    """One for each question about one output, in the shape that its kind gives."""
     tags: list[TagResult] = Field(default_factory=list)
     """The `TAGS_LISTED` with most votes."""
     n_tags: int = 0

@@ -1,18 +1,18 @@
 """From a round's facts and ballots to its review."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 import numpy as np
 
-from reviews.stats.leans import lean, left_side
-from reviews.stats.lengths import longer_side
-from reviews.stats.outcome import Answers
-from reviews.stats.results import Ballot, QuestionResult, Review, RoundFacts
+from reviews.questions.pairwise import CONTROLS, Pairwise
+from reviews.stats.leans import lean, left_side, longer_side
+from reviews.stats.outcome import Answers, Part
+from reviews.stats.preference import find_leader
+from reviews.stats.results import TAG_CANDIDATES, TAGS_LISTED, Ballot, Rank, Review, RoundFacts, TagResult
 from reviews.stats.reviewers import lead_rests_on, reviewer_results
-from reviews.stats.table import SKIP, Floats, VoteTable, number, numbering
-from reviews.stats.tags import tag_results
+from reviews.stats.table import SKIP, Floats, VoteTable, number, numbering, tally
 from reviews.stats.watching import RANKING_NOTE, ending_note
 
 
@@ -48,9 +48,10 @@ def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = 
         reviewers=reviewers,
         with_excluded=answers.outcome(answers.part(np.arange(len(ballots)))) if excluded else None,
         more_results=[
-            QuestionResult(question=question, **dict(answers.outcome(answers.part(part.rows, further=place))))
-            for place, question in enumerate(facts.more_questions)
+            Pairwise.model_construct(name=name, text=text).summarise(answers, part)
+            for name, text in zip(CONTROLS, facts.more_questions, strict=False)
         ],
+        ratings=[question.summarise(answers, part).model_dump(mode="json") for question, _ in facts.rated],
         tags=tags,
         n_tags=n_tags,
         side_lean=lean(votes, left_side(votes)),
@@ -75,3 +76,36 @@ def _flags(names: list[str], ballots: Sequence[Ballot], excluded: Collection[str
     flagged = Counter(one.a for one in filter(attrgetter("flag_a"), ballots) if one.reviewer not in excluded)
     flagged.update(one.b for one in filter(attrgetter("flag_b"), ballots) if one.reviewer not in excluded)
     return {name: flagged[name] for name in names}
+
+
+def tag_results(answers: Answers, whole: Part, ranking: Sequence[Rank]) -> tuple[list[TagResult], int]:
+    """The tags with most votes, and how many tags have any."""
+    numbers = numbering()
+    tag_set = number(answers.ballots, "tags", numbers)[whole.rows]
+    n_votes = np.bincount(tag_set[whole.table.choice != SKIP], minlength=len(numbers)).tolist()
+    sizes: Counter[str] = Counter()
+    sets_with = defaultdict(list)
+    for tags, place in numbers.items():
+        for tag in set(tags):
+            sizes[tag] += n_votes[place]
+            sets_with[tag].append(place)
+    voted = sorted(+sizes, key=lambda tag: (-sizes[tag], tag))
+    shown = np.isin(answers.names, [one.candidate for one in ranking[:TAG_CANDIDATES]])
+    among_shown = shown[whole.table.a] & shown[whole.table.b]
+
+    results = []
+    for tag in voted[:TAGS_LISTED]:
+        tagged = np.isin(tag_set, sets_with[tag])
+        items = tally(whole.table.where(tagged))
+        leader = find_leader(items)
+        pending = [deal for deal in whole.pending if deal.tags is None or tag in deal.tags]
+        results.append(
+            TagResult(
+                tag=tag,
+                n_votes=sizes[tag],
+                n_cases=items.n_cases,
+                leader=None if leader is None else answers.names[leader],
+                pairs=answers.pairs(answers.part(whole.rows[tagged & among_shown], pending=pending)),
+            )
+        )
+    return results, len(voted)

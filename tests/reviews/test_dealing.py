@@ -7,8 +7,7 @@ from itertools import combinations
 import pytest
 
 from reviews.dealing.allowances import Allowances, equal_quotas
-from reviews.dealing.left_right import Sides
-from reviews.dealing.pool import HOLD_SECONDS, Pool
+from reviews.dealing.pool import HOLD_SECONDS, Pool, Sides
 from reviews.dealing.quotas import QuotaPool
 
 

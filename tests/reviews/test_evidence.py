@@ -5,9 +5,8 @@ from django.db import connection
 
 from core.errors import BadInput, Forbidden, NotFound
 from evaluations.readers import VoteRow
-from reports.loading.case_votes import votes_on_cases
 from reviews.estimates import PlanRequest, plan_for_study, plan_of_round
-from reviews.evidence import imported_ballots
+from reviews.evidence import imported_ballots, votes_on_cases
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.imported import import_votes
 from reviews.rounds import close_overdue_rounds, close_round

@@ -5,8 +5,7 @@ import pytest
 
 from core.errors import BadInput
 from evaluations.readers import Source
-from reviews.check_files import read_checks
-from reviews.check_pairs import check_schedule
+from reviews.check_pairs import check_schedule, read_checks
 from reviews.links import round_links
 from reviews.selectors import round_evidence, round_progress
 from reviews.stats.results import Checks
@@ -16,14 +15,18 @@ QUESTIONS = ["More accurate?", "Safer to sign?", "Kinder?"]
 CHECKS = [{"input": f"check {n}", "better": "right, says zebra-old", "worse": "wrong"} for n in range(3)]
 
 
+def further(*choices):
+    return {f"choice_{number}": [choice] for number, choice in enumerate(choices, 2)}
+
+
 def test_each_question_keeps_its_own_answer_through_a_change(make_round):
     round = make_round(questions=QUESTIONS, reviewers=1)
     [reviewer] = reviewers(round)
     brief = reviewer.visit().brief
-    assert [brief.question, *brief.more_questions] == QUESTIONS
-    reviewer.send(reviewer.pair(), "a", more_choices=("b", "tie"))
-    assert reviewer.last_pair().answer.more_choices == ("b", "tie")
-    reviewer.send(reviewer.last_pair(), "a", more_choices=("a", "both_bad"))
+    assert [brief.question, *(one.text for one in brief.more_questions)] == QUESTIONS
+    reviewer.send(reviewer.pair(), "a", further=further("b", "tie"))
+    assert reviewer.last_pair().answer.further == further("b", "tie")
+    reviewer.send(reviewer.last_pair(), "a", further=further("a", "both_bad"))
     reviewer.send(reviewer.pair(), "b")
     facts, cast = round_evidence(round)
     assert facts.more_questions == QUESTIONS[1:]
@@ -35,7 +38,7 @@ def test_a_bad_further_choice_stores_nothing(make_round, more):
     round = make_round(questions=QUESTIONS)
     reviewer = join(round)
     with pytest.raises(BadInput, match="choice"):
-        reviewer.send(reviewer.pair(), more_choices=more)
+        reviewer.send(reviewer.pair(), further=further(*more))
     assert ballots(round) == []
 
 

@@ -54,7 +54,7 @@ def pick(pair, rng, best="answer 0", rate=0.85):
 
 def restart():
     """As another server process, which has read nothing yet."""
-    round_state._kept_ledger.cache_clear()
+    round_state._kept_state.cache_clear()
 
 
 def events(round, action):

@@ -20,6 +20,7 @@ NAMED_BY = {"evaluations.Case": "case_id", "evaluations.Candidate": "name", "rev
 BOOKKEEPING = {
     "reviews.Seal",
     "reviews.Assignment",
+    "reviews.FurtherAnswer",
     "reviews.ExclusionChange",
     "reports.StoredFigures",
     "api.StoredAnswer",

@@ -7,11 +7,10 @@ from typing import Any
 
 import yaml
 
-from core.db import execute, write
-from core.values import Value
+from core.db import write
+from core.values import Choice, Value
 from evaluations.models import Study
 from evaluations.readers import votes_from_rows
-from evaluations.readers.rows import Choice
 from evaluations.scoring.method import Method
 from evaluations.studies import create_study
 from reviews.blind import Answer, BlindPair
@@ -106,9 +105,10 @@ def _simulate(round: Round, entries: dict[Value, dict[str, Any]], rng: random.Ra
         way_in = {"token": link.url.rpartition("/")[2], "address": ""}
         start_reviewing(**way_in)
         while pair := visit_link(**way_in).pair:
-            cast_vote(**way_in, ticket=pair.ticket, answer=_answer(pair, entries[pair.input], rng))
-    # Nobody read these pairs, so the report must not say how long that took.
-    execute("UPDATE reviews_vote SET seconds = NULL WHERE round_id = %s", [round.id])
+            # Nobody read these pairs, so the report must not say how long that took.
+            cast_vote(
+                **way_in, ticket=pair.ticket, answer=_answer(pair, entries[pair.input], rng), timed=False
+            )
 
 
 def _answer(pair: BlindPair, entry: dict[str, Any], rng: random.Random) -> Answer:

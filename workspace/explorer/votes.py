@@ -1,7 +1,4 @@
-"""People's standing votes on a study's cases, from links and from files.
-
-Left out: replaced answers, skips that carry no flag, check pairs, excluded reviewers and models' verdicts.
-"""
+"""The votes that count on a study's cases, and whether they were on the text being shown."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -11,40 +8,16 @@ from typing import Any, NamedTuple
 from django.db import connection
 
 from evaluations.dataset import IDS_PER_QUERY, same_text
-
-_EXCLUDED = """(r.id, {who}) IN (
-    SELECT x.round_id, x.reviewer FROM reviews_exclusionchange x
-    WHERE x.excluded AND NOT EXISTS (
-        SELECT 1 FROM reviews_exclusionchange y
-        WHERE y.round_id = x.round_id AND y.reviewer = x.reviewer AND y.id > x.id))"""
-
-_STANDING = f"""
-    SELECT s.case_id, s.a, s.b, v.choice, v.flag_a, v.flag_b, v.reason, l.name AS reviewer,
-        r.id AS round_id, r.dataset_version AS version, r.opened_at, s.id AS number
-    FROM reviews_round r
-        JOIN reviews_assignment s ON s.round_id = r.id
-        JOIN reviews_vote v ON v.assignment_id = s.id
-        JOIN reviews_link l ON l.id = s.link_id
-    WHERE r.study_id = %(study)s AND s.pair_number >= 0 AND (v.choice <> 'skip' OR v.flag_a OR v.flag_b)
-        AND NOT EXISTS (SELECT 1 FROM reviews_vote w WHERE w.assignment_id = s.id AND w.revision > v.revision)
-        AND NOT {_EXCLUDED.format(who="s.link_id")}
-    UNION ALL
-    SELECT i.case_id, i.a, i.b, i.choice, false, false, i.reason, i.reviewer,
-        r.id, r.dataset_version, r.opened_at, i.id
-    FROM reviews_round r JOIN reviews_importedvote i ON i.round_id = r.id
-    WHERE r.study_id = %(study)s AND NOT r.staging AND i.choice <> 'skip'
-        AND NOT {_EXCLUDED.format(who="coalesce(i.reviewer, '')")}
-"""
-
+from reviews.counting import STUDY_VOTES
 
 _SAME_TEXT = same_text("vote")
 
 # For other queries to select from. It takes the parameters `study` and `version`.
-VOTES_ON_SHOWN_TEXT = f"(SELECT * FROM ({_STANDING}) vote WHERE {_SAME_TEXT})"
+VOTES_ON_SHOWN_TEXT = f"(SELECT * FROM {STUDY_VOTES} vote WHERE {_SAME_TEXT})"
 
 _VOTES = f"""
     SELECT case_id, a, b, choice, flag_a, flag_b, reason, reviewer, round_id, version, {_SAME_TEXT}
-    FROM ({_STANDING}) vote WHERE {{among}} ORDER BY opened_at, number
+    FROM {STUDY_VOTES} vote WHERE {{among}} ORDER BY opened_at, number
 """
 
 

@@ -12,11 +12,11 @@ from evaluations.studies import find_study
 from evenhand.cli.context import say
 from evenhand.cli.files import import_file
 from evenhand.cli.local import say_if_loopback
-from reviews.check_files import read_checks
+from reviews.check_pairs import read_checks
 from reviews.estimates import plan_of_round
 from reviews.links import round_links
 from reviews.models import Round
-from reviews.round_contents import load_sealed
+from reviews.round_contents import load_contents
 from reviews.round_plan import CheckPair, RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
@@ -84,7 +84,7 @@ def _announce(round: Round) -> None:
     say(plan_of_round(round).sentence)
     if not round.sampled:
         say(f"Its cases were chosen because {round.chosen_because}, so its result is not the study's.")
-    left_out = load_sealed(round.id).layout.left_out()
+    left_out = load_contents(round.id).layout.left_out()
     if left_out.n_identical or left_out.n_failed:
         say(f"Pairs left out: {left_out.n_identical:,} identical, {left_out.n_failed:,} with an error.")
     say()

@@ -106,7 +106,7 @@ def _state(round: Round) -> str:
 
 
 def _standing(link: LinkInfo) -> str:
-    quota = "" if link.quota is None else f" of {link.quota:,}"
+    quota = "" if link.out_of is None else f" of {link.out_of:,}"
     parts = [
         link.kind != "shared" and f"{link.n_votes + link.n_skipped:,}{quota} answered",
         link.revoked and "revoked",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviews.stats.judges.results import Scorer
-from reviews.stats.lengths import longer_side
+from reviews.stats.leans import longer_side
 from reviews.stats.results import Ballot
 from reviews.stats.table import Bools, Floats, Ints, tabulate, tally, totals
 

@@ -9,8 +9,8 @@ from django.test.utils import CaptureQueriesContext
 from evaluations.runs.running import run_evaluation
 from evaluations.runs.spec import Spec
 from evaluations.runs.starting import start_evaluation
+from reviews.counting import standing_exclusions
 from reviews.models import Assignment, Round, Vote
-from reviews.reviewers import standing_exclusions
 from tests.support.page_forms import drop, rows, visit
 from workspace.saved_specs import save_spec
 

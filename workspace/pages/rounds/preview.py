@@ -19,7 +19,8 @@ from evaluations.studies import find_study
 from reviews.blind import BlindPair, Brief, Progress, Visit
 from reviews.dealing.allowances import equal_quotas
 from reviews.pages.rendering import chosen_view, render_pair, render_start
-from reviews.pair_selection import draft_round
+from reviews.pair_selection import select_pairs
+from reviews.questions import read_questions
 from reviews.round_contents import make_masker, stored_pair_text
 from reviews.round_plan import DEFAULT_SPAN, RoundPlan
 from teams.access import member_view, require_form_methods
@@ -33,13 +34,13 @@ _SESSION_KEY = "preview"
 
 def start_preview(request: HttpRequest, study: Study, plan: RoundPlan) -> None:
     """The session holds the pairs, since the reviewers' pages carry nothing from one to the next."""
-    draft, names = draft_round(study=study, plan=plan), plan.reviewer_names()
-    layout = draft.layout
-    total = equal_quotas(draft.budget, len(names))[0] if names else min(layout.n_pairs, draft.budget)
+    selection, names = select_pairs(study=study, plan=plan), plan.reviewer_names()
+    layout = selection.layout
+    total = equal_quotas(selection.budget, len(names))[0] if names else min(layout.n_pairs, selection.budget)
     pairs = [layout.pair(number) for number in range(min(total, PAIRS_SHOWN))]
     request.session[_SESSION_KEY] = {
         "study_id": study.id,
-        "version": draft.dataset_version,
+        "version": selection.dataset_version,
         "plan": plan.model_dump(mode="json", exclude={"cases"}),
         "pairs": [(case, a, b) if secrets.randbelow(2) else (case, b, a) for case, a, b in pairs],
         "total": total,
@@ -68,9 +69,9 @@ def _page(request: HttpRequest, study: Study, kept: dict[str, Any], position: in
     if position > len(kept["pairs"]):
         return render(request, "workspace/rounds/preview_end.html", {"study": study})
     plan = parse(RoundPlan, kept["plan"])
-    names, (question, *more) = plan.reviewer_names(), plan.all_questions()
+    names, (question, more) = plan.reviewer_names(), plan.all_questions()
     deadline = plan.deadline or timezone.now() + DEFAULT_SPAN
-    brief = Brief(question, plan.instructions.strip(), deadline, tuple(more), plan.adaptive)
+    brief = Brief(question, plan.instructions.strip(), deadline, read_questions(more), plan.adaptive)
     progress = Progress(max(0, position - 1), kept["total"], exact=bool(names) and not plan.adaptive)
     reviewer = names[0] if names else ""
     if position == 0:

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from django.db.models import Count, Q
-
+from reviews.counting import reviewer_labels, reviewer_tallies, standing_exclusions
 from reviews.links import LinkInfo, round_links
-from reviews.models import ExclusionChange, ImportedVote, Round
-from reviews.reviewers import reviewer_labels, standing_exclusions
+from reviews.models import ExclusionChange, Round
 
 
 class Reviewer(NamedTuple):
@@ -31,11 +29,9 @@ class Roster(NamedTuple):
 def roster_of(round: Round) -> Roster:
     excluded = standing_exclusions(round.id)
     if round.source == "imported":
-        named = ImportedVote.objects.filter(round=round, reviewer__isnull=False).values_list("reviewer")
-        counts = named.annotate(n=Count("id"), n_skipped=Count("id", filter=Q(choice="skip")))
-        rows = counts.order_by("reviewer")
+        named = ((who, tally) for who, tally in reviewer_tallies(round).items() if who is not None)
         return Roster(
-            None, [Reviewer(who, who, n - skips, skips, excluded.get(who)) for who, n, skips in rows]
+            None, [Reviewer(who, who, one.n_votes, one.n_skipped, excluded.get(who)) for who, one in named]
         )
     links, labels = round_links(round, joined=True), reviewer_labels(round)
     return Roster(

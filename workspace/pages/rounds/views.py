@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
@@ -14,7 +13,8 @@ from core.site import links_are_local
 from evaluations.selectors import evaluation_result, latest_evaluation
 from evaluations.studies import find_study
 from reviews import exclusions, links
-from reviews.models import Round, Vote
+from reviews.counting import count_votes
+from reviews.models import Round
 from reviews.round_plan import RoundPlan
 from reviews.rounds import close_round, early_close_warning, find_round, open_round
 from reviews.selectors import round_progress, study_rounds
@@ -34,13 +34,12 @@ PER_PAGE = 25
 def rounds(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
     study = find_study(team=member.team, name_or_id=study_id)
     page = Paginator(study_rounds(study)[::-1], PER_PAGE).get_page(request.GET.get("page"))
-    answers = Vote.objects.filter(round__in=list(page), revision=0, assignment__pair_number__gte=0)
-    n_answers = dict(answers.values_list("round").annotate(Count("id")))
+    counts = count_votes(list(page))
     evaluation = latest_evaluation(study)
     context = {
         "study": study,
         "page": page,
-        "rows": [(one, n_answers.get(one.id, 0)) for one in page],
+        "rows": [(one, counts[one.id].n_votes) for one in page],
         "n_required": len(evaluation_result(evaluation).review_required) if evaluation else 0,
     }
     return render(request, "workspace/rounds/list.html", context)
