@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 import zipfile
 from contextlib import ExitStack
 from urllib.parse import urlsplit
@@ -11,6 +13,7 @@ import httpx
 import pytest
 
 from tests.release.stored import FOLDER, RECORDS, stored
+from tests.support import ROOT
 from tests.support.databases import scratch_database
 from tests.support.html_parsing import form_of, parse, text_of
 from tests.support.processes import Cli, Server
@@ -21,6 +24,9 @@ QUESTIONS = ["choice", "choice_2", "choice_3"]
 
 def open_in_place(cli):
     shutil.unpack_archive(FOLDER / "home.zip", cli.home)
+    if "DATABASE_URL" in cli.env:
+        env = cli.env | {"DJANGO_SETTINGS_MODULE": "evenhand.settings"}
+        subprocess.run([sys.executable, "-m", "tests.release.on_postgres"], env=env, cwd=ROOT, check=True)
 
 
 def restore(cli):
@@ -28,20 +34,13 @@ def restore(cli):
 
 
 def move(cli):
-    open_in_place(cli)
+    shutil.unpack_archive(FOLDER / "home.zip", cli.home)
     cli("move")
     with zipfile.ZipFile(FOLDER / "home.zip") as home:
         assert (cli.home / "evenhand.sqlite3").read_bytes() == home.read("evenhand.sqlite3")
 
 
-@pytest.mark.parametrize(
-    "upgrade",
-    [
-        pytest.param(open_in_place, marks=pytest.mark.sqlite),
-        restore,
-        pytest.param(move, marks=pytest.mark.postgres),
-    ],
-)
+@pytest.mark.parametrize("upgrade", [open_in_place, restore, pytest.param(move, marks=pytest.mark.postgres)])
 def test_all_that_the_release_stored_is_found_and_carries_on(cli, upgrade):
     """One test, as each step would otherwise pay for a migration and a server."""
     with ExitStack() as stack:
