@@ -28,6 +28,11 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def split_commas(*lists: str) -> tuple[str, ...]:
+    """The items of lists such as `a, b`, less any that are empty."""
+    return tuple(item for text in lists for item in map(str.strip, text.split(",")) if item)
+
+
 def dig(value: Any, *path: str | int) -> Any:
     """What lies at a path of keys and positions, or `None`."""
     for step in path:

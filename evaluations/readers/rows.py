@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 
 from core.errors import BadInput
 from core.media import Media
-from core.values import Choice, Value
+from core.values import Choice, Value, split_commas
 
 
 class Source(NamedTuple):
@@ -51,11 +51,7 @@ class ReadOptions:
         if not all("=" in entry for entry in map):
             raise BadInput("write it as NAME=HEADER, such as input=Question", field="map")
         columns = dict(entry.split("=", 1) for entry in map)
-        return cls(encoding, sheet, _names(candidates), columns, _names(media))
-
-
-def _names(lists: Sequence[str]) -> tuple[str, ...]:
-    return tuple(name.strip() for name in ",".join(lists).split(",") if name.strip())
+        return cls(encoding, sheet, split_commas(*candidates), columns, split_commas(*media))
 
 
 class CaseRow(NamedTuple):

@@ -16,6 +16,7 @@ from django.db import Error, connection
 
 from core.errors import BadInput
 from core.locks import Busy, free, hold
+from core.values import split_commas
 from evaluations.providers.operator import read_operator
 from evaluations.providers.servers import PROVIDERS, provider_name
 
@@ -31,7 +32,7 @@ _returned_at: dict[str, float] = {}
 
 def read_limits() -> dict[str, int]:
     limits = {}
-    for entry in filter(str.strip, os.environ.get(VARIABLE, "").split(",")):
+    for entry in split_commas(os.environ.get(VARIABLE, "")):
         if not (match := re.fullmatch(r"([^=]+)=\s*([1-9][0-9]{0,3})\s*", entry)):
             raise BadInput("must look like openai=32,ollama=2, with limits from 1 to 9999", field=VARIABLE)
         if (name := provider_name(match[1])) not in {*PROVIDERS, "app", *read_operator().hosts}:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from core.errors import PROBLEMS_SHOWN, BadInput, Problem
 from core.media import without_media
-from core.values import as_text
+from core.values import as_text, split_commas
 from evaluations.readers import is_export, read_outputs
 from evaluations.readers.columns import OUTPUTS, VOTES
 from evaluations.readers.formats import open_table
@@ -102,7 +102,7 @@ def _read_file(source: Source, options: ReadOptions, corrections: Corrections, r
     with opened as (file, files):
         reading.is_export = is_export(file, options)
         if reading.is_export:
-            keys = [entry.strip() for entry in corrections.export_keys.split(",") if entry.strip()]
+            keys = split_commas(corrections.export_keys)
             typed = ReadOptions.from_text(candidates=[corrections.export_candidates], map=keys)
             return read_outputs(file, replace(typed, encoding=options.encoding))
         try:
