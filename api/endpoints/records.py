@@ -20,7 +20,7 @@ from reports.records import links, publishing, pushes
 from reports.records.format import FrozenReport
 from reports.records.links import RecordInfo
 from reports.records.push_format import read_report
-from reports.records.untrusted import recompute
+from reports.records.recomputing import recompute
 
 ORDER = 70
 

@@ -25,7 +25,7 @@ def store_push(
     study_name: str | None = None,
     when_stored: Callable[[Push], None] | None = None,
 ) -> Push:
-    """`report` must come from `untrusted.recompute`. The study's own cases and votes are not touched.
+    """`report` must come from `recomputing.recompute`. The study's own cases and votes are not touched.
 
     `when_stored` is called in the transaction that stores the push.
     """

@@ -12,8 +12,8 @@ from evenhand.cli.context import say
 from reports.records.evidence import evidence_of, work_out
 from reports.records.format import FrozenReport
 from reports.records.push_format import read_report
+from reports.records.recomputing import recompute
 from reports.records.redaction import redact
-from reports.records.untrusted import recompute
 
 EXIT_BLOCKED = 1
 TIMEOUT_SECONDS = 600
