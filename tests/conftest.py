@@ -131,9 +131,9 @@ def browser():
     """Playwright keeps an event loop on this thread, so it lives no longer than a module."""
     from playwright.sync_api import sync_playwright
 
-    chromium = (
-        shutil.which("chromium") or shutil.which("chromium-browser") or unavailable("no chromium on PATH")
-    )
+    # The headless shell is the same engine, at a third of the CPU time.
+    found = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+    chromium = next(filter(None, found), None) or unavailable("no chromium on PATH")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         launched = playwright.chromium.launch(executable_path=chromium)
@@ -143,10 +143,13 @@ def browser():
 
 @pytest.fixture(scope="session")
 def axe_violations():
-    from axe_playwright_python.sync_playwright import Axe
+    from axe_playwright_python.base import AXE_SCRIPT
 
     def violations(page):
-        found = Axe().run(page).response["violations"]
+        """Sending axe to the page, and its passes back, takes longer than the checks do."""
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE_SCRIPT)
+        found = page.evaluate("async () => (await axe.run({resultTypes: ['violations']})).violations")
         return [(one["id"], [node["html"][:200] for node in one["nodes"][:3]]) for one in found]
 
     return violations

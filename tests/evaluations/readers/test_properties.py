@@ -122,7 +122,11 @@ def test_a_damaged_file_is_read_or_refused_and_nothing_else(name, content):
 
 
 def test_the_public_data_is_read_as_the_standard_library_reads_it(public_data):
-    for path in sorted(public_data.glob("*/*.csv")) + sorted(public_data.glob("*/*.jsonl")):
+    paths = [
+        path for stem in ("outputs", "votes", "judge_verdicts") for path in public_data.glob(f"*/{stem}.*")
+    ]
+    assert paths
+    for path in paths:
         with path.open(newline="", encoding="utf-8") as file:
             rows = list(csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file))
         if path.stem == "outputs":

@@ -48,7 +48,7 @@ def test_a_page_is_accessible_and_fits_a_phone(furnished, page, axe_violations, 
         else:
             route.abort()
 
-    page.unroute_all()
+    page.unroute_all(behavior="wait")
     page.route("**/*", answer)
     page.emulate_media(color_scheme="light")
     assert page.goto(f"http://localhost{address}").status == 200
