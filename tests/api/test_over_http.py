@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import httpx
 import pytest
@@ -175,7 +174,7 @@ def test_generated_requests_never_break_the_server_or_its_schema(server, http, s
     settings = "[parameters]\n" + "".join(f'"path.{name}" = "{id}"\n' for name, id in known.items())
     (tmp_path / "schemathesis.toml").write_text(settings)
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/api/v1/openapi.json"]
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/api/v1/openapi.json"]
     command += ["--header", f"Authorization: Bearer {server.key}", "--checks", checks, "--mode", "all"]
     command += ["--phases", "examples,fuzzing", "--max-examples", "10", "--seed", "1"]
     command += ["--exclude-method", "DELETE"]  # The other calls need the study.

@@ -40,6 +40,8 @@ def test_the_saved_file_asks_for_nothing_and_shows_text_as_typed(browser, saved)
         unfold(page)
         assert requests == [saved]
         assert page.locator("script").count() == 0
+        # A case has no text until the browser has laid it out.
+        page.wait_for_function("document.querySelector('.outputs').innerText")
         assert '<answer>42</answer> <script>document.title="x"</script>' in page.inner_text(".outputs")
         page.get_by_label("Raw text").first.check()
         assert AWKWARD in page.inner_text(".outputs")

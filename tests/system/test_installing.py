@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import ROOT
 from tests.support.evaluation_runs import by_name, launch
+from tests.support.prerequisites import unavailable
 from tests.support.processes import Cli, Server
 from tests.support.running_site import Site
 
@@ -26,7 +27,7 @@ def installed(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "git":
         if not (shutil.which("git") and (ROOT / ".git").exists()):
-            pytest.skip("not a git checkout")
+            unavailable("not a git checkout")
         source = [f"git+{ROOT.as_uri()}"]
     else:
         source = ["--editable", ROOT] if request.param == "editable" else [ROOT]

@@ -71,10 +71,12 @@ def test_a_server_tells_of_an_evaluation_a_deadline_and_what_happened_while_it_w
     cli.env |= receiver.env
     server = Server(cli).start()
     try:
-        api = httpx.Client(base_url=f"{server.url}/api/v1/", headers={"Authorization": f"Bearer {key}"})
-        soon = timezone.now() + timedelta(seconds=5)
-        round = api.post("studies/study/rounds", json={"deadline": soon.isoformat()}).json()
-        wait_until(lambda: api.get("webhooks/deliveries").text.count('"delivered"') == 2)
+        with httpx.Client(
+            base_url=f"{server.url}/api/v1/", headers={"Authorization": f"Bearer {key}"}
+        ) as api:
+            soon = timezone.now() + timedelta(seconds=5)
+            round = api.post("studies/study/rounds", json={"deadline": soon.isoformat()}).json()
+            wait_until(lambda: api.get("webhooks/deliveries").text.count('"delivered"') == 2)
     finally:
         server.kill()
     told = {one["type"]: one["data"] for one in verified(receiver)}

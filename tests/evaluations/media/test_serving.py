@@ -53,6 +53,12 @@ def test_a_refused_import_leaves_no_file(api, study, stored_files):
     assert stored_files() == []
 
 
+def status_of(client, address):
+    response = client.get(address)
+    response.getvalue()  # The test client closes a stream's file once it is read.
+    return response.status_code
+
+
 def sources(page):
     return parse(page.content).xpath("//*[@data-side]//@src")
 
@@ -204,11 +210,11 @@ def test_a_link_gives_only_the_media_that_its_page_shows(api, client, first_pair
     opened, page = first_pair(uri(RED), uri(BLUE), input=["Listen", uri(TONE)], reviewers=2)
     address = sources(page)[0]
     link = address.removesuffix("/1/a/1")
-    statuses = [client.get(f"{link}/{place}").status_code for place in ("1/input/1", "1/a/2", "2/a/1")]
+    statuses = [status_of(client, f"{link}/{place}") for place in ("1/input/1", "1/a/2", "2/a/1")]
     assert statuses == [200, 404, 404]
     assert client.get(f"{urlsplit(opened['links'][1]).path}/1/a/1").status_code == 404
     client.post(*form_of(page, choice="a"))
-    assert client.get(address).status_code == 200, "the last vote can still be changed"
+    assert status_of(client, address) == 200, "the last vote can still be changed"
     api.post(f"rounds/{opened['id']}/close")
     assert client.get(address).status_code == 404
 
@@ -219,7 +225,7 @@ def test_a_hidden_reference_is_not_served(api, study, client):
         [link] = api.post(f"{study}/rounds", {"reviewers": 1, "show_reference": shown}).json()["links"]
         page = client.post(path := urlsplit(link).path, follow=True)
         assert ("Reference" in text_of(page.content)) == shown
-        assert client.get(f"{path}/1/reference/1").status_code == status
+        assert status_of(client, f"{path}/1/reference/1") == status
 
 
 def test_a_saved_report_embeds_what_fits(study, monkeypatch):

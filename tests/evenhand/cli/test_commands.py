@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import stat
+from contextlib import closing
 
 import httpx
 import pytest
@@ -64,7 +65,7 @@ def test_first_use_makes_a_private_home_even_when_two_start_at_once(tmp_path):
 def test_data_from_a_newer_release_is_refused(tmp_path):
     cli = Cli(tmp_path / "home", tmp_path)
     cli("key", "list")
-    with sqlite3.connect(cli.home / "evenhand.sqlite3") as database:
+    with closing(sqlite3.connect(cli.home / "evenhand.sqlite3")) as database, database:
         database.execute(
             "INSERT INTO django_migrations (app, name, applied) VALUES ('teams', '9999_next', '')"
         )

@@ -57,12 +57,12 @@ def test_calls_that_wait_for_a_judge_hold_up_no_vote(cli, link):
         cli.env |= provider.env
         server = Server(cli).start()
         try:
-            api = httpx.Client(base_url=server.url, headers=headers, timeout=120)
-            calls = [clients.submit(api.post, "/api/v1/grade", json=body) for _ in range(2 * TEAM_SEATS)]
-            wait_until(lambda: provider.in_flight == TEAM_SEATS)
-            vote_to_the_end(server, link)
-            may_answer.set()
-            assert {call.result().json()["quality"] for call in calls} == {1}
+            with httpx.Client(base_url=server.url, headers=headers, timeout=120) as api:
+                calls = [clients.submit(api.post, "/api/v1/grade", json=body) for _ in range(2 * TEAM_SEATS)]
+                wait_until(lambda: provider.in_flight == TEAM_SEATS)
+                vote_to_the_end(server, link)
+                may_answer.set()
+                assert {call.result().json()["quality"] for call in calls} == {1}
         finally:
             may_answer.set()
             server.kill()

@@ -133,7 +133,9 @@ def test_a_zip_brings_its_images_as_far_as_the_preview(signed_in):
     form = drop(signed_in, "a.zip", zipped(files)).press("Import")
     start = visit(signed_in, form.press("Preview").values("//iframe/@src")[0])
     [image] = start.press("Start").values("//*[@data-side]//img/@src")
-    assert signed_in.get(image)["Content-Type"].startswith("image/")
+    served = signed_in.get(image)
+    assert served["Content-Type"].startswith("image/")
+    assert served.getvalue()
 
 
 @pytest.mark.parametrize(
