@@ -130,6 +130,9 @@ def test_the_public_data_is_read_as_the_standard_library_reads_it(public_data):
         with path.open(newline="", encoding="utf-8") as file:
             rows = list(csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file))
         if path.stem == "outputs":
+            if "candidate" not in rows[0]:
+                names = [name for name in rows[0] if name not in ("id", "input", "tags")]
+                rows = [row | {"candidate": name, "output": row[name]} for row in rows for name in names]
             read = [(o.case_id, o.candidate, o.value) for o in outputs(path.read_bytes(), path.name).outputs]
             assert read == [(row["id"], row["candidate"], row["output"]) for row in rows]
         else:
