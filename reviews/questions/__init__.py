@@ -10,7 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
 
-from pydantic import StringConstraints
+from pydantic import StringConstraints, field_validator
 
 from core import limits
 from core.schema import Input, Result, Text
@@ -41,6 +41,13 @@ class Question(Input):
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
         KINDS[cls.model_fields["type"].default] = cls
+
+    @field_validator("name")
+    @classmethod
+    def _not_a_flag(cls, name: str) -> str:
+        if name == "flag":
+            raise ValueError("is taken by the form's own `flag_a` and `flag_b`")
+        return name
 
     def __hash__(self) -> int:
         return hash(self.name)

@@ -102,6 +102,7 @@ def test_its_check_refuses_and_a_change_replaces_its_answer(make_round, client, 
         (["Better?", STARS, STARS], "'clear' is asked twice"),
         (["Better?", STARS | {"type": "moons"}], "questions.1: must be a text, or"),
         (["Better?", STARS | {"most": "many"}], "questions.1.most"),
+        (["Better?", STARS | {"name": "flag"}], "questions.1.name: is taken"),
     ],
 )
 def test_a_bad_question_names_its_fault(make_round, asked, message):
