@@ -6,6 +6,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from evaluations.models import Case
+from reports.views import CASES_PER_PAGE
+from reviews.models import Assignment
 from tests.support.reported_studies import evaluate, review, two_candidates
 
 
@@ -45,9 +48,12 @@ def test_a_case_is_found_by_its_id(signed_in, make_study):
 def test_more_cases_cost_no_more_queries(signed_in, make_study):
     def queries(n_cases):
         study = evaluate(make_study(two_candidates(n_cases), name=str(n_cases)))
-        review(study, limit=2)
+        voted_on = Assignment.objects.filter(round=review(study, limit=2), pair_number__gte=0).first().case_id
+        ids = Case.objects.filter(study=study).order_by("position").values_list("case_id", flat=True)
+        # A page without votes needs fewer queries.
+        page = list(ids).index(voted_on) // CASES_PER_PAGE + 1
         with CaptureQueriesContext(connection) as made:
-            signed_in.get(address(study))
+            signed_in.get(address(study), {"page": page})
         return len(made)
 
     assert queries(1000) == queries(3)
