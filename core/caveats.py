@@ -3,7 +3,7 @@
 from core.errors import Conflict
 from core.schema import Result
 
-METHODOLOGY_VERSION = "1"
+METHODOLOGY_VERSION = "2"
 
 # Running again can mend these, so they stop a record from being published.
 BLOCKING = frozenset(

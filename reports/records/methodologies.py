@@ -2,7 +2,7 @@
 
 No earlier rule is kept. To raise `METHODOLOGY_VERSION`, add one entry:
 
-    "2": Methodology(changed={"the win rates": ["*.pairs.*.win_rate", "*.pairs.*.interval"]})
+    "3": Methodology(changed={"the win rates": ["*.pairs.*.win_rate", "*.pairs.*.interval"]})
 """
 
 from collections.abc import Mapping, Sequence
@@ -30,6 +30,25 @@ METHODOLOGIES = {
             "partial_gate",
             "placeholder",
         ],
+    ),
+    "2": Methodology(
+        changed={
+            "the win rates": [
+                "reviews.*.pairs.*.win_rate",
+                "reviews.*.pairs.*.interval",
+                "reviews.*.n_cases",
+            ],
+            "who leads or is preferred": [
+                "reviews.*.preferred",
+                "reviews.*.interim",
+                "reviews.*.leader",
+                "reviews.*.held_back_by_errors",
+                "reviews.*.lead_rests_on",
+                "reviews.*.leader_longer_share",
+            ],
+            "the ranking's intervals": ["reviews.*.ranking.*.interval"],
+            "the reviewers' agreement": ["reviews.*.agreement", "reviews.*.n_compared"],
+        },
     ),
 }
 
