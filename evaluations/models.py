@@ -95,6 +95,21 @@ class Output(Versioned):
         indexes = [models.Index(fields=["study", "case_id", "candidate"])]
 
 
+class DataChange(models.Model):
+    """An import or a removal, kept so that it can be undone."""
+
+    id = models.TextField(primary_key=True, default=partial(new_id, "ch"))
+    study = models.ForeignKey(Study, models.CASCADE, related_name="changes")
+    file = models.TextField(null=True, help_text="None for a removal.")
+    version_before = models.IntegerField()
+    dataset_version = models.IntegerField()
+    counts = JsonText(help_text="Its `Changes`.")
+    roles = JsonText(default=dict, help_text="What each of the file's columns was used as, by its header.")
+    round_id = models.TextField(null=True, help_text="Holds the votes that came with it.")
+    made_at = models.DateTimeField(default=timezone.now)
+    undone_at = models.DateTimeField(null=True)
+
+
 class Evaluation(models.Model):
     """One scoring of a dataset version under a sealed method. Once it has ended, it never changes."""
 

@@ -11,6 +11,7 @@ from evaluations.readers import cells
 from evaluations.readers.columns import CASE_COLUMNS, Layout
 from evaluations.readers.problems import Fault, quote
 from evaluations.readers.rows import CaseRow
+from evaluations.readers.table import ABSENT
 
 _canonical = json.JSONEncoder(sort_keys=True, ensure_ascii=False, separators=(",", ":")).encode
 
@@ -28,6 +29,8 @@ class _Case:
     reference: Value = None
     reference_row: int = 0
     tags: tuple[str, ...] | None = None
+    has_reference_cell: bool = False
+    has_tags_cell: bool = False
 
 
 class Cases:
@@ -75,6 +78,8 @@ class Cases:
         tags = self._read_tags(tags_cell)
         if tags is not None and tags != case.tags:
             case.tags = cells.distinct_tags(case.tags + tags, self._tags) if case.tags else tags
+        case.has_reference_cell |= reference is not ABSENT
+        case.has_tags_cell |= tags_cell is not ABSENT
         return case.id
 
     def has_input(self, case_id: str) -> bool:
@@ -88,6 +93,13 @@ class Cases:
 
     def rows(self) -> list[CaseRow]:
         return [CaseRow(case.id, case.input, case.reference, case.tags) for case in self._cases.values()]
+
+    def emptied(self) -> set[tuple[str, str]]:
+        cases = self._cases.values()
+        return {
+            *((case.id, "reference") for case in cases if case.has_reference_cell and case.reference is None),
+            *((case.id, "tags") for case in cases if case.has_tags_cell and case.tags is None),
+        }
 
     @staticmethod
     def _id_from_input(cell: object, column: str) -> str | None:

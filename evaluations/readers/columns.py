@@ -94,6 +94,17 @@ def find_layout(headers: Sequence[str], vocabulary: Vocabulary, renamed: Mapping
     return Layout(headers, known)
 
 
+def with_earlier_roles(
+    headers: Sequence[str], renamed: Mapping[str, str], earlier: Mapping[str, str]
+) -> dict[str, str]:
+    """`renamed`, and for each name that is still without a column, the one that stood for it before."""
+    settled = {fold(text) for text in (*headers, *renamed)}
+    free = {fold(header) for header in headers} - {fold(header) for header in renamed.values()}
+    wanted = set(OUTPUTS.names) - settled
+    found = {name: header for header, name in earlier.items() if name in wanted and fold(header) in free}
+    return found | dict(renamed)
+
+
 def repeated_header(headers: Sequence[str], positions: Sequence[int]) -> Fault:
     first, second = positions[:2]
     return Fault(

@@ -34,6 +34,8 @@ def merged(batches: Sequence[Batch], wanted: Sequence[str]) -> Batch:
                 raise too_many_rows()
         whole.notes += [f"{batch.name}: {note}" for note in batch.notes]
         whole.unclaimed += batch.unclaimed
+        whole.emptied |= batch.emptied
+        whole.roles |= batch.roles
         whole.media |= batch.media
         whole.cited_media |= batch.cited_media
     whole.cases, whole.outputs = list(cases.values()), list(outputs.values())

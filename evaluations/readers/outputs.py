@@ -19,6 +19,7 @@ from evaluations.readers.columns import (
     find_layout,
     fold,
     repeated_header,
+    with_earlier_roles,
 )
 from evaluations.readers.named_files import Folder, Packed
 from evaluations.readers.numbers import Numbers
@@ -39,7 +40,8 @@ def collect_outputs(table: Table, options: ReadOptions, files: Folder | Packed |
     problems = table.problems
     wanted = tuple(dict.fromkeys(name.strip() for name in options.candidates))
     with problems.at():
-        layout = find_layout(table.headers, OUTPUTS, options.columns)
+        renamed = with_earlier_roles(table.headers, options.columns, options.earlier_roles)
+        layout = find_layout(table.headers, OUTPUTS, renamed)
         if layout.known.keys().isdisjoint(OUTPUTS.anchors):
             raise layout.missing("'input' or 'id'", "input")
         attachments = Attachments(table, layout, options, files)
@@ -57,6 +59,10 @@ def collect_outputs(table: Table, options: ReadOptions, files: Folder | Packed |
     problems.raise_any()
     with problems.at():
         notes = table.notes + shape.finish() + media_notes
+        if recalled := [
+            f"{quote(renamed[name])} as {name}" for name in renamed if name not in options.columns
+        ]:
+            notes.append(f"As in the study's earlier files, took {', '.join(recalled)}.")
         if not (cases := shape.cases.rows()):
             raise Fault("has a header but no rows")
     return Batch(
@@ -66,6 +72,8 @@ def collect_outputs(table: Table, options: ReadOptions, files: Folder | Packed |
         notes=notes,
         media=attachments.found,
         cited_media=attachments.cited,
+        emptied=shape.cases.emptied(),
+        roles={header: fold(name) for name, header in renamed.items()},
     )
 
 

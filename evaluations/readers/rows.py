@@ -36,6 +36,8 @@ class ReadOptions:
     """The columns whose cells name image and audio files."""
     folder: Path | None = None
     """Where those files are. Only the command line may give one."""
+    earlier_roles: Mapping[str, str] = field(default_factory=dict)
+    """The `roles` of the study's earlier files. They hold where this one does not say otherwise."""
 
     @classmethod
     def from_text(
@@ -113,6 +115,10 @@ class Batch:
     """The images and recordings that came with the rows, each with a way to read it."""
     cited_media: dict[Media, tuple[int, str]] = field(default_factory=dict)
     """Media values that the rows held already, each with its first row and column."""
+    emptied: set[tuple[str, str]] = field(default_factory=set)
+    """A case's id with `reference` or `tags`, where the file has a cell for that and it is blank."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """From a table's headers to the known names that they stood for."""
     unclaimed: list[Unclaimed] = field(default_factory=list)
     requested_model: str | None = None
     """The model that a file of requests asks, whose replies are in another file."""

@@ -18,6 +18,7 @@ NOUNS = {
 # These have a row for each version of one thing.
 NAMED_BY = {"evaluations.Case": "case_id", "evaluations.Candidate": "name", "reviews.Vote": "assignment_id"}
 BOOKKEEPING = {
+    "evaluations.DataChange",
     "reviews.Seal",
     "reviews.Assignment",
     "reviews.FurtherAnswer",
