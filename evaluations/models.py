@@ -124,6 +124,7 @@ class Evaluation(models.Model):
     concurrency = models.IntegerField(null=True)
     fingerprint = models.TextField(default="", help_text="Equal for runs of the same command.")
     generated = models.BooleanField(default=False, help_text="Its dataset version has the recipes' outputs.")
+    fresh = models.BooleanField(default=False, help_text="It reuses no verdict of another evaluation.")
     calls_planned = models.IntegerField(default=0)
     calls_done = models.IntegerField(default=0)
     calls_failed = models.IntegerField(default=0)
@@ -156,10 +157,13 @@ class StoredReply(models.Model):
 
     evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="+", db_index=False)
     key = models.TextField()
+    question = models.TextField(null=True, help_text="Set on a verdict that the team may reuse.")
+    failure = models.TextField(null=True, help_text="Why the reply is of no use.")
     reply = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["evaluation", "key"], name="one_reply")]
+        indexes = [models.Index(fields=["question"])]
 
 
 class Score(models.Model):

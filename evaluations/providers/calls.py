@@ -111,6 +111,8 @@ class Reply(Result):
     lost_attempts: int = 0
     """Those that were sent, and then timed out or broke off."""
     placeholder: bool = False
+    reused: bool = False
+    """An earlier evaluation paid for it, so its cost here is nothing."""
     evidence: dict[str, str] = Field(default_factory=dict)
     facts: dict[str, float] = Field(default_factory=dict)
     revision: str | None = None

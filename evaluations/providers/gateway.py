@@ -3,7 +3,7 @@
 import asyncio
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import nullcontext, suppress
 from typing import Self
 
@@ -22,6 +22,9 @@ from evaluations.providers.servers import find_server, provider_name, remote_hos
 
 # Long enough for the first calls to be on their way, so that the catalogue loads while they wait.
 _CATALOGUE_DELAY_SECONDS = 0.05
+
+MayPayAgain = Callable[[], Awaitable[bool]]
+"""Asked before an attempt that may have been billed is followed by another."""
 
 
 class Gateway:
@@ -93,7 +96,7 @@ class Gateway:
         self._why_stopped = self._why_stopped or self._secrets.one_line(why)
         self._stopped.set()
 
-    async def call(self, call: Call) -> Reply:
+    async def call(self, call: Call, may_pay_again: MayPayAgain | None = None) -> Reply:
         self._go_on()
         if provider_name(call.provider) == "demo":
             await asyncio.sleep(0)
@@ -103,7 +106,7 @@ class Gateway:
             if not (lane := self._lanes.get((channel, call.model))):
                 lane = self._lanes[channel, call.model] = Lane(self.concurrency)
             async with lane.unfinished:
-                reply = await self._persist(channel, lane, call)
+                reply = await self._persist(channel, lane, call, may_pay_again)
         except Unfit as unfit:
             return Reply(error=f"{call.label}: {unfit}.", cause="rejected")
         if self._catalogue and not self._catalogue.done():
@@ -138,7 +141,9 @@ class Gateway:
         if not self._catalogue and self.prices.needs_catalogue(channel.server.provider, call.model):
             self._catalogue = asyncio.create_task(load())
 
-    async def _persist(self, channel: Channel, lane: Lane, call: Call) -> Reply:
+    async def _persist(
+        self, channel: Channel, lane: Lane, call: Call, may_pay_again: MayPayAgain | None
+    ) -> Reply:
         """Try until there is a reply, or no reason to hope for one."""
         retries = in_a_row = lost = 0
         billed: list[Tokens] = []
@@ -168,6 +173,8 @@ class Gateway:
             hopeless = lane.failed_in_a_row >= self._patience.failed_calls and not failure.unreachable
             if wait is None or hopeless or retries >= self._patience.most_retries:
                 self._give_up(channel, lane, call, failure, heard=channel.answers > answers)
+                break
+            if may_pay_again and (failure.is_lost or reply.tokens.input) and not await may_pay_again():
                 break
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._stopped.wait(), wait)

@@ -7,7 +7,7 @@ from types import ModuleType
 from evaluations.providers.anthropic import DEFAULT_MAX_TOKENS
 from evaluations.providers.calls import Call, Estimate, Tokens
 from evaluations.providers.operator import Price
-from evaluations.providers.protocol import count_at, settings_of
+from evaluations.providers.protocol import count_at, settings_of, to_json
 from evaluations.providers.servers import provider_name
 
 # A model of the same name on your own machine is not sold at its maker's price.
@@ -22,6 +22,13 @@ _CHARACTERS_PER_TOKEN = 4
 _MEDIA_TOKENS = 1_000
 _VERDICT_TOKENS = 150
 _OUTPUT_TOKENS = 500
+# What a provider may add to a prompt, and to each of its turns.
+_FRAMING_TOKENS = 200
+_TURN_TOKENS = 10
+_MOST_IMAGE_TOKENS = 6_000
+# This model counts an image at 33 times what its siblings do.
+_MOST_IMAGE_TOKENS_4O_MINI = 50_000
+_AUDIO_BYTES_PER_TOKEN = 30
 
 
 @cache
@@ -65,13 +72,15 @@ class Prices:
     def knows(self, provider: str, model: str) -> bool:
         return self.cost(provider, model, Tokens(input=1000, output=1000)) is not None
 
-    def ceiling(self, call: Call) -> float | None:
-        """The cost with a token to each character of the prompt, and the longest reply that it allows."""
-        tokens = Tokens(
-            input=_guess_tokens(call)[0] * _CHARACTERS_PER_TOKEN,
-            output=_max_tokens(call) or DEFAULT_MAX_TOKENS,
-        )
-        return self.cost(call.provider, call.model, tokens)
+    def ceiling(self, call: Call, max_tokens: int | None = None) -> float | None:
+        """The most that one attempt can cost: a token to each byte sent, each at its dearest price."""
+        sent = _most_input_tokens(call)
+        written = max_tokens or _max_tokens(call) or DEFAULT_MAX_TOKENS
+        ways = [Tokens(input=sent, output=written), Tokens(input=sent, output=written, cache_write=sent)]
+        if any(part.mime_type.startswith("audio/") for part in call.media):
+            ways.append(Tokens(input=sent, output=written, audio=sent))
+        costs = [self.cost(call.provider, call.model, tokens) for tokens in ways]
+        return max((cost for cost in costs if cost is not None), default=None)
 
     def estimate(self, calls: Iterable[Call]) -> Estimate:
         by_model: dict[tuple[str, str], list[tuple[int, int]]] = {}
@@ -115,6 +124,21 @@ def _guess_tokens(call: Call) -> tuple[int, int]:
     expected = _VERDICT_TOKENS if call.judge else _OUTPUT_TOKENS
     tokens_in = call.characters // _CHARACTERS_PER_TOKEN + 1 + _MEDIA_TOKENS * len(call.media)
     return tokens_in, min(_max_tokens(call) or expected, expected)
+
+
+def _most_input_tokens(call: Call) -> int:
+    texts = [call.text, call.system or "", *(turn.text for turn in call.messages)]
+    forms = [form for form in (call.reply_schema, call.parameters.get("response_format")) if form]
+    image = _MOST_IMAGE_TOKENS_4O_MINI if "4o-mini" in call.model else _MOST_IMAGE_TOKENS
+    return (
+        _FRAMING_TOKENS
+        + sum(len(text.encode(errors="replace")) + _TURN_TOKENS for text in texts)
+        + sum(len(to_json(form)) for form in forms)
+        + sum(
+            image if part.mime_type.startswith("image/") else len(part.data) // _AUDIO_BYTES_PER_TOKEN
+            for part in call.media
+        )
+    )
 
 
 def _max_tokens(call: Call) -> int | None:
