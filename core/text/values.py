@@ -103,10 +103,12 @@ def _fields(fields: dict[str, Value], depth: int, addresses: Addresses | None) -
 
 
 def _turn(turn: Turn, depth: int, addresses: Addresses | None) -> str:
-    kind = "turn asking" if turn.asks else "turn"
+    kind = "turn asking" if turn.role == "user" else "turn"
+    speaker = f"{turn.role} {turn.name}".strip()
     body = _render(turn.content, depth + 1, addresses)
-    rest = _fields(turn.rest, depth, addresses) if turn.rest else ""
-    return f'<div class="{kind}"><p class="speaker">{escape(turn.speaker)}</p>\n{body}{rest}</div>\n'
+    fields = turn.rest | {call.name: call.arguments for call in turn.calls}
+    rest = _fields(fields, depth, addresses) if fields else ""
+    return f'<div class="{kind}"><p class="speaker">{escape(speaker)}</p>\n{body}{rest}</div>\n'
 
 
 def _prose_html(text: str) -> str:

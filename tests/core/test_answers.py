@@ -41,8 +41,10 @@ def test_calls_are_the_answer_only_where_there_are_no_words():
 def test_turns_keep_their_other_fields_and_a_stray_item_makes_a_plain_list():
     chat = [{"from": "Human", "value": "2+2?"}, {"role": "assistant", "content": None, "tool_calls": [CALL]}]
     turns = answers.turns_of(chat)
-    assert turns == [("Human", "2+2?", {}), ("assistant", None, {"tool_calls": [CALL]})]
-    assert [turn.asks for turn in turns] == [True, False]
+    assert turns == [
+        answers.Turn("user", "2+2?"),
+        answers.Turn("assistant", "", [answers.ToolCall("add", {"a": 2})]),
+    ]
     assert answers.turns_of([*chat, {"content": "no speaker"}]) == []
 
 

@@ -117,7 +117,7 @@ def test_messages_read_as_a_transcript(encode):
     shown = parse(render_value(encode(turns))).find_class("turn")
     assert [turn.text_content().split() for turn in shown] == [
         ["user", "Time:", "now?"],
-        ["tool", "Noon", "name", "clock"],
+        ["tool", "clock", "Noon"],
     ]
 
 

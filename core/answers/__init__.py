@@ -1,15 +1,39 @@
 """Reading what a model gave: its answer, its reasoning, and a conversation's turns and calls.
 
-Readers, metrics, providers, judges and pages know vendors' shapes only through this module.
+Readers, metrics, providers, judges and pages know vendors' shapes only through this package.
 """
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
+from core.answers.conversation import ToolCall, Turn, calls_of, turns_of
+from core.answers.outputs import (
+    Reading,
+    answer_of,
+    final_answer,
+    is_plain,
+    plain_input,
+    plain_turns,
+    read_output,
+)
+from core.answers.reasoning import REASONING_TAG
 from core.values import Value, as_text, dig, list_at
 
-Role = Literal["system", "user", "assistant"]
+__all__ = [
+    "REASONING_TAG",
+    "Reading",
+    "ToolCall",
+    "Turn",
+    "answer_of",
+    "calls_of",
+    "final_answer",
+    "is_plain",
+    "plain_input",
+    "plain_turns",
+    "read_output",
+    "turns_of",
+]
 
-REASONING_TAG = r"<(?P<closes>/)?(?:think|thinking|thought|reasoning)>"
+Role = Literal["system", "user", "assistant"]
 
 _ROLES: dict[str, Role] = {
     "system": "system",
@@ -17,41 +41,13 @@ _ROLES: dict[str, Role] = {
     "user": "user",
     "assistant": "assistant",
 }
-_SPEAKER_KEYS = ("role", "from", "speaker")
-_CONTENT_KEYS = ("content", "value", "text")
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _REASONING_PARTS = ("reasoning", "thinking", "redacted_thinking")
 
 
-class Turn(NamedTuple):
-    speaker: str
-    content: Value
-    rest: dict[str, Value]
-    """Its other fields, calls among them."""
-
-    @property
-    def asks(self) -> bool:
-        return self.speaker.lower() in ("user", "human")
-
-
-def answer_of(output: Value) -> Value:
-    """What metrics, judges and reviewers get of a stored output: all of it."""
-    return output
-
-
-def turns_of(value: Value) -> list[Turn]:
-    """Empty unless the value is a list of turns and nothing else."""
-    turns = []
-    for item in value if isinstance(value, list) else ():
-        if not isinstance(item, dict):
-            return []
-        rest = dict(item)
-        speaker = next((rest.pop(key) for key in _SPEAKER_KEYS if key in rest), None)
-        key = next((key for key in _CONTENT_KEYS if key in rest), None)
-        if not isinstance(speaker, str) or key is None:
-            return []
-        turns.append(Turn(speaker, rest.pop(key), rest))
-    return turns
+def chat_words(value: Any) -> list[str]:
+    """What each message of a chat says."""
+    return [turn.text for turn in turns_of(value) if turn.content and turn.role != "tool"]
 
 
 def is_chat(value: Value) -> bool:
@@ -75,11 +71,6 @@ def chat_to_send(given: Value) -> list[tuple[Role, str]]:
         return []
     turns = [(_ROLES[one["role"].lower()], _written_out(one["content"])) for one in items]
     return turns if any(role == "user" for role, _ in turns) else []
-
-
-def chat_words(value: Any) -> list[str]:
-    """What each message of a chat says."""
-    return [as_text(one.get("content", "")) for one in value] if is_chat(value) else []
 
 
 def without_reasoning(content: Any) -> Any:
