@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.forms import BaseForm
 
-from core.errors import BadInput, Conflict
+from core.errors import BadInput, Conflict, Problem
 
 
 @contextmanager
@@ -18,6 +18,15 @@ def errors_on(form: BaseForm) -> Iterator[None]:
             if problem.row is None and problem.column in form.fields:
                 form.add_error(problem.column, problem.cause[:1].upper() + problem.cause[1:])
             else:
-                form.add_error(None, str(problem))
+                form.add_error(None, in_words(problem))
     except Conflict as error:
         form.add_error(None, str(error))
+
+
+def in_words(problem: Problem) -> str:
+    """For a page, where a field has a label and nobody has seen its name in a schema."""
+    if problem.file or problem.row is not None or not problem.column:
+        return str(problem)
+    parts = [str(int(part) + 1) if part.isdecimal() else part for part in problem.column.split(".")]
+    field = " ".join(parts).replace("max_spend_usd", "spending cap").replace("_usd", "").replace("_", " ")
+    return f"{field[:1].upper()}{field[1:]}: {problem.cause}"

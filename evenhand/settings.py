@@ -28,6 +28,7 @@ TRUSTED_PROXIES = [
 SECURE_REFERRER_POLICY = "same-origin"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "teams.views.sessions.stale_form"
 if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
@@ -61,6 +62,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "core.middleware.bounded_forms",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "teams.refusals.explain_wrong_methods",
 ]
 ROOT_URLCONF = "evenhand.urls"
 APPEND_SLASH = False
@@ -70,10 +72,11 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [Path(limits.__file__).parents[1] / "templates"],  # Beside the apps.
         "OPTIONS": {
+            "builtins": ["teams.templatetags.team_forms"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
         },
     }
 ]

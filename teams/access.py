@@ -1,42 +1,47 @@
-"""Who may open a team's pages."""
+"""Who may open a team's pages, and which of their teams a request is for."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods
 
-from core.errors import EvenhandError, Forbidden, NotFound, Throttled
+from core.errors import EvenhandError, Forbidden, NotFound
+from teams.held_forms import SENDER_FIELD, hold_form, previous_page, release_form, sender_id
 from teams.models import Member
+from teams.refusals import error_page
+from teams.repeats import View, answered_once
 
 TEAM_SESSION_KEY = "team"
-
-View = Callable[..., HttpResponseBase]
+# Scripts send it, so that a page that refreshes itself stays with its team.
+TEAM_HEADER = "X-Team"
 
 require_form_methods = require_http_methods(["GET", "HEAD", "POST"])
 
-_HEADINGS = {403: "You cannot do this", 404: "Page not found", 429: "Please wait a moment"}
-
 
 def member_view(role: str = "viewer") -> Callable[[View], View]:
-    """Call `view(request, member, ...)` for a signed-in member with at least `role`."""
+    """Call `view(request, member, ...)` for a signed-in member with at least `role`.
+
+    A form acts once, and in the team whose page showed it. A link opens in whichever team has what it names.
+    """
 
     def decorate(view: View) -> View:
+        @answered_once
         @wraps(view)
         def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-            member = current_member(request)
-            if member is None:
-                return redirect(f"{reverse('teams:sign_in')}?{urlencode({'next': request.get_full_path()})}")
-            request.member = member  # type: ignore[attr-defined]
+            members = _memberships(request)
+            if not members:
+                return sign_in_first(request)
+            request.member = members[0]  # type: ignore[attr-defined]
             try:
                 if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
                     raise NotFound("There is nothing at this address.")
-                require_role(member, role)
-                return view(request, member, **kwargs)
+                if request.method == "POST":
+                    return _send(request, _sender(request, members), role, view, kwargs)
+                return _open(request, members if kwargs else members[:1], role, view, kwargs)
             except EvenhandError as error:
                 return error_page(request, error)
 
@@ -47,21 +52,72 @@ def member_view(role: str = "viewer") -> Callable[[View], View]:
 
 def require_role(member: Member, role: str) -> None:
     if not member.has_role(role):
-        raise Forbidden(f"This needs the {role} role, and yours is {member.role}.")
+        raise Forbidden(f"This needs the {role} role, and yours in {member.team.name} is {member.role}.")
 
 
-def current_member(request: HttpRequest) -> Member | None:
-    """The signed-in person's membership of the team that they are working in."""
+def sign_in_first(request: HttpRequest) -> HttpResponse:
+    wanted = request.get_full_path()
+    if request.method == "POST":
+        wanted = reverse("teams:unsent") if hold_form(request) else previous_page(request)
+    return redirect(reverse("teams:sign_in", query={"next": wanted}))
+
+
+def _memberships(request: HttpRequest) -> list[Member]:
+    """The signed-in person's, beginning with that of the team that they are working in."""
     if not request.user.is_authenticated:
-        return None
+        return []
     members = Member.objects.select_related("team", "person").filter(person_id=request.user.pk)
-    chosen = request.session.get(TEAM_SESSION_KEY)
-    return min(members, key=lambda member: (member.team_id != chosen, member.created_at), default=None)
+    chosen = request.headers.get(TEAM_HEADER) or request.session.get(TEAM_SESSION_KEY)
+    return sorted(members, key=lambda member: (member.team_id != chosen, member.created_at))
 
 
-def error_page(request: HttpRequest, error: EvenhandError) -> HttpResponse:
-    context = {"heading": _HEADINGS.get(error.status, "That did not work"), "text": str(error)}
-    response = render(request, "message.html", context, status=error.status)
-    if isinstance(error, Throttled):
-        response["Retry-After"] = error.retry_after_seconds
+def _sender(request: HttpRequest, members: list[Member]) -> Member:
+    if SENDER_FIELD not in request.POST:
+        return members[0]
+    if sender := next((member for member in members if member.id == sender_id(request)), None):
+        return sender
+    raise Forbidden(
+        "Nothing was changed: this form is from a team that you have left, or from another account."
+    )
+
+
+def _send(
+    request: HttpRequest, member: Member, role: str, view: View, kwargs: dict[str, Any]
+) -> HttpResponseBase:
+    is_elsewhere, chosen = member != request.member, request.session.get(TEAM_SESSION_KEY)  # type: ignore[attr-defined]
+    response = _call(request, member, role, view, kwargs)
+    release_form(request)
+    is_onward = "Location" in response or _is_navigation(request)
+    if is_elsewhere and is_onward and request.session.get(TEAM_SESSION_KEY) == chosen:
+        request.session[TEAM_SESSION_KEY] = member.team_id
     return response
+
+
+def _open(
+    request: HttpRequest, members: list[Member], role: str, view: View, kwargs: dict[str, Any]
+) -> HttpResponseBase:
+    refusals: list[EvenhandError] = []
+    for member in members:
+        try:
+            response = _call(request, member, role, view, kwargs)
+        except (NotFound, Forbidden) as refusal:
+            refusals.append(refusal)
+            continue
+        if refusals and _is_navigation(request):
+            request.session[TEAM_SESSION_KEY] = member.team_id
+        return response
+    request.member = members[0]  # type: ignore[attr-defined]
+    raise refusals[0]
+
+
+def _call(
+    request: HttpRequest, member: Member, role: str, view: View, kwargs: dict[str, Any]
+) -> HttpResponseBase:
+    request.member = member  # type: ignore[attr-defined]
+    require_role(member, role)
+    return view(request, member, **kwargs)
+
+
+def _is_navigation(request: HttpRequest) -> bool:
+    """A picture, or a page that refreshes itself in the background, does not move the person to its team."""
+    return "text/html" in request.headers.get("Accept", "text/html")

@@ -7,7 +7,7 @@ from core.errors import BadInput
 from core.schema import check_name
 from teams.audit import Actor, log_event
 from teams.members import require_free_name
-from teams.models import Person
+from teams.models import Person, SignInLink
 
 
 def save_account(*, person: Person, name: str, email: str | None) -> None:
@@ -15,6 +15,9 @@ def save_account(*, person: Person, name: str, email: str | None) -> None:
     former_name = person.name
     person.name, person.email = check_name(name, field="name"), email and email.lower()
     with write():
+        if Person.objects.filter(id=person.pk).exclude(password=person.password).exists():
+            # Whoever changes a password means to shut others out.
+            SignInLink.objects.filter(member__person=person, used_at=None).delete()
         try:
             person.save()
         except IntegrityError:

@@ -105,6 +105,14 @@ class AuditEvent(AppendOnly):
     data = JsonText()
 
 
+class SentForm(models.Model):
+    """The sealed answer to a form that changed something, under a digest of the form."""
+
+    id = models.TextField(primary_key=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    answer = models.TextField()
+
+
 class RateWindow(models.Model):
     """How much of a rate limit has been used, until `ends_at` (seconds since the epoch)."""
 

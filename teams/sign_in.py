@@ -10,7 +10,7 @@ from core.db import write
 from core.site import absolute_url
 from core.tokens import make_token, read_token
 from teams.audit import Actor, log_event
-from teams.models import Member, SignInLink
+from teams.models import Member, Person, SignInLink
 
 LIFETIME = timedelta(days=1)
 _PURPOSE = "sign-in"
@@ -37,6 +37,12 @@ def find_sign_in_link(token: str) -> SignInLink | None:
     return links.filter(
         id=read_token(_PURPOSE, token) or "", used_at=None, expires_at__gt=timezone.now()
     ).first()
+
+
+def spent_by(person: Person, token: str) -> SignInLink | None:
+    """The link, if it is `person`'s own and has been used."""
+    own = SignInLink.objects.filter(member__person=person, used_at__isnull=False)
+    return own.filter(id=read_token(_PURPOSE, token) or "").first()
 
 
 def use_sign_in_link(link: SignInLink) -> bool:

@@ -7,6 +7,7 @@ urlpatterns = [
     path("sign-in", sessions.sign_in, name="sign_in"),
     path("sign-in/<str:token>", sessions.sign_in_link, name="sign_in_link"),
     path("sign-out", sessions.sign_out, name="sign_out"),
+    path("unsent", sessions.unsent, name="unsent"),
     path("join/<str:token>", sessions.invitation, name="invitation"),
     path("account", account.account, name="account"),
     path("account/teams", account.new_team, name="new_team"),

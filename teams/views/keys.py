@@ -11,6 +11,7 @@ from teams.audit import Actor
 from teams.forms import KeyForm
 from teams.keys import create_key, revoke_key
 from teams.models import Member
+from teams.repeats import Done
 
 
 @require_form_methods
@@ -24,7 +25,8 @@ def keys(request: HttpRequest, member: Member) -> HttpResponse:
             secret = create_key(team=member.team, actor=Actor.of_member(member), name=name, scopes=scopes)
             form = KeyForm()
     in_use = member.team.keys.filter(revoked_at=None).order_by("-created_at")
-    return render(request, "teams/keys.html", {"form": form, "secret": secret, "keys": in_use})
+    page = render(request, "teams/keys.html", {"form": form, "secret": secret, "keys": in_use})
+    return Done(page.content) if secret else page
 
 
 @require_POST

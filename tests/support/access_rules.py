@@ -27,6 +27,7 @@ PAGES = {
     "teams:sign_out": (NOBODY, ANYONE),
     # People
     "teams:account": (VIEWER, VIEWER),
+    "teams:unsent": (VIEWER, NOBODY),
     "teams:switch_team": (NOBODY, VIEWER),
     "teams:people": (VIEWER, NOBODY),
     "teams:new_team": (NOBODY, OWNER),

@@ -35,7 +35,7 @@ def test_nothing_is_stored_until_the_member_imports(signed_in):
     assert held()[1] == {("old", "Daily"), ("new", "9 to 5")}
     assert after.path == f"/studies/{Study.objects.get(name='replies').id}/evaluations/new"
     assert waiting_files() == []
-    assert page.press("Import").response.status_code == 404
+    assert page.press("Import").path == after.path
 
 
 def test_among_many_columns_none_is_a_candidate_until_chosen(signed_in):

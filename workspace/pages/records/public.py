@@ -12,7 +12,7 @@ from reports.records.excerpts import unpack
 from reports.records.format import Payload
 from reports.records.keys import key_set
 from reports.records.links import Revoked, describe_record, open_record
-from teams.access import error_page
+from teams.refusals import error_page
 from workspace.pages.records.showing import excerpt_context
 
 
