@@ -6,30 +6,66 @@ one last statement makes it the study's. A crash leaves only unread rows, and th
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from core import limits
-from core.db import batches, dump_json, insert_rows, write
+from core.db import batches, dump_json, execute, insert_rows, write
 from core.errors import BadInput, Problem, TooLarge
+from core.figures import count
 from core.locks import hold
 from core.schema import Result
 from core.values import Value, as_text
 from evaluations.dataset import IDS_PER_QUERY, OUTPUT_FIELDS, load_candidates, load_outputs
-from evaluations.models import Candidate, Case, Output, Study
+from evaluations.models import Candidate, Case, DataChange, Output, Study
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
 
 STORED_FIELDS = [*OUTPUT_FIELDS, "digest"]
+
+Table = type[Case | Candidate | Output]
 
 
 class Changes(Result):
     cases_added: int = 0
     cases_changed: int = 0
+    cases_unchanged: int = 0
+    cases_removed: int = 0
+    references_removed: int = 0
     outputs_added: int = 0
     outputs_changed: int = 0
+    outputs_unchanged: int = 0
+    outputs_removed: int = 0
+    candidates_retired: int = 0
+    votes_added: int = 0
+    verdicts_added: int = 0
+
+    def sentence(self) -> str:
+        """Empty if nothing changed."""
+        imported = _counted(
+            (self.cases_added, "new case"),
+            (self.cases_changed, "changed case"),
+            (self.outputs_added, "new output"),
+            (self.outputs_changed, "changed output"),
+            (self.votes_added, "vote"),
+            (self.verdicts_added, "judge verdict"),
+        )
+        parts = {"Imported": imported, "Removed": self.removals()}
+        return " ".join(f"{verb} {what}." for verb, what in parts.items() if what)
+
+    def removals(self) -> str:
+        return _counted(
+            (self.cases_removed, "case"),
+            (self.references_removed, "reference"),
+            (self.candidates_retired, "candidate"),
+            (self.outputs_removed, "output"),
+        )
+
+
+def _counted(*counts: tuple[int, str]) -> str:
+    return ", ".join(count(number, noun) for number, noun in counts if number)
 
 
 def hold_dataset(study: Study) -> AbstractContextManager[None]:
@@ -37,18 +73,30 @@ def hold_dataset(study: Study) -> AbstractContextManager[None]:
     return hold(f"dataset:{study.id}")
 
 
-def import_outputs(*, study: Study, batch: Batch) -> Changes:
-    """Store what is new or changed in `batch`. If anything is, the study gets a new dataset version."""
+def import_outputs(*, study: Study, batch: Batch, replace: bool = False) -> Changes:
+    """Store what is new or changed in `batch`. If anything is, the study gets a new dataset version.
+
+    With `replace`, whatever was handed in before and is not in `batch` is left out of that version.
+    """
     with staged(study, batch.name) as stage:
-        stage.add_observed(list(dict.fromkeys(output.candidate for output in batch.outputs)))
-        for cases, outputs in by_case(batch):
-            stage.add(cases, outputs)
+        stage.take(batch, replace=replace)
         # Last, so that a refused import leaves no file behind.
         if batch.media or batch.cited_media:
             from evaluations.media.store import store_batch_media
 
             store_batch_media(study_id=study.id, batch=batch)
     return stage.changes
+
+
+def try_outputs(*, study: Study, batch: Batch, replace: bool = False) -> "Stage":
+    """Count and refuse as `import_outputs` would, and store nothing. The study need not be saved."""
+    stage = Stage(study, batch.name, is_trial=True)
+    stage.take(batch, replace=replace)
+    if batch.cited_media:
+        from evaluations.media.store import check_cited_media
+
+        check_cited_media(study_id=study.id, batch=batch)
+    return stage
 
 
 def describe_candidates(*, study: Study, details: Mapping[str, Mapping[str, Any]]) -> None:
@@ -59,7 +107,7 @@ def describe_candidates(*, study: Study, details: Mapping[str, Mapping[str, Any]
 
 
 @contextmanager
-def staged(study: Study, file: str) -> Iterator["Stage"]:
+def staged(study: Study, file: str | None) -> Iterator["Stage"]:
     """The study's next dataset version, which becomes current at the end unless it is empty."""
     with hold_dataset(study):
         study.refresh_from_db()
@@ -99,17 +147,54 @@ def by_case(batch: Batch) -> Iterator[tuple[list[CaseRow], list[OutputRow]]]:
 
 
 class Stage:
-    """The next dataset version, while it is being written."""
+    """The next dataset version, while it is being written. A trial only counts."""
 
-    def __init__(self, study: Study, file: str) -> None:
-        self.study, self.file = study, file
+    def __init__(self, study: Study, file: str | None, *, is_trial: bool = False) -> None:
+        self.study, self.file, self.is_trial = study, file, is_trial
+        self.roles: dict[str, str] = {}
         self.version = study.dataset_version + 1
         self.changes = Changes()
         self.cases = Case.objects.at(study.id, study.dataset_version)
-        last = Case.objects.filter(study=study).aggregate(last=Max("position"))["last"]
+        self.outputs = Output.objects.at(study.id, study.dataset_version)
+        last = Case.objects.filter(study_id=study.id).aggregate(last=Max("position"))["last"]
         self.is_first = last is None
         self.next_position = 0 if last is None else last + 1
         self.candidates = load_candidates(study.id, study.dataset_version)
+
+    def take(self, batch: Batch, *, replace: bool) -> None:
+        self.roles = batch.roles
+        names = list(dict.fromkeys(output.candidate for output in batch.outputs))
+        if replace:
+            if not batch.cases:
+                raise BadInput(Problem("holds no cases, so it cannot replace the study's", self.file))
+            self.remove_cases(set(self.cases.values_list("case_id", flat=True)) - {c.id for c in batch.cases})
+            self.remove_candidates(self.candidates.keys() - {*names, *self.launched})
+        self.add_observed(names)
+        for cases, outputs in by_case(batch):
+            self.add(cases, outputs, batch.emptied, replace=replace)
+
+    @property
+    def launched(self) -> set[str]:
+        return {name for name, one in self.candidates.items() if one.recipe is not None}
+
+    def remove_cases(self, case_ids: Collection[str]) -> None:
+        """With their outputs."""
+        for some in batches(case_ids, IDS_PER_QUERY):
+            self.retire(Case, row_ids(self.cases.filter(case_id__in=some)))
+            self.remove_outputs(row_ids(self.outputs.filter(case_id__in=some)))
+        self.changes.cases_removed += len(case_ids)
+
+    def remove_candidates(self, names: Collection[str]) -> None:
+        """Their outputs are the caller's to remove."""
+        self.retire(Candidate, [self.candidates.pop(name).id for name in names])
+        self.changes.candidates_retired += len(names)
+
+    def remove_outputs(self, ids: list[int]) -> None:
+        self.retire(Output, ids)
+        self.changes.outputs_removed += len(ids)
+
+    def next_candidate_position(self) -> int:
+        return max((one.position for one in self.candidates.values()), default=-1) + 1
 
     def add_observed(self, names: Sequence[str]) -> None:
         check_candidate_count(len({*self.candidates, *names}), self.file)
@@ -123,59 +208,104 @@ class Stage:
         old = self.candidates.get(name)
         if old and all(getattr(old, field) == value for field, value in said.items()):
             return
-        row = old or Candidate(study=self.study, name=name, position=len(self.candidates))
+        row = old or Candidate(study=self.study, name=name, position=self.next_candidate_position())
         self.retire(Candidate, [old.id] if old else [])
         for field, value in {**said, "id": None, "added_in": self.version}.items():
             setattr(row, field, value)
-        self.begin()
-        with write():
-            row.save(force_insert=True)
+        if not self.is_trial:
+            self.begin()
+            with write():
+                row.save(force_insert=True)
         self.candidates[name] = row
 
     def begin(self) -> None:
         if not self.study.staging:
             _set(self.study, staging=True)
 
-    def retire(self, model: type[Case | Candidate | Output], ids: list[int]) -> None:
-        for some in batches(ids, IDS_PER_QUERY):
+    def retire(self, model: Table, ids: list[int]) -> None:
+        for some in () if self.is_trial else batches(ids, IDS_PER_QUERY):
             self.begin()
             with write():
                 model.objects.filter(id__in=some).update(replaced_in=self.version)
 
+    def copy(self, model: Table, ids: list[int], *, added_in: int, replaced_in: int | None = None) -> None:
+        """Put rows of earlier versions into later ones as well."""
+        own = ("id", "added_in", "replaced_in")
+        columns = ", ".join(f'"{one.column}"' for one in model._meta.fields if one.name not in own)
+        name = model._meta.db_table
+        for some in batches(ids, IDS_PER_QUERY):
+            self.begin()
+            with write():
+                execute(
+                    f"INSERT INTO {name} ({columns}, added_in, replaced_in) "
+                    f"SELECT {columns}, %s, CAST(%s AS integer) FROM {name} "
+                    f"WHERE id IN ({', '.join(['%s'] * len(some))})",
+                    [added_in, replaced_in, *some],
+                )
+
     def publish(self) -> None:
-        if self.study.staging:
+        if not self.study.staging:
+            return
+        with write():
+            if self.changes.sentence():
+                DataChange.objects.create(
+                    study=self.study,
+                    file=self.file,
+                    version_before=self.study.dataset_version,
+                    dataset_version=self.version,
+                    counts=self.changes.model_dump(),
+                    roles=self.roles,
+                )
             _set(self.study, dataset_version=self.version, staging=False)
 
     def _is_launched(self, name: str) -> bool:
         return name in self.candidates and self.candidates[name].recipe is not None
 
-    def add(self, cases: list[CaseRow], outputs: list[OutputRow]) -> None:
+    def add(
+        self,
+        cases: list[CaseRow],
+        outputs: list[OutputRow],
+        emptied: Collection[tuple[str, str]] = (),
+        *,
+        replace: bool = False,
+    ) -> None:
         ids = [] if self.is_first else [case.id for case in cases]
         stored = {row[:3]: (id, row) for id, row in load_outputs(self.study.id, self.version - 1, ids)}
-        reworded = self._add_cases(cases, ids)
+        reworded = self._add_cases(cases, ids, emptied, replace)
+        if replace:
+            absent = stored.keys() - {output[:3] for output in outputs}
+            self.remove_outputs([stored.pop(key)[0] for key in absent if not self._is_launched(key[1])])
         if reworded:
             # A launched candidate can be asked the new question, so its old answer just goes.
             made = {key for key in stored if key[0] in reworded and self._is_launched(key[1])}
             self._refuse_orphans(reworded, stored.keys() - made - {output[:3] for output in outputs})
-            self.retire(Output, [stored[key][0] for key in made])
-        self._add_outputs(outputs, stored)
+            self.remove_outputs([stored[key][0] for key in made])
+        self._add_outputs(outputs, stored, replace)
 
-    def _add_cases(self, cases: list[CaseRow], ids: list[str]) -> set[str]:
+    def _add_cases(
+        self, cases: list[CaseRow], ids: list[str], emptied: Collection[tuple[str, str]], replace: bool
+    ) -> set[str]:
         """Returns the ids of stored cases whose input has changed."""
         stored = {case.case_id: case for case in self.cases.filter(case_id__in=ids)}
         rows, replaced, reworded = [], [], set()
         for case in cases:
             said = (case.input, case.reference, None if case.tags is None else list(case.tags))
             if old := stored.get(case.id):
-                before = (old.input, old.reference, old.tags)
-                if all(new is None or _reads_as(new, was) for new, was in zip(said, before, strict=True)):
+                kept = (
+                    old.input,
+                    None if replace or (case.id, "reference") in emptied else old.reference,
+                    [] if replace or (case.id, "tags") in emptied else old.tags,
+                )
+                said = _filled(said, kept)
+                if all(map(_reads_as, said, (old.input, old.reference, old.tags))):
                     continue
                 if _reads_as(case.input, old.input):
                     # Kept as it is stored, since versions are compared by their stored inputs.
-                    said = (None, *said[1:])
+                    said = (old.input, *said[1:])
                 elif old.input is not None and case.input is not None:
                     reworded.add(case.id)
-                said, position = _filled(said, before), old.position
+                self.changes.references_removed += said[1] is None and old.reference is not None
+                position = old.position
                 replaced.append(old.id)
             else:
                 position, self.next_position = self.next_position, self.next_position + 1
@@ -183,6 +313,7 @@ class Stage:
         self._write(Case, ["case_id", "position", "input", "reference", "tags"], rows, replaced)
         self.changes.cases_changed += len(replaced)
         self.changes.cases_added += len(rows) - len(replaced)
+        self.changes.cases_unchanged += len(cases) - len(rows)
         return reworded
 
     def _refuse_orphans(self, reworded: set[str], left_behind: set[tuple[str, str, int]]) -> None:
@@ -190,7 +321,8 @@ class Stage:
         problems = [
             Problem(
                 f"case {case_id!r} has another input in this study, and the stored output of {candidate!r} "
-                "answers that one. Hand in that output again, give the case a new id, or use a new study",
+                "answers that one. Hand in that output again, give the case a new id, or replace "
+                "the study's data",
                 self.file,
             )
             for case_id, candidate, _ in sorted(left_behind)
@@ -199,33 +331,43 @@ class Stage:
         if problems:
             raise BadInput(problems)
 
-    def _add_outputs(self, outputs: list[OutputRow], stored: dict[Any, tuple[int, OutputRow]]) -> None:
+    def _add_outputs(
+        self, outputs: list[OutputRow], stored: dict[Any, tuple[int, OutputRow]], replace: bool
+    ) -> None:
         rows, replaced = [], []
         for output in outputs:
             if found := stored.get(output[:3]):
                 id, old = found
                 if _reads_as(output.value, old.value) and output.error == old.error:
-                    output = OutputRow._make(_filled(output._replace(value=None), old))
+                    output = output._replace(value=old.value)
+                    output = output if replace else OutputRow._make(_filled(output, old))
                     if output == old:
                         continue
                 replaced.append(id)
-            rows.append(stored_form(output))
+            rows.append(() if self.is_trial else stored_form(output))
         self._write(Output, STORED_FIELDS, rows, replaced)
         self.changes.outputs_changed += len(replaced)
         self.changes.outputs_added += len(rows) - len(replaced)
+        self.changes.outputs_unchanged += len(outputs) - len(rows)
 
     def _write(
         self,
-        model: type[Case | Candidate | Output],
+        model: Table,
         fields: list[str],
         rows: Sequence[tuple[Any, ...]],
         replaced: list[int],
     ) -> None:
+        if self.is_trial:
+            return
         if rows:
             self.begin()
         self.retire(model, replaced)
         owner = (self.study.id, self.version)
         insert_rows(model, ["study", "added_in", *fields], (owner + row for row in rows))
+
+
+def row_ids(rows: QuerySet[Case] | QuerySet[Candidate] | QuerySet[Output]) -> list[int]:
+    return list(rows.values_list("id", flat=True))
 
 
 def _reads_as(new: Any, old: Any) -> bool:

@@ -12,7 +12,6 @@ from evaluations.readers.tools.openai_batch_errors import owner
 
 
 def claim_outputs(study: Study, batch: Batch) -> Batch:
-    study.refresh_from_db(fields=["dataset_version"])
     return _claim_failures(study, _keep_snapshots_apart(study, batch))
 
 

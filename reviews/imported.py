@@ -36,7 +36,8 @@ def import_votes(*, study: Study, votes: Sequence[VoteRow], name: str, actor: Ac
             _discard(leftover)
         if Round.objects.filter(study=study, digest=digest).exists():
             return None
-        _check(study, votes, name)
+        cases = set(Case.objects.at(study.id, study.dataset_version).values_list("case_id", flat=True))
+        check_votes(votes, name, cases, set(candidate_names(study.id, study.dataset_version)))
         n_verdicts = sum(vote.judge is not None for vote in votes)
         round = Round(
             study=study,
@@ -53,10 +54,21 @@ def import_votes(*, study: Study, votes: Sequence[VoteRow], name: str, actor: Ac
     return round
 
 
-def _check(study: Study, votes: Sequence[VoteRow], name: str) -> None:
+def holds_votes(study: Study, votes: Sequence[VoteRow]) -> bool:
+    """Whether the study has had these very rows before."""
+    return Round.objects.filter(study_id=study.id, digest=_digest(votes), staging=False).exists()
+
+
+def withdraw_votes(round: Round, actor: Actor) -> None:
+    """Delete an imported file's rows. They stop counting in one step."""
+    with write():
+        Round.objects.filter(id=round.id).update(staging=True)
+        log_round_event(round, actor, "votes.withdrawn")
+    _discard(round)
+
+
+def check_votes(votes: Sequence[VoteRow], name: str, cases: set[str], candidates: set[str]) -> None:
     """Refuse votes on cases or candidates that the study lacks, unless it has none at all."""
-    cases = set(Case.objects.at(study.id, study.dataset_version).values_list("case_id", flat=True))
-    candidates = set(candidate_names(study.id, study.dataset_version))
     if problems := list(islice(_problems(votes, name, cases, candidates), PROBLEMS_SHOWN + 1)):
         raise BadInput(problems)
     if not candidates and (count := len(_candidates(votes))) > limits.CANDIDATES:

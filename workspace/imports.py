@@ -4,18 +4,20 @@ from contextlib import nullcontext
 
 from core.db import write
 from core.errors import BadInput
-from core.figures import count
 from core.locks import hold
 from core.schema import check_name
 from evaluations.dataset import candidate_names, count_cases
-from evaluations.importing import Changes, hold_dataset, import_outputs
+from evaluations.importing import Changes, hold_dataset, import_outputs, try_outputs
 from evaluations.media.store import delete_study_media
-from evaluations.models import Study
+from evaluations.models import DataChange, Study
 from evaluations.openai_batch_candidates import claim_outputs
 from evaluations.readers.rows import Batch
 from evaluations.studies import create_study, lookup_study
 from teams.audit import Actor
 from teams.models import Team
+from workspace.data_changes import check_unchanged, log_change
+
+NOTHING_NEW = "Nothing new: the study already holds all of this."
 
 
 class ImportSummary(Changes):
@@ -24,41 +26,79 @@ class ImportSummary(Changes):
     n_cases: int
     """In the study, now."""
     candidates: list[str]
-    votes_added: int
-    verdicts_added: int
     notes: list[str]
 
     def sentence(self) -> str:
-        counts = [
-            (self.cases_added, "new case"),
-            (self.cases_changed, "changed case"),
-            (self.outputs_added, "new output"),
-            (self.outputs_changed, "changed output"),
-            (self.votes_added, "vote"),
-            (self.verdicts_added, "judge verdict"),
+        return super().sentence() or NOTHING_NEW
+
+
+class ImportPreview(Changes):
+    """What an import would do."""
+
+    dataset_version: int
+    """The one that the file was held against."""
+    cases_left_out: int
+    """The study's cases that the file does not have. They stay unless it replaces the data."""
+    outputs_left_out: int
+    notes: list[str]
+
+    def table(self) -> list[tuple[str, int, int]]:
+        """Each row has a count of cases, then one of outputs."""
+        return [
+            ("New", self.cases_added, self.outputs_added),
+            ("Changed", self.cases_changed, self.outputs_changed),
+            ("Unchanged", self.cases_unchanged, self.outputs_unchanged),
+            ("Not in this file", self.cases_left_out, self.outputs_left_out),
         ]
-        parts = [count(number, noun) for number, noun in counts if number]
-        return (
-            f"Imported {', '.join(parts)}." if parts else "Nothing new: the study already holds all of this."
-        )
 
 
-def import_into(*, study: Study, batch: Batch, actor: Actor) -> ImportSummary:
-    """All or nothing. Handing in the same thing again changes nothing."""
+def preview_import(*, study: Study | None, batch: Batch, replace: bool = False) -> ImportPreview:
+    """Refuses whatever the import would, and stores nothing. `None` is a new study."""
+    study = study or Study()
+    batch = claim_outputs(study, batch)
+    stage = try_outputs(study=study, batch=batch, replace=replace)
+    changes = stage.changes
+    if batch.votes:
+        from reviews.imported import check_votes, holds_votes
+
+        if not holds_votes(study, batch.votes):
+            staying = () if replace else stage.cases.values_list("case_id", flat=True)
+            case_ids = {*staying, *(case.id for case in batch.cases)}
+            check_votes(batch.votes, batch.name, case_ids, set(stage.candidates))
+            _count_votes(changes, batch)
+    return ImportPreview(
+        **changes.model_dump(),
+        dataset_version=study.dataset_version,
+        cases_left_out=stage.cases.count() - changes.cases_changed - changes.cases_unchanged,
+        outputs_left_out=stage.outputs.count() - changes.outputs_changed - changes.outputs_unchanged,
+        notes=batch.notes,
+    )
+
+
+def import_into(
+    *, study: Study, batch: Batch, actor: Actor, replace: bool = False, seen_version: int | None = None
+) -> ImportSummary:
+    """All or nothing. Handing in the same thing again changes nothing.
+
+    `seen_version` is the dataset version that a person was shown the effect on.
+    """
     # Outputs and votes each become visible in one step; together they need one transaction.
     with hold_dataset(study), write() if batch.cases and batch.votes else nullcontext():
+        study.refresh_from_db(fields=["dataset_version"])
+        before = study.dataset_version
+        check_unchanged(study, seen_version)
         batch = claim_outputs(study, batch)
-        changes = import_outputs(study=study, batch=batch)
-        stored = bool(batch.votes) and _import_votes(study, batch, actor)
-    n_verdicts = sum(vote.judge is not None for vote in batch.votes)
+        changes = import_outputs(study=study, batch=batch, replace=replace)
+        if batch.votes:
+            _import_votes(study, batch, actor, changes, before)
+        if replace and study.dataset_version > before:
+            log_change(study, actor, "data.replaced")
     return ImportSummary(
         **changes.model_dump(),
         study_id=study.id,
         dataset_version=study.dataset_version,
         n_cases=count_cases(study.id, study.dataset_version),
         candidates=candidate_names(study.id, study.dataset_version),
-        votes_added=len(batch.votes) - n_verdicts if stored else 0,
-        verdicts_added=n_verdicts if stored else 0,
         notes=batch.notes,
     )
 
@@ -75,17 +115,38 @@ def import_into_new(*, team: Team, name: str, batch: Batch, actor: Actor) -> Imp
         raise
 
 
-def import_by_name(*, team: Team, name: str, batch: Batch, actor: Actor) -> ImportSummary:
+def import_by_name(
+    *, team: Team, name: str, batch: Batch, actor: Actor, replace: bool = False
+) -> ImportSummary:
     """Into the study with that id or name, or a new one."""
     name = check_name(name, field="name")
     # Two jobs that start together make one study, and neither finds one that is about to be taken back.
     with hold(f"study-name:{team.id}:{name}"):
         if study := lookup_study(team=team, name_or_id=name):
-            return import_into(study=study, batch=batch, actor=actor)
+            return import_into(study=study, batch=batch, actor=actor, replace=replace)
         return import_into_new(team=team, name=name, batch=batch, actor=actor)
 
 
-def _import_votes(study: Study, batch: Batch, actor: Actor) -> bool:
+def _import_votes(study: Study, batch: Batch, actor: Actor, changes: Changes, version_before: int) -> None:
     from reviews.imported import import_votes
 
-    return import_votes(study=study, votes=batch.votes, name=batch.name, actor=actor) is not None
+    round = import_votes(study=study, votes=batch.votes, name=batch.name, actor=actor)
+    if round is None:
+        return
+    _count_votes(changes, batch)
+    # Outputs that came in the same file are undone with the votes.
+    change = study.changes.filter(dataset_version__gt=version_before).first() or DataChange(
+        study=study,
+        file=batch.name,
+        version_before=version_before,
+        dataset_version=version_before,
+        roles=batch.roles,
+    )
+    change.round_id, change.counts = round.id, changes.model_dump()
+    with write():
+        change.save()
+
+
+def _count_votes(changes: Changes, batch: Batch) -> None:
+    changes.verdicts_added = sum(vote.judge is not None for vote in batch.votes)
+    changes.votes_added = len(batch.votes) - changes.verdicts_added

@@ -1,5 +1,7 @@
 """Cases come in together with the candidates' outputs for them."""
 
+from dataclasses import replace
+
 from pydantic import Field
 
 from api.bodies import Rows
@@ -9,11 +11,12 @@ from api.paging import Page, Paging, page_of
 from api.uploads import File, TableFile
 from core import limits
 from core.schema import Input, Name, Text
-from evaluations.models import Case
-from evaluations.readers import ReadOptions, outputs_from_rows, read_outputs
+from evaluations.models import Case, Study
+from evaluations.readers import Batch, ReadOptions, outputs_from_rows, read_outputs
 from evaluations.scoring.results import CaseResult
 from evaluations.selectors import case_results, latest_evaluation
-from workspace.imports import ImportSummary, import_into
+from workspace.data_changes import earlier_roles
+from workspace.imports import ImportPreview, ImportSummary, import_into, preview_import
 
 ORDER = 20
 
@@ -24,6 +27,7 @@ EXAMPLE = {
     "candidate": "small",
     "output": "Lima",
 }
+REPLACE = "Also remove the cases, and the outputs that were handed in, which these rows do not have."
 
 
 class CaseRows(Input):
@@ -34,12 +38,14 @@ class CaseRows(Input):
     chat message's part, or the value of an upload."""
     candidates: list[Name] = Field([], description="Which fields of wide rows to take, if more than two.")
     map: dict[Text, Text] = Field({}, description='Fits other names, as in `{"input": "Question"}`.')
+    replace: bool = Field(False, description=REPLACE)
 
 
 class CaseFile(TableFile):
     file: File = Field(description="CSV, TSV, XLSX, JSON or JSON Lines, or a ZIP of one with its media.")
     media: list[Text] = Field([], description="The columns that name a ZIP's files. Default: any that do.")
     candidates: list[Text] = Field([], description="Which wide columns to take, if more than two: `A,B,C`.")
+    replace: bool = Field(False, strict=False, description=REPLACE)
 
 
 class CaseQuery(Paging):
@@ -53,11 +59,16 @@ def import_cases(call: Call, study: TeamStudy, body: CaseRows | CaseFile) -> Imp
     Every row is stored, or none is. The same rows again change nothing. A changed output makes a new dataset
     version, and earlier scores and votes stay tied to the text that they were about.
     """
-    if isinstance(body, CaseFile):
-        batch = read_outputs(body.file, body.options(body.candidates, body.media))
-    else:
-        batch = outputs_from_rows(body.rows, ReadOptions(candidates=tuple(body.candidates), columns=body.map))
-    return import_into(study=study, batch=batch, actor=call.actor)
+    return import_into(study=study, batch=_read(study, body), actor=call.actor, replace=body.replace)
+
+
+@post("studies/{study_id}/cases/preview", repeatable=True, example={"rows": [EXAMPLE]})
+def preview_cases(study: TeamStudy, body: CaseRows | CaseFile) -> ImportPreview:
+    """See what an import would do.
+
+    It counts and refuses as the import does, and stores nothing.
+    """
+    return preview_import(study=study, batch=_read(study, body), replace=body.replace)
 
 
 @get("studies/{study_id}/cases")
@@ -75,3 +86,12 @@ def list_cases(call: Call, study: TeamStudy, query: CaseQuery) -> Page[CaseResul
         cases = cases.filter(case_id__in=query.id)
     ids = cases.values_list("case_id", flat=True)
     return page_of(call, query, ids, lambda page: case_results(study, evaluation, page))
+
+
+def _read(study: Study, body: CaseRows | CaseFile) -> Batch:
+    earlier = earlier_roles(study)
+    if isinstance(body, CaseFile):
+        options = body.options(body.candidates, body.media)
+        return read_outputs(body.file, replace(options, earlier_roles=earlier))
+    options = ReadOptions(candidates=tuple(body.candidates), columns=body.map, earlier_roles=earlier)
+    return outputs_from_rows(body.rows, options)

@@ -29,6 +29,12 @@ def store_media(*, study_id: str, data: bytes, name: str = "file") -> Media:
 
 def store_batch_media(*, study_id: str, batch: Batch) -> None:
     """Keep the media that came with a batch, once sure that the study has all else that its rows name."""
+    check_cited_media(study_id=study_id, batch=batch)
+    for media, read in batch.media.items():
+        _save(study_id, media, read())
+
+
+def check_cited_media(*, study_id: str, batch: Batch) -> None:
     cause = "names media that this study does not hold. Upload it to this study first"
     if missing := [
         Problem(cause, batch.name, *place)
@@ -36,8 +42,6 @@ def store_batch_media(*, study_id: str, batch: Batch) -> None:
         if media not in batch.media and not default_storage.exists(_path(study_id, media))
     ]:
         raise BadInput(missing)
-    for media, read in batch.media.items():
-        _save(study_id, media, read())
 
 
 def open_media(study_id: str, media: Media, *, blind: bool = False) -> tuple["File[bytes]", str]:

@@ -7,16 +7,12 @@ one more version follows at once, with both.
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import QuerySet
-
-from core.db import batches, execute, insert_rows, write
-from evaluations.dataset import IDS_PER_QUERY, reworded_cases
-from evaluations.importing import STORED_FIELDS, Stage, staged, stored_form
+from core.db import insert_rows, write
+from evaluations.dataset import reworded_cases
+from evaluations.importing import STORED_FIELDS, Stage, Table, row_ids, staged, stored_form
 from evaluations.models import Candidate, Case, Evaluation, Output
 from evaluations.readers.rows import OutputRow
 from evaluations.runs.spec import CandidateSpec
-
-Table = type[Case | Candidate | Output]
 
 
 def store_generated(
@@ -33,7 +29,7 @@ def store_generated(
         if now > start:
             _set_aside_imports(stage, start, names, taken)
         made_before = Output.objects.at(study.id, now).filter(candidate__in=names - taken)
-        stage.retire(Output, _ids(made_before))
+        stage.retire(Output, row_ids(made_before))
         _add_candidates(stage, launches, taken)
         rows = (
             (
@@ -62,7 +58,7 @@ def _add_candidates(stage: Stage, launches: Sequence[CandidateSpec], taken: set[
                 added_in=stage.version,
                 replaced_in=stage.version + 1 if one.name in taken else None,
                 name=one.name,
-                position=old.position if old else len(stage.candidates),
+                position=old.position if old else stage.next_candidate_position(),
                 recipe=one.recipe(),
                 **one.details(),
             )
@@ -81,25 +77,7 @@ def _set_aside_imports(stage: Stage, start: int, names: set[str], taken: set[str
         older = table.objects.at(study_id, start).filter(replaced_in__lte=now)
         if owner:
             newer, older = newer.exclude(**{owner: names - taken}), older.exclude(**{owner: names})
-        newer_ids = _ids(newer)
-        _copy(table, _ids(older), added_in=sealed, replaced_in=sealed + 1)
-        _copy(table, newer_ids, added_in=sealed + 1, replaced_in=None)
+        newer_ids = row_ids(newer)
+        stage.copy(table, row_ids(older), added_in=sealed, replaced_in=sealed + 1)
+        stage.copy(table, newer_ids, added_in=sealed + 1, replaced_in=None)
         stage.retire(table, newer_ids)
-
-
-def _ids(rows: QuerySet[Case] | QuerySet[Candidate] | QuerySet[Output]) -> list[int]:
-    return list(rows.values_list("id", flat=True))
-
-
-def _copy(table: Table, ids: list[int], *, added_in: int, replaced_in: int | None) -> None:
-    own = ("id", "added_in", "replaced_in")
-    columns = ", ".join(f'"{one.column}"' for one in table._meta.fields if one.name not in own)
-    name = table._meta.db_table
-    for some in batches(ids, IDS_PER_QUERY):
-        with write():
-            execute(
-                f"INSERT INTO {name} ({columns}, added_in, replaced_in) "
-                f"SELECT {columns}, %s, CAST(%s AS integer) FROM {name} "
-                f"WHERE id IN ({', '.join(['%s'] * len(some))})",
-                [added_in, replaced_in, *some],
-            )

@@ -8,6 +8,7 @@ from core.errors import BadInput, Problem
 from evaluations.models import Study
 from evaluations.readers import read_outputs, read_together, read_votes
 from evaluations.readers.rows import Batch, ReadOptions, Source
+from evaluations.studies import lookup_study
 from evenhand.cli.context import say
 from teams.audit import OPERATOR
 from teams.models import Team
@@ -17,7 +18,15 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".eval"
 
 def import_file(path: Path, *, team: Team, reading: ReadOptions, study_name: str | None = None) -> Study:
     """Import a file or a folder into the named study, or one named after the file, and say what happened."""
-    return import_batch(read_files([path], reading), team=team, name=study_name or default_study_name([path]))
+    name = study_name or default_study_name([path])
+    return import_batch(read_files([path], recalling(reading, team=team, name=name)), team=team, name=name)
+
+
+def recalling(reading: ReadOptions, *, team: Team, name: str) -> ReadOptions:
+    """With what the named study's earlier files used each header as."""
+    from workspace.data_changes import earlier_roles
+
+    return replace(reading, earlier_roles=earlier_roles(lookup_study(team=team, name_or_id=name)))
 
 
 def default_study_name(paths: Sequence[Path]) -> str:
@@ -63,10 +72,10 @@ def _read_file(path: Path, reading: ReadOptions, *, votes: bool = False) -> Batc
         return (read_votes if votes else read_outputs)(Source(path.name, stream), reading)
 
 
-def import_batch(batch: Batch, *, team: Team, name: str) -> Study:
+def import_batch(batch: Batch, *, team: Team, name: str, replacing: bool = False) -> Study:
     from workspace.imports import import_by_name  # `review` and `plan` often have no file.
 
-    summary = import_by_name(team=team, name=name, batch=batch, actor=OPERATOR)
+    summary = import_by_name(team=team, name=name, batch=batch, actor=OPERATOR, replace=replacing)
     study = team.studies.get(id=summary.study_id)
     for note in summary.notes:
         say(note)

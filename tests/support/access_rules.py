@@ -55,6 +55,8 @@ PAGES = {
     # Importing
     "workspace:new_study": (MEMBER, MEMBER),
     "workspace:add_data": (MEMBER, MEMBER),
+    "workspace:remove_data": (MEMBER, MEMBER),
+    "workspace:undo_change": (NOBODY, MEMBER),
     "workspace:upload": (SENDER, SENDER),
     "workspace:discard_upload": (NOBODY, SENDER),
     # Evaluating
@@ -109,6 +111,10 @@ CALLS = {
     "GET evaluations/{evaluation_id}/check": "read",
     "GET evaluations/{evaluation_id}/compare/{reference_id}": "read",
     "POST studies/{study_id}/cases": "write",
+    "POST studies/{study_id}/cases/preview": "write",
+    "GET studies/{study_id}/changes": "read",
+    "POST studies/{study_id}/removals": "write",
+    "POST studies/{study_id}/changes/{change_id}/undo": "write",
     "GET studies/{study_id}/cases": "read",
     "GET studies/{study_id}/decisions": "read",
     "GET standards": "read",

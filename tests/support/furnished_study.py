@@ -88,6 +88,7 @@ class Furnished:
         self.ids |= {
             "study_id": self.study.id,
             "evaluation_id": self.evaluation.id,
+            "change_id": self.study.changes.get().id,
             "reference_id": first.id,
             "spec_id": save_spec(study=self.study, name="Nightly", spec=Spec(metrics=["exact"])).id,
             "upload_id": keep_upload(member=self.people["member"], study=None, file=file).id,

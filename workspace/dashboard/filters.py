@@ -45,7 +45,8 @@ def matching_evaluations(team: Team, filters: EvaluationFilters) -> QuerySet[Eva
 
 def first_case() -> QuerySet[Case]:
     """In a subquery: the case whose input stands for the outer evaluation as its prompt."""
-    return Case.objects.at(*_EVALUATED).filter(position=0)
+    ordered = Case.objects.at(*map(OuterRef, _EVALUATED)).order_by("position")
+    return Case.objects.at(*_EVALUATED).filter(position=Subquery(ordered.values("position")[:1]))
 
 
 def team_strategies(team: Team) -> list[str]:

@@ -10,6 +10,7 @@ from workspace.pages.records import public, publishing
 from workspace.pages.records import views as records
 from workspace.pages.rounds import preview
 from workspace.pages.rounds import views as rounds
+from workspace.pages.uploading import data
 from workspace.pages.uploading import views as uploading
 
 app_name = "workspace"
@@ -25,7 +26,9 @@ urlpatterns = [
     path("studies/<str:study_id>/delete", deletion.delete_study, name="delete_study"),
     path("evaluations/<str:evaluation_id>/delete", deletion.delete_evaluation, name="delete_evaluation"),
     path("studies/new", uploading.new_study, name="new_study"),
-    path("studies/<str:study_id>/data", uploading.data, name="data"),
+    path("studies/<str:study_id>/data", data.data, name="data"),
+    path("studies/<str:study_id>/data/remove", data.remove, name="remove_data"),
+    path("studies/<str:study_id>/data/<str:change_id>/undo", data.undo, name="undo_change"),
     path("studies/<str:study_id>/data/add", uploading.add_data, name="add_data"),
     path("uploads/<str:upload_id>", uploading.check, name="upload"),
     path("uploads/<str:upload_id>/discard", uploading.discard, name="discard_upload"),

@@ -15,6 +15,7 @@ from evenhand.cli.files import (
     default_study_name,
     import_batch,
     read_files,
+    recalling,
 )
 from evenhand.cli.running import (
     run_in_terminal,
@@ -37,7 +38,7 @@ def evaluate(
     team: Team,
     **given: Any,
 ) -> None:
-    spec, operator, batch = _read(files, reading, given)
+    spec, operator, batch = _read(files, reading, given, team)
     name = check_name(spec.name or default_study_name(files), field="name")
     upcoming = StudyAfterImport(lookup_study(team=team, name_or_id=name), batch)
     plan = None if asks_for_nothing(spec, upcoming) else preflight(spec, upcoming, operator)
@@ -61,13 +62,14 @@ def evaluate(
 
 
 def _read(
-    files: tuple[Path, ...], reading: ReadOptions, given: dict[str, Any]
+    files: tuple[Path, ...], reading: ReadOptions, given: dict[str, Any], team: Team
 ) -> tuple[Spec, Operator | None, Batch | None]:
     """The spec, with the options laid over it, and the rows that come with it."""
     first = files[0]
     document = spec_document(first) if len(files) == 1 else None
-    if document is None:
-        return overridden(Spec(), given), None, read_files(files, reading)
-    spec, operator, path = read_spec(first, document)
+    spec, operator, path = (Spec(), None, None) if document is None else read_spec(first, document)
     spec = overridden(spec, given)
+    reading = recalling(reading, team=team, name=spec.name or default_study_name(files))
+    if document is None:
+        return spec, None, read_files(files, reading)
     return spec, operator, read_files([path], reading) if path else spec_cases(spec, f"{first.name}, cases")

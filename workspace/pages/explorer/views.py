@@ -109,13 +109,15 @@ def _diff(
 
 def _neighbours(scope: Scope, filters: CaseFilters, case_id: str) -> dict[str, str | None]:
     """The cases before and after it, among those that the filters show."""
-    if filters.in_use:
-        ids = list(matching_cases(scope, filters))
-    else:
-        every = Case.objects.at(scope.study.id, scope.version)
+    if not filters.in_use:
+        every = Case.objects.at(scope.study.id, scope.version).order_by("position")
         place = every.values_list("position", flat=True).get(case_id=case_id)
-        near = every.filter(position__range=(place - 1, place + 1)).order_by("position")
-        ids = list(near.values_list("case_id", flat=True))
+        in_order = every.values_list("case_id", flat=True)
+        return {
+            "previous": in_order.filter(position__lt=place).last(),
+            "next": in_order.filter(position__gt=place).first(),
+        }
+    ids = list(matching_cases(scope, filters))
     if case_id not in ids:
         return {}
     index = ids.index(case_id)

@@ -41,6 +41,8 @@ class Corrections:
     """As `A,B`: those to take from an export, or names for an export that has none."""
     export_keys: str = ""
     """As `input=question, left=answer1`, for an export whose keys are a project's own."""
+    earlier_roles: Mapping[str, str] = field(default_factory=dict)
+    """By header, from the study's earlier files."""
 
 
 class Column(NamedTuple):
@@ -61,16 +63,26 @@ class Reading:
     columns: list[Column] = field(default_factory=list)
     candidates: list[str] = field(default_factory=list)
     """Those that can be left out by name."""
+    n_left_out: int = 0
+    """The outputs of those that are."""
     batch: Batch | None = None
     problems: list[str] = field(default_factory=list)
+
+    def refuse(self, error: BadInput) -> None:
+        self.batch, self.problems = None, [_reworded(one) for one in error.problems[:PROBLEMS_SHOWN]]
 
 
 def read_corrected(source: Source, corrections: Corrections) -> Reading:
     reading = _read(source, corrections, ())
     if wanted := [name for name in reading.candidates if name not in corrections.left_out]:
-        if wanted != reading.candidates:
+        if reading.batch and wanted != reading.candidates:
+            n_left_out = sum(one.candidate in corrections.left_out for one in reading.batch.outputs)
             reading.batch = None  # Two copies of a large file need not be in memory at once.
-            return replace(_read(source, corrections, tuple(wanted)), candidates=reading.candidates)
+            return replace(
+                _read(source, corrections, tuple(wanted)),
+                candidates=reading.candidates,
+                n_left_out=n_left_out,
+            )
     elif reading.candidates:
         reading.batch, reading.problems = None, ["Choose at least one candidate."]
     return reading
@@ -82,8 +94,9 @@ def _read(source: Source, corrections: Corrections, candidates: tuple[str, ...])
     try:
         reading.batch = _read_file(source, options, corrections, reading)
     except BadInput as error:
-        reading.problems = [_reworded(problem) for problem in error.problems[:PROBLEMS_SHOWN]]
+        reading.refuse(error)
         return reading
+    reading.batch.roles = {column.header: column.role for column in reading.columns}
     if any(column.role == "candidate" for column in reading.columns):
         reading.candidates = list(dict.fromkeys(output.candidate for output in reading.batch.outputs))
     return reading
@@ -106,17 +119,17 @@ def _read_file(source: Source, options: ReadOptions, corrections: Corrections, r
             typed = ReadOptions.from_text(candidates=[corrections.export_candidates], map=keys)
             return read_outputs(file, replace(typed, encoding=options.encoding))
         try:
-            table = _open(file, options, reading)
-            reading.columns = _columns(table, reading.kind, corrections.roles)
+            table = _open(file, options, corrections, reading)
+            reading.columns = _columns(table, reading.kind, corrections)
             return _collect(table, options, files, reading)
         finally:
             reading.sheets = _sheet_names(file, is_measured=bool(reading.columns))
 
 
-def _open(file: Source, options: ReadOptions, reading: Reading) -> Table:
+def _open(file: Source, options: ReadOptions, corrections: Corrections, reading: Reading) -> Table:
     if reading.kind != "votes":
         table = open_table(file, options, OUTPUTS)
-        reading.kind = reading.kind or guess_kind(table.headers)
+        reading.kind = reading.kind or guess_kind(table.headers, corrections.earlier_roles)
         if reading.kind == "outputs":
             return table
     return open_table(file, options, VOTES)
@@ -141,11 +154,12 @@ def _sheet_names(file: Source, *, is_measured: bool) -> list[str]:
         return []
 
 
-def _columns(table: Table, kind: str, chosen: Mapping[int, str] | None) -> list[Column]:
+def _columns(table: Table, kind: str, corrections: Corrections) -> list[Column]:
     first_rows = list(islice(table.rows, _EXAMPLE_ROWS))
     table.rows = chain(first_rows, table.rows)
+    chosen = corrections.roles
     if chosen is None:
-        chosen = dict(enumerate(guess_roles(table.headers, kind)))
+        chosen = dict(enumerate(guess_roles(table.headers, kind, corrections.earlier_roles)))
     return [
         Column(
             position=at,

@@ -1,5 +1,7 @@
 """The forms that take a file, and corrections to how it was read."""
 
+import hashlib
+
 from django import forms
 from django.http import QueryDict
 
@@ -24,6 +26,7 @@ ENCODINGS = {
     "euc-kr": "Korean",
     "utf-16le": "UTF-16",
 }
+_CHOICES = ("replace", "role_", "candidates", "export_")
 
 
 class FileForm(forms.Form):
@@ -59,6 +62,20 @@ def read_corrections(data: QueryDict) -> Corrections:
     )
 
 
+def seen_version(data: QueryDict) -> int | None:
+    """The dataset version that the page's counts were made against."""
+    shown = data.get("shown_version", "")
+    return int(shown) if shown.isdecimal() and len(shown) < limits.NAME_CHARACTERS else None
+
+
 def shows_what_is_sent(data: QueryDict) -> bool:
-    """False if a change would bring in columns, or text, that the member has not seen."""
+    """False if a change would bring in columns or text, or remove rows, that the member has not seen."""
+    if "replace" in data and data.get("shown_replacing") != replacing_key(data):
+        return False
     return all(data.get(f"shown_{name}") == data.get(name, "") for name in ("kind", "sheet", "encoding"))
+
+
+def replacing_key(data: QueryDict) -> str:
+    """It differs with each choice that changes what replacing the study's data would remove."""
+    chosen = [(name, data.getlist(name)) for name in sorted(data) if name.startswith(_CHOICES)]
+    return hashlib.sha256(repr(chosen).encode()).hexdigest()

@@ -1,7 +1,7 @@
 """What each column of a file is used as: a first guess, and what a member's choices mean to the reader."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from core.errors import BadInput
 from evaluations.readers.columns import CASE_COLUMNS, fold
@@ -57,14 +57,28 @@ _USUAL_HEADERS = {
 _UNNAMED_CANDIDATES = 2
 
 
-def guess_kind(headers: Sequence[str]) -> str:
-    return "votes" if {"a", "b", "choice"} <= set(_named_roles(headers, "votes")) else "outputs"
+def guess_kind(headers: Sequence[str], earlier: Mapping[str, str]) -> str:
+    return "votes" if {"a", "b", "choice"} <= set(guess_roles(headers, "votes", earlier)) else "outputs"
 
 
-def guess_roles(headers: Sequence[str], kind: str) -> list[str]:
-    roles = _named_roles(headers, kind)
-    has_outputs = "output" in roles or "error" in roles
-    if kind == "votes" or ("candidate" in roles and has_outputs):
+def guess_roles(headers: Sequence[str], kind: str, earlier: Mapping[str, str]) -> list[str]:
+    """`earlier` has what the study's files used each header as. Only other headers are guessed at."""
+    known = {fold(header): role for header, role in earlier.items() if role in ROLES[kind]}
+    recalled = [known.get(fold(header)) for header in headers]
+    fresh = [header if role is None else "" for header, role in zip(headers, recalled, strict=True)]
+    guessed = _guess(fresh, kind, {role for role in recalled if role})
+    roles = [guess if role is None else role for guess, role in zip(guessed, recalled, strict=True)]
+    try:
+        check_roles(roles, kind)
+    except BadInput:  # The file is of another shape than the earlier ones.
+        return _guess(headers, kind, set())
+    return roles
+
+
+def _guess(headers: Sequence[str], kind: str, taken: set[str]) -> list[str]:
+    roles = [IGNORED if role in taken else role for role in _named_roles(headers, kind)]
+    used = {*roles, *taken}
+    if kind == "votes" or ("candidate" in used and not used.isdisjoint(("output", "error"))):
         return roles
     roles = [role if role in CASE_COLUMNS else IGNORED for role in roles]
     others = [at for at, header in enumerate(headers) if header and not roles[at]]

@@ -1,17 +1,19 @@
 """Dropping a file, checking how it was read, and importing it."""
 
+from dataclasses import replace
 from itertools import count
 from pathlib import PurePath
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from core import limits
+from core.errors import BadInput
 from core.forms import errors_on
 from core.locks import hold
-from evaluations.dataset import count_cases, has_references, load_candidates
+from evaluations.dataset import has_references
 from evaluations.models import Study
 from evaluations.readers.rows import Batch
 from evaluations.runs.spec import default_judges
@@ -20,15 +22,19 @@ from teams.access import member_view, require_form_methods
 from teams.audit import Actor
 from teams.models import Member, Team
 from workspace import pending_uploads
-from workspace.imports import ImportSummary, import_into, import_into_new
+from workspace.data_changes import earlier_roles
+from workspace.imports import ImportPreview, ImportSummary, import_into, import_into_new, preview_import
 from workspace.models import Upload
-from workspace.pages.uploading.corrections import Corrections, read_corrected
+from workspace.pages.uploading.corrections import Corrections, Reading, read_corrected
+from workspace.pages.uploading.data import data_page
 from workspace.pages.uploading.forms import (
     ENCODINGS,
     KINDS,
     FileForm,
     NameForm,
     read_corrections,
+    replacing_key,
+    seen_version,
     shows_what_is_sent,
 )
 from workspace.pages.uploading.roles import ROLES
@@ -41,17 +47,11 @@ def new_study(request: HttpRequest, member: Member) -> HttpResponse:
     return _keep(form, member, None) or render(request, "workspace/uploading/new.html", {"form": form})
 
 
-@require_safe
-@member_view()
-def data(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
-    return _data_page(request, find_study(team=member.team, name_or_id=study_id), FileForm())
-
-
 @require_form_methods
 @member_view("member")
 def add_data(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
     study, form = find_study(team=member.team, name_or_id=study_id), _file_form(request)
-    return _keep(form, member, study) or _data_page(request, study, form)
+    return _keep(form, member, study) or data_page(request, study, form)
 
 
 @require_form_methods
@@ -60,6 +60,7 @@ def check(request: HttpRequest, member: Member, upload_id: str) -> HttpResponse:
     upload = pending_uploads.find_upload(member=member, upload_id=upload_id)
     is_sent = request.method == "POST"
     corrections = read_corrections(request.POST) if is_sent else Corrections()
+    corrections = replace(corrections, earlier_roles=earlier_roles(upload.study))
     with pending_uploads.open_upload(upload) as source:
         reading = read_corrected(source, corrections)
     is_importing = "import" in request.POST and shows_what_is_sent(request.POST)
@@ -69,10 +70,14 @@ def check(request: HttpRequest, member: Member, upload_id: str) -> HttpResponse:
         del form.fields["name"]
     if reading.batch and form.is_valid():
         with errors_on(form):
-            summary = _import(upload, reading.batch, member, form.cleaned_data.get("name", ""))
+            summary = _import(upload, reading.batch, member, form.cleaned_data.get("name", ""), request.POST)
             messages.success(request, summary.sentence())
             return redirect(_next_step(summary, reading.batch), summary.study_id)
+    is_replacing = "replace" in request.POST
     context = {
+        "preview": _preview(upload, reading, is_replacing),
+        "is_replacing": is_replacing,
+        "replacing_key": replacing_key(request.POST),
         "upload": upload,
         "form": form,
         "reading": reading,
@@ -95,16 +100,14 @@ def discard(request: HttpRequest, member: Member, upload_id: str) -> HttpRespons
     return redirect("workspace:data", upload.study_id) if upload.study_id else redirect("workspace:new_study")
 
 
-def _data_page(request: HttpRequest, study: Study, form: FileForm) -> HttpResponse:
-    at = study.id, study.dataset_version
-    context = {
-        "study": study,
-        "form": form,
-        "n_cases": count_cases(*at),
-        "candidates": load_candidates(*at).values(),
-        "has_references": has_references(*at),
-    }
-    return render(request, "workspace/uploading/data.html", context)
+def _preview(upload: Upload, reading: Reading, is_replacing: bool) -> ImportPreview | None:
+    """A refusal becomes the reading's problem."""
+    try:
+        if reading.batch:
+            return preview_import(study=upload.study, batch=reading.batch, replace=is_replacing)
+    except BadInput as error:
+        reading.refuse(error)
+    return None
 
 
 def _file_form(request: HttpRequest) -> FileForm:
@@ -119,14 +122,20 @@ def _keep(form: FileForm, member: Member, study: Study | None) -> HttpResponse |
     return None
 
 
-def _import(upload: Upload, batch: Batch, member: Member, name: str) -> ImportSummary:
+def _import(upload: Upload, batch: Batch, member: Member, name: str, sent: QueryDict) -> ImportSummary:
     with hold(f"upload:{upload.id}"):
         pending_uploads.find_upload(
             member=member, upload_id=upload.id
         )  # A form that is sent twice imports once.
         actor = Actor.of_member(member)
         if upload.study:
-            summary = import_into(study=upload.study, batch=batch, actor=actor)
+            summary = import_into(
+                study=upload.study,
+                batch=batch,
+                actor=actor,
+                replace="replace" in sent,
+                seen_version=seen_version(sent),
+            )
         else:
             summary = import_into_new(team=member.team, name=name, batch=batch, actor=actor)
         pending_uploads.discard_upload(upload)
