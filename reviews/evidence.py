@@ -1,22 +1,22 @@
 """A round's stored answers as ballots, with what the statistics need of their cases and outputs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
-from itertools import combinations
 from sys import intern
 from typing import Any, NamedTuple, cast
 
 from django.db import connection
 
 from core.db import batches, load_json
+from evaluations.copies import Copies, load_copies
 from evaluations.dataset import IDS_PER_QUERY, text_lengths
-from evaluations.models import Case, Output
+from evaluations.models import Case
 from reviews.check_pairs import passes_check
 from reviews.counting import STANDING_VOTE, reviewer_labels
 from reviews.models import Round
 from reviews.questions import Rating
-from reviews.stats.results import LEFT_OUT_LISTED, Ballot, Checks, Deal, LeftOut, LeftOutPair
+from reviews.stats.results import Ballot, Checks, Deal
 
 _ROWS_AT_ONCE = 20_000
 
@@ -73,6 +73,7 @@ def link_answers(round: Round, case_ids: Collection[str] = ()) -> LinkAnswers:
     marks: defaultdict[str, list[bool]] = defaultdict(list)
     cases: dict[str, _Case] = {}
     labels: dict[str, str] = {}
+    original = _copies(round, case_ids).original
     for rows in _read(_TURNS, round, case_ids):
         if not labels:
             # Read after the votes, so that those who have only just joined or answered are among them.
@@ -87,11 +88,12 @@ def link_answers(round: Round, case_ids: Collection[str] = ()) -> LinkAnswers:
             case, tags, lengths = cases[case_id]
             deal = len(ballots) + len(pending)
             if choice is None:
-                pending.append(Deal(deal=deal, case=case, a=a, b=b, tags=tags))
+                pending.append(Deal(deal=deal, case=case, a=a, b=b, tags=tags, same_as=original(case, a, b)))
                 continue
             ballots.append(_make_ballot((
                 case, intern(a), intern(b), intern(choice), labels[link_id], reason, flag_a, flag_b,
                 seconds, deal, more.get(vote_id, ()), lengths.get(a), lengths.get(b), tags,
+                original(case, a, b),
             )))  # fmt: skip
             if vote_id in rated:
                 ratings += [one._replace(reviewer=labels[link_id]) for one in rated[vote_id]]
@@ -120,15 +122,21 @@ def imported_ballots(round: Round, case_ids: Collection[str] = (), *, verdicts: 
     table, who = ("reviews_importedverdict", "judge") if verdicts else ("reviews_importedvote", "reviewer")
     ballots: list[Ballot] = []
     cases: dict[str, _Case] = {}
+    original = _copies(round, case_ids).original
     for rows in _read(_IMPORTED, round, case_ids, table=table, who=who):
         _load_cases(round, cases, rows)
         for case_id, a, b, choice, name, reason in rows:
             case, tags, lengths = cases[case_id]
             ballots.append(_make_ballot((
                 case, intern(a), intern(b), intern(choice), name and intern(name), reason, False, False,
-                None, None, (), lengths.get(a), lengths.get(b), tags,
+                None, None, (), lengths.get(a), lengths.get(b), tags, original(case, a, b),
             )))  # fmt: skip
     return ballots
+
+
+def _copies(round: Round, case_ids: Collection[str]) -> Copies:
+    """The votes on a few cases are read only to be shown, which is not worth a pass over the study."""
+    return Copies([], {}) if case_ids else load_copies(round.study_id, round.dataset_version)
 
 
 def _load_cases(round: Round, cases: dict[str, _Case], rows: list[tuple[Any, ...]]) -> None:
@@ -150,44 +158,3 @@ def _read(sql: str, round: Round, case_ids: Collection[str], **names: str) -> It
         cursor.execute(sql.format(among=among, **names), [round.id, *case_ids])
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
             yield rows
-
-
-def failed_pairs(file: Round, ballots: Sequence[Ballot]) -> LeftOut:
-    """A file does not say which cases were up for review, so all the study's are taken to have been."""
-    failures = _failures(file)
-    if not failures:
-        return LeftOut()
-    voted = {
-        (one.case, *sorted((one.a, one.b)))
-        for one in ballots
-        if one.case in failures and one.choice != "skip"
-    }
-    left_out = LeftOut()
-    only_errored: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for case, failed in sorted(failures.items()):
-        for a, b in combinations(sorted(failed), 2):
-            if not (failed[a] or failed[b]) or (case, a, b) in voted:
-                continue
-            left_out.n_failed += 1
-            if failed[a] != failed[b]:
-                errored, answered = (a, b) if failed[a] else (b, a)
-                only_errored[errored][answered] += 1
-            if len(left_out.pairs) < LEFT_OUT_LISTED:
-                left_out.pairs.append(LeftOutPair(case=case, a=a, b=b, why="failed"))
-    left_out.only_errored = {name: dict(counts) for name, counts in only_errored.items()}
-    return left_out
-
-
-def _failures(file: Round) -> dict[str, dict[str, bool]]:
-    """For each case with an error, whether each candidate's first pass failed."""
-    outputs = Output.objects.at(file.study_id, file.dataset_version)
-    # Not one query: PostgreSQL joins them row by row while its statistics lag behind an import.
-    with_errors = set(outputs.filter(digest="").values_list("case_id", flat=True))
-    rows = outputs.order_by("-pass_number").values_list("case_id", "candidate", "digest")
-    failures: defaultdict[str, dict[str, bool]] = defaultdict(dict)
-    compared = set(file.candidates)
-    for ids in batches(sorted(with_errors), IDS_PER_QUERY):
-        for case, candidate, digest in rows.filter(case_id__in=ids):
-            if candidate in compared:
-                failures[case][candidate] = not digest
-    return failures

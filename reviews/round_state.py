@@ -15,6 +15,7 @@ from functools import lru_cache
 from django.utils import timezone
 
 from core.db import fetch
+from evaluations.copies import load_copies
 from reviews.check_pairs import check_schedule
 from reviews.counting import standing_exclusions
 from reviews.dealing.adaptive import AdaptivePool
@@ -140,7 +141,10 @@ class RoundState:
             return
         self.sides.note(turn.a, turn.b)
         if self.tournament:
-            self.tournament.deal(turn.hold, turn.case_id, turn.a, turn.b)
+            round = load_contents(self.round_id).round
+            copies = load_copies(round.study_id, round.dataset_version)
+            case = copies.original(turn.case_id, turn.a, turn.b) or turn.case_id
+            self.tournament.deal(turn.hold, case, turn.a, turn.b)
         self.pool.deal(turn.link_id, turn.pair_number, turn.dealt_at)
 
     def _note_answer(self, turn: Turn, choice: str) -> None:

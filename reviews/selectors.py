@@ -8,11 +8,12 @@ from evaluations.dataset import replaced_since
 from evaluations.models import Study
 from reviews.counting import count_votes, reviewer_labels, standing_exclusions
 from reviews.estimates import round_remaining
-from reviews.evidence import failed_pairs, imported_ballots, link_answers
+from reviews.evidence import imported_ballots, link_answers
 from reviews.models import Round, review_rounds
 from reviews.round_contents import load_contents
 from reviews.stats.results import Ballot, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining
+from reviews.unvoted_pairs import unvoted_pairs
 
 _MASKED = """
     SELECT case_id, {0}, masks_{0} FROM reviews_assignment
@@ -75,7 +76,7 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
         facts.stale = bool(replaced) and any(
             (ballot.case, ballot.a) in replaced or (ballot.case, ballot.b) in replaced for ballot in ballots
         )
-        facts.left_out = failed_pairs(round, ballots)
+        facts.left_out = unvoted_pairs(round, ballots)
         return facts, ballots
     ballots, facts.pending, facts.checks, ratings = link_answers(round)
     facts.rated = [
@@ -87,7 +88,13 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
 
 
 def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, object]:
+    # It needs numpy, which commands that only list rounds should not wait for.
+    from reviews.stats.alike import count_alike
+
     layout = load_contents(round.id).layout
+    left_out = layout.left_out()
+    if left_out.n_identical:
+        left_out.alike = count_alike(layout.candidates, (pattern for _, pattern in layout.cases))
     masks = [n_masks for _, _, n_masks in fetch(_MASKS, [round.id, round.id])]
     return {
         "question": round.question,
@@ -103,5 +110,5 @@ def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, 
         "stale": any(layout.holds(case_id, candidate) for case_id, candidate in replaced),
         "n_masks": sum(masks),
         "n_masked_outputs": len(masks),
-        "left_out": layout.left_out(),
+        "left_out": left_out,
     }

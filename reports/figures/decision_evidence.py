@@ -11,6 +11,8 @@ def ranked_candidates(report: Report) -> list[str]:
     """By the votes where there are any, then by quality."""
     review, evaluation = report.lead_review, report.evaluation
     voted = [rank.candidate for group in groups(review) for rank in group] if review else []
+    # Strengths weigh every vote, so much-voted cases can put another above the one that beats every rival.
+    voted.sort(key=lambda name: review is not None and name != review.leader)
     scored = [result.candidate for result in evaluation.candidates] if evaluation else []
     unranked = [rank.candidate for rank in review.ranking] if review else []
     return list(dict.fromkeys([*voted, *scored, *report.study.candidates, *unranked]))

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from core.figures import count, listed, percent
 from reports.figures.matchups import Matchup, groups, matchups
-from reviews.stats.results import Review
+from reviews.stats.results import Alike, Review
 
 BOTH_BAD_WORTH_SAYING = 0.25
 NO_PREFERENCE = "No clear preference"
-ON_NEW_CASES = " on new cases"
 # No name holds a control character.
 _MARK = "\x1f"
 
@@ -37,7 +36,7 @@ class Finding(NamedTuple):
 def votes_finding(review: Review) -> Finding:
     if not review.n_votes:
         return Finding("No votes", f"No votes {'yet' if review.state == 'open' else 'were cast'}.")
-    title, clause = _preference(review)
+    title, clause, closest = _preference(review)
     if review.interim:
         title = "Interim result"
         clause += "; the round is still open, so this is interim and names no preference"
@@ -46,29 +45,38 @@ def votes_finding(review: Review) -> Finding:
             "Equal within the margin" if review.ending == "equal" and not review.excluded else "Inconclusive"
         )
     if not review.sampled:
-        clause = f"on the chosen cases only, {clause.replace(ON_NEW_CASES, '')}"
-    return Finding(title, f"{clause[0].upper()}{clause[1:]}.", tuple(_warnings(review)))
+        clause = f"on the chosen cases only, {clause}"
+    return Finding(
+        title, f"{clause[0].upper()}{clause[1:]}.", (*_how_few_differ(review, closest), *_warnings(review))
+    )
 
 
-def _preference(review: Review) -> tuple[str, str]:
+def _preference(review: Review) -> tuple[str, str, Matchup | None]:
+    """A title, a clause, and the matchup whose figures the clause gives."""
     who, linked = _voters(review), groups(review)
     if len(linked) > 1:
         apart = f"{len(linked)} groups of candidates that were never compared with each other"
-        return "No overall ranking", f"{who} voted within {apart}, so there is no order between the groups"
+        clause = f"{who} voted within {apart}, so there is no order between the groups"
+        return "No overall ranking", clause, None
     top = review.leader or linked[0][0].candidate
     met = {rival: one for rival, one in matchups(review)[top].items() if one.pair.n_votes}
     closest = min(met.values(), key=lambda one: one.interval[0] if one.interval else -1)
     title, verdict = _verdict(review, closest)
     if len(review.ranking) == 2:
-        return title, f"{who} chose {_tally(closest, ':')}{verdict}"
+        return title, f"{who} chose {_tally(review, closest, ':')}{verdict}", closest
+    tally = _tally(review, closest, ",")
     if review.preferred:
         swept = f"{who} preferred {named(top)} to each of the other {len(met)} candidates"
-        return title, f"{swept}; where its lead is least sure, they chose {_tally(closest)}"
+        return title, f"{swept}; where its lead is least sure, they chose {tally}", closest
     cast = f"{who} cast {count(review.n_votes, 'vote')} on {len(linked[0])} candidates"
     if unmet := [named(rank.candidate) for rank in review.ranking if rank.candidate not in {top, *met}]:
-        return NO_PREFERENCE, f"{cast}, but never compared {named(top)}, at the top, with {listed(unmet)}"
-    hardest = f"against the rival it is least sure to beat they chose {_tally(closest)}"
-    return title, f"{cast}; {named(top)} is at the top, and {hardest}{verdict}"
+        return (
+            NO_PREFERENCE,
+            f"{cast}, but never compared {named(top)}, at the top, with {listed(unmet)}",
+            None,
+        )
+    hardest = f"against the rival it is least sure to beat they chose {tally}"
+    return title, f"{cast}; {named(top)} is at the top, and {hardest}{verdict}", closest
 
 
 def _voters(review: Review) -> str:
@@ -83,13 +91,31 @@ def _voters(review: Review) -> str:
     return f"{lead_in}these {review.n_reviewers:,} reviewers"
 
 
-def _tally(one: Matchup, joint: str = ",") -> str:
+def _tally(review: Review, one: Matchup, joint: str) -> str:
     chosen = f"{named(one.candidate)} {count(one.wins, 'time')}, {named(one.rival)} {one.losses:,}"
     rate = f"a win rate of {percent(one.win_rate or 0)}"
+    if percent((one.wins + one.neither / 2) / one.pair.n_votes) != percent(one.win_rate or 0):
+        rate += f" when each of the {one.pair.n_cases:,} cases counts once"
     if one.interval:
         low, high = (percent(end) for end in one.interval)
-        rate += f", likely between {low.removesuffix('%')} and {high}{ON_NEW_CASES}"
+        rate += f", likely between {low.removesuffix('%')} and {high}"
+        if review.sampled:
+            rate += " where their outputs differ" if _alike(review, one) else " on new cases"
     return f"{chosen} and neither {one.neither:,}{joint} {rate}"
+
+
+def _alike(review: Review, one: Matchup) -> Alike | None:
+    return next(
+        (pair for pair in review.left_out.alike if (pair.a, pair.b) == (one.pair.a, one.pair.b)), None
+    )
+
+
+def _how_few_differ(review: Review, one: Matchup | None) -> Iterator[str]:
+    if alike := one and _alike(review, one):
+        only = "Only " if alike.n_differing < alike.n_identical else ""
+        differ = f"{count(alike.n_differing, 'case')} {'differs' if alike.n_differing == 1 else 'differ'}"
+        same = f"{alike.a} and {alike.b} gave identical outputs"
+        yield f"{only}{differ}: on the other {alike.n_identical:,}, {same}."
 
 
 def _verdict(review: Review, closest: Matchup) -> tuple[str, str]:
@@ -101,8 +127,15 @@ def _verdict(review: Review, closest: Matchup) -> tuple[str, str]:
     if review.held_back_by_errors:
         errors = f"the errors of {named(closest.candidate)}"
         return NO_PREFERENCE, f", but the lead is not clear once {errors} count as losses"
+    if review.held_back_by_unanswered:
+        return (
+            NO_PREFERENCE,
+            ", but the lead is not clear while unanswered pairs count against it",
+        )
     if closest.interval is None:
-        return "Too few cases to call", ", but one case is too few to call it"
+        return "Too few cases to call", ", but they are all on one case, which is too few to call it"
+    if closest.win_rate == 1:
+        return "Too few cases to call", f", but {closest.pair.n_cases:,} cases are too few to call it"
     if closest.interval[1] < 0.5:
         return NO_PREFERENCE, ", so it did not beat every other"
     return "Too close to call", ", which is too close to call"

@@ -36,7 +36,7 @@ METHODOLOGIES = {
             "the win rates": [
                 "reviews.*.pairs.*.win_rate",
                 "reviews.*.pairs.*.interval",
-                "reviews.*.n_cases",
+                "reviews.*.reviewers.*.win_rates",
             ],
             "who leads or is preferred": [
                 "reviews.*.preferred",
@@ -47,7 +47,11 @@ METHODOLOGIES = {
                 "reviews.*.leader_longer_share",
             ],
             "the ranking's intervals": ["reviews.*.ranking.*.interval"],
-            "the reviewers' agreement": ["reviews.*.agreement", "reviews.*.n_compared"],
+            "the reviewers' agreement": [
+                "reviews.*.agreement",
+                "judges.*.one_to_one",
+                "judges.*.near_enough",
+            ],
         },
     ),
 }

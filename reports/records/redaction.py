@@ -17,7 +17,7 @@ from reports.records.hashes import Hashes, only
 from reports.records.redacted_scores import redact_cases, redact_evaluation
 from reports.schema import StudyInfo, Usage
 from reviews.stats.judges.results import ImportedJudge
-from reviews.stats.results import Ballot, Checks, Deal, Exclusion, LeftOut, LeftOutPair, RoundFacts
+from reviews.stats.results import Alike, Ballot, Checks, Deal, Exclusion, LeftOut, LeftOutPair, RoundFacts
 from reviews.stats.sequential.results import Stop
 
 _DECISION = "id number by at outcome winner"
@@ -58,11 +58,14 @@ def _facts(facts: RoundFacts, hashes: Hashes) -> RoundFacts:
         "closed_at deadline votes_per_pair n_planned_votes sampled shared_link stale n_masks "
         "n_masked_outputs",
         stop=facts.stop and only(Stop, facts.stop, "reason leaders sentence"),
-        left_out=only(LeftOut, facts.left_out, "n_identical n_failed only_errored", pairs=left_out),
-        pending=[
-            only(Deal, one, "deal a b", case=hashes.case(one.case), tags=one.tags and hashes.tags(one.tags))
-            for one in facts.pending
-        ],
+        left_out=only(
+            LeftOut,
+            facts.left_out,
+            "n_identical n_failed only_errored",
+            pairs=left_out,
+            alike=[only(Alike, one, "a b n_identical n_differing") for one in facts.left_out.alike],
+        ),
+        pending=[_deal(one, hashes) for one in facts.pending],
         checks={
             hashes.reviewer(name): only(Checks, one, "n_answered n_passed")
             for name, one in facts.checks.items()
@@ -71,6 +74,17 @@ def _facts(facts: RoundFacts, hashes: Hashes) -> RoundFacts:
             only(Exclusion, one, "at", reviewer=hashes.reviewer(one.reviewer), reason="reason withheld")
             for one in facts.excluded
         ],
+    )
+
+
+def _deal(one: Deal, hashes: Hashes) -> Deal:
+    return only(
+        Deal,
+        one,
+        "deal a b",
+        case=hashes.case(one.case),
+        tags=one.tags and hashes.tags(one.tags),
+        same_as=one.same_as and hashes.case(one.same_as),
     )
 
 
@@ -90,6 +104,7 @@ def _ballot(one: Ballot, hashes: Hashes) -> Ballot:
         length_a=one.length_a,
         length_b=one.length_b,
         tags=hashes.tags(one.tags),
+        same_as=one.same_as and hashes.case(one.same_as),
     )
 
 

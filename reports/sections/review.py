@@ -74,7 +74,8 @@ def pairs_table(review: Review, limit: int | None = None) -> Table:
         counts("Skipped", [one.pair.skipped for one in shown]),
         counts("Cases", [one.pair.n_cases for one in shown]),
     ]
-    notes = ("Each row is from the side of the candidate named first.", *_cut(len(shown), len(every), "pair"))
+    note = "Each row is from the side of the candidate named first. In a win rate each case counts once."
+    notes = (note, *_cut(len(shown), len(every), "pair"))
     return Table("Head to head", columns, notes)
 
 
@@ -113,6 +114,10 @@ def ranking_table(review: Review) -> Table:
         counts("Votes", [rank.n_votes for rank in ranks]),
     ]
     notes = [review.ranking_note] if review.ranking_note else []
+    if review.leader not in (None, ranks[0].candidate if ranks else None):
+        notes.append(
+            f"Strengths weigh every vote alike. Case by case, {review.leader} is ahead of each rival."
+        )
     if len(linked) > 1:
         columns.insert(1, counts("Group", [number for number, group in enumerate(linked, 1) for _ in group]))
         notes.append("No vote links the groups, so there is no order between them.")
@@ -171,13 +176,15 @@ def _checks(one: ReviewerResult) -> Cell:
 def agreement_sentence(review: Review) -> str:
     agreement = review.agreement
     if agreement.raw is None:
-        return "Agreement is not measured: no pair has two votes on the same case."
-    alpha = MISSING.text if agreement.alpha is None else score(agreement.alpha)
-    return (
-        f"On the {count(agreement.n_items, 'pair')} voted on more than once, two votes agreed "
-        f"{percent(agreement.raw)} of the time. Krippendorff's alpha, where 0 is chance and 1 is full "
-        f"agreement, is {alpha}."
+        return "Agreement is not measured: no pair has votes from two people on the same case."
+    agreed = (
+        f"On the {count(agreement.n_items, 'pair')} that two or more people voted on, two votes agreed "
+        f"{percent(agreement.raw)} of the time."
     )
+    if agreement.alpha is None:
+        return f"{agreed} Alpha is not measured: every one of those votes was a tie, so none could differ."
+    alpha = score(agreement.alpha)
+    return f"{agreed} Krippendorff's alpha, where 0 is chance and 1 is full agreement, is {alpha}."
 
 
 def flags_sentence(review: Review) -> str:

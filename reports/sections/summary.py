@@ -175,7 +175,8 @@ def _win_rate(record: list[Matchup]) -> Cell:
     if not record:
         return MISSING
     n_votes = sum(one.pair.n_votes for one in record)
-    rate = sum(one.wins + one.neither / 2 for one in record) / n_votes
+    n_cases = sum(one.pair.n_cases for one in record)
+    rate = sum((one.win_rate or 0) * one.pair.n_cases for one in record) / n_cases
     interval = record[0].interval if len(record) == 1 else None
     return figure(rate, percent, count(n_votes, "vote"), interval=interval)
 

@@ -46,6 +46,7 @@ class AdaptivePool:
         self._stride = len(layout.cases)
         self._held: dict[tuple[str, int], float] = {}
         self._unanswered: set[tuple[str, int]] = set()
+        self._with_left_pairs: set[int] = set()
 
     def pair(self, number: int) -> tuple[str, str, str]:
         """The case and the two candidates of a pair."""
@@ -55,13 +56,13 @@ class AdaptivePool:
         index, place = divmod(pair, self._stride)
         self._pool(index).deal(reviewer, place, at)
         self.n_dealt[reviewer] += 1
-        self._held[reviewer, pair] = at
-        self._unanswered.add((reviewer, pair))
         if self._allowances:
             self._allowances.use(reviewer)
-            if reviewer not in self._allowances.active:
-                self.answer(reviewer, pair, 0)  # A link that is out of the round holds nothing.
-                self.tournament.lapse((reviewer, pair))
+        if self._allowances and reviewer not in self._allowances.active:
+            self._abandon(reviewer, pair)  # A link that is out of the round holds nothing.
+        else:
+            self._held[reviewer, pair] = at
+            self._unanswered.add((reviewer, pair))
 
     def answer(self, reviewer: str, pair: int, gain: int) -> None:
         index, place = divmod(pair, self._stride)
@@ -71,12 +72,14 @@ class AdaptivePool:
 
     def lapse(self, now: float) -> None:
         for hold in lapsed(self._held, now):
-            self._pools[hold[1] // self._stride].lapse(now)
-            self.tournament.lapse(hold)
+            self._abandon(*hold)
 
     def choose(self, reviewer: str) -> int | None:
         if self._allowances and not self._allowances.left(reviewer):
             return None
+        for index in sorted(self._with_left_pairs) if self.tournament.has_room else ():
+            if (place := self._pools[index].left_pair(reviewer)) is not None:
+                return index * self._stride + place
         for matchup in self.tournament.matchups():
             index = self._indexes[matchup]
             if (place := self._pool(index).choose(reviewer)) is not None:
@@ -109,6 +112,12 @@ class AdaptivePool:
         """Skips use quota, so the reviewers can finish with some of the budget unspent."""
         sentence = "Inconclusive: every reviewer has finished, and no candidate is preferred."
         return Stop(reason="budget", leaders=[], sentence=sentence) if self.is_exhausted(apart_from) else None
+
+    def _abandon(self, reviewer: str, pair: int) -> None:
+        index, place = divmod(pair, self._stride)
+        self._pools[index].abandon(reviewer, place)
+        self._with_left_pairs.add(index)
+        self.tournament.lapse((reviewer, pair))
 
     def _pool(self, index: int) -> Pool:
         if index not in self._pools:

@@ -43,7 +43,7 @@ class Pool:
         """When each unanswered (reviewer, pair) was dealt, oldest first."""
         self.abandoned: set[tuple[str, int]] = set()
         self._votes: list[int] = []
-        self._wanting = 0
+        self._wanting = self._left = 0
         # A pair's level is its votes and the reviewers who hold it now.
         self._levels: list[int] = []
         self._at_level: defaultdict[int, int] = defaultdict(int)
@@ -62,7 +62,9 @@ class Pool:
     def answer(self, reviewer: str, pair: int, gain: int) -> None:
         """`gain` is 1 for a vote, 0 for a skip, and -1 for a vote changed into a skip."""
         was_held = self.held.pop((reviewer, pair), None) is not None
-        self.abandoned.discard((reviewer, pair))
+        if (reviewer, pair) in self.abandoned:
+            self.abandoned.remove((reviewer, pair))
+            self._left &= ~(1 << pair)
         self._move(pair, gain - was_held)
         self.n_missing = self._missing_after(pair, gain)
         was_wanting = self._votes[pair] < self.votes_per_pair
@@ -73,14 +75,25 @@ class Pool:
     def lapse(self, now: float) -> None:
         """Take back the pairs that have been held too long."""
         for hold in lapsed(self.held, now):
-            self.abandoned.add(hold)
-            self._move(hold[1], -1)
+            self._take_back(*hold)
+
+    def abandon(self, reviewer: str, pair: int) -> None:
+        """Take a pair back at once."""
+        del self.held[reviewer, pair]
+        self._take_back(reviewer, pair)
 
     def choose(self, reviewer: str) -> int | None:
         """The pair to deal next. Asking deals nothing."""
+        if (pair := self.left_pair(reviewer)) is not None:
+            return pair
         if self._n_fresh:
             return len(self._votes)
         return next((first(pairs) for pairs in self._unseen_by_level(reviewer)), None)
+
+    def left_pair(self, reviewer: str) -> int | None:
+        """One that someone else left, and that has no vote and no holder. It holds up the result."""
+        pairs = self._left and self._left & self._at_level[0] & ~self.seen[reviewer]
+        return first(pairs) if pairs else None
 
     def n_left(self, reviewer: str) -> int:
         """The most pairs that the reviewer may yet be dealt."""
@@ -103,6 +116,11 @@ class Pool:
     @property
     def _n_fresh(self) -> int:
         return self.n_pairs - len(self._votes)
+
+    def _take_back(self, reviewer: str, pair: int) -> None:
+        self.abandoned.add((reviewer, pair))
+        self._left |= 1 << pair
+        self._move(pair, -1)
 
     def _missing_after(self, pair: int, gain: int) -> int:
         votes, needed = self._votes[pair], self.votes_per_pair

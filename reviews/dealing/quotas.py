@@ -53,7 +53,7 @@ class QuotaPool(Pool):
         if not self._allowances.left(reviewer):
             return None
         if self._n_fresh:
-            return super().choose(reviewer)
+            return self._left_for(reviewer, or_else=len(self._free))
         self._reserve_all()
         for wanted in self._unseen_by_level(reviewer):
             if (pair := self._claim(reviewer, wanted)) is not None:
@@ -139,6 +139,12 @@ class QuotaPool(Pool):
                 self._cancel(giver, pair)
             self._reserve(taker, pair)
             taker = giver
+
+    def _left_for(self, reviewer: str, *, or_else: int) -> int:
+        """A left pair goes first if everyone is to see it anyway. Otherwise it would take another's place."""
+        everyone_sees_all = self.votes_per_pair == len(self._allowances.quotas)
+        pair = self.left_pair(reviewer) if everyone_sees_all else None
+        return or_else if pair is None else pair
 
     def _abandoned_pair(self, reviewer: str) -> int | None:
         for pair, places in sorted(Counter(pair for _, pair in self.abandoned).items()):

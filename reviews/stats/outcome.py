@@ -8,11 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reviews.questions import Question, Rating
+from reviews.stats.agreement import agreement, number_reviewers, voices
 from reviews.stats.preference import find_leader, lead_is_clear
 from reviews.stats.ranking import rank
-from reviews.stats.results import Agreement, Ballot, Deal, Outcome, PairResult, RoundFacts
+from reviews.stats.results import Ballot, Deal, Outcome, PairResult, RoundFacts
 from reviews.stats.sequential.live import LiveRates
-from reviews.stats.table import CHOICES, SKIP, Floats, Ints, Items, VoteTable, column, tabulate, tally, turn
+from reviews.stats.table import (
+    CHOICES,
+    SKIP,
+    Floats,
+    Ints,
+    Items,
+    VoteTable,
+    column,
+    counted_cases,
+    tabulate,
+    tally,
+    turn,
+)
 from reviews.stats.watching import rule_for
 from reviews.stats.win_rates import pair_results
 
@@ -30,6 +43,7 @@ class Answers:
     def __init__(self, facts: RoundFacts, ballots: Sequence[Ballot]) -> None:
         self.facts, self.ballots, self.rule = facts, ballots, rule_for(facts)
         self.names, self.table = tabulate(ballots, facts.candidates)
+        self.labels, self.reviewer = number_reviewers(ballots)
 
     def part(self, rows: Ints, *, further: int | None = None, pending: Sequence[Deal] | None = None) -> Part:
         """`further` is a place in `more_questions`."""
@@ -60,10 +74,11 @@ class Answers:
             preferred=preferred,
             leader=clear or (None if leader is None else self.names[leader]),
             held_back_by_errors=clear != preferred,
+            held_back_by_unanswered=not clear and self._clear_without_pending(part),
             both_bad_share=sum(pair.both_bad for pair in pairs) / n_votes if n_votes else None,
             pairs=pairs,
             ranking=rank(self.names, part.items),
-            agreement=agreement(part.items),
+            agreement=agreement(voices(part.items, part.table, self.labels, self.reviewer[part.rows])),
         )
 
     def pairs(self, part: Part) -> list[PairResult]:
@@ -75,7 +90,7 @@ class Answers:
             return pairs
         for pair in pairs:
             ends, rate = live.interval(pair.a, pair.b, confidence=self.rule.confidence), pair.win_rate
-            # The interval is for the mean over cases. With uneven votes, the mean over votes can lie outside.
+            # It goes by each case's first votes, so the mean of all of them could lie outside.
             pair.interval = (min(ends[0], rate), max(ends[1], rate)) if ends and rate is not None else None
         return pairs
 
@@ -93,13 +108,19 @@ class Answers:
         lost = [errors.get(name, {}).get(rival, 0) for rival in self.names]
         return name, name if lead_is_clear(part.items, leader, lost) else None
 
+    def _clear_without_pending(self, part: Part) -> bool:
+        live = self._live(part._replace(pending=())) if part.pending and self.rule.may_prefer else None
+        return bool(live and live.preferred(self.names, {}, confidence=self.rule.confidence))
+
     def _live(self, part: Part) -> LiveRates | None:
         if self.rule.kind == "fixed":
             return None
         table, names = part.table, np.array(self.names, dtype=object)
         choices = np.array(list(CHOICES), dtype=object)[table.choice]
         answered = np.column_stack([self._cases[part.rows], names[table.a], names[table.b], choices])
-        pending = np.array([(one.case, one.a, one.b, None) for one in part.pending], dtype=object)
+        pending = np.array(
+            [(one.same_as or one.case, one.a, one.b, None) for one in part.pending], dtype=object
+        )
         # Ballots without a `deal` keep the order in which they were handed in.
         order = np.argsort(
             np.append(self._deals[part.rows], [one.deal for one in part.pending]), kind="stable"
@@ -110,30 +131,8 @@ class Answers:
 
     @cached_property
     def _cases(self) -> NDArray[np.object_]:
-        return np.array([ballot.case for ballot in self.ballots], dtype=object)
+        return np.array(list(counted_cases(self.ballots)), dtype=object)
 
     @cached_property
     def _deals(self) -> Floats:
         return column(self.ballots, "deal")
-
-
-def agreement(items: Items) -> Agreement:
-    """How often people who saw the same item chose alike."""
-    shared = items.n_votes >= 2
-    if not shared.any():
-        return Agreement()
-    n_votes, ties = items.n_votes[shared], items.ties[shared]
-    vote_pairs = n_votes * (n_votes - 1)
-    agreeing = items.matching[shared]
-
-    # Krippendorff's alpha with each item counted in both orientations. That doubles every total, and
-    # makes `a` and `b` equally common, so the order of the candidates' names cannot matter.
-    n_values, n_ties = 2 * float(n_votes.sum()), 2 * float(ties.sum())
-    n_each_side = (n_values - n_ties) / 2
-    observed = 2 * float(((vote_pairs - agreeing) / (n_votes - 1)).sum())
-    by_chance = (n_values**2 - 2 * n_each_side**2 - n_ties**2) / (n_values - 1)
-    return Agreement(
-        alpha=1 - observed / by_chance if by_chance else None,
-        raw=float(agreeing.sum() / vote_pairs.sum()),
-        n_items=len(n_votes),
-    )

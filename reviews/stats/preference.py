@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reviews.stats.table import Bools, Floats, Ints, Items
+from reviews.stats.table import DUST, Bools, Floats, Ints, Items
 from reviews.stats.win_rates import win_rates
 
 
 def find_leader(items: Items) -> int | None:
     """The candidate whose win rate is over a half against every other."""
-    margins = items.by_pair(2 * items.score - items.n_votes)
-    rivals_beaten = (margins - margins.T > 0).sum(axis=1)
+    margins = items.by_pair(2 * items.mean - 1)
+    rivals_beaten = (margins - margins.T > DUST).sum(axis=1)
     leaders = np.flatnonzero(rivals_beaten == items.n_candidates - 1)
     return int(leaders[0]) if len(leaders) and len(items.pair) else None
 

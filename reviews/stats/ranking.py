@@ -21,11 +21,13 @@ def rank(names: list[str], items: Items) -> list[Rank]:
     if not names:
         return []
     n_votes = items.by_pair(items.n_votes)
-    score = items.by_pair(items.score)
     # These matrices are small. On a busy machine, threads wait for each other far longer than they work.
     with _THREAD_POOLS.limit(limits=1, user_api="blas"):
-        fitted = fit(score + (n_votes - score).T)
+        fitted = _fit(items)
         intervals = _intervals(fitted, items)
+        # Strengths count every vote, so much-voted cases can pull them. That must not look sure.
+        if (even := _evened(items)) is not None:
+            intervals = list(map(_hull, intervals, _intervals(_fit(even), even)))
     own_votes = (n_votes + n_votes.T).sum(axis=1)
     # A group is known by its first member. Candidates without a vote come last.
     _, group = np.unique(fitted.linked.argmax(axis=1) + len(names) * (own_votes == 0), return_inverse=True)
@@ -41,6 +43,23 @@ def rank(names: list[str], items: Items) -> list[Rank]:
         )
         for i in order.tolist()
     ]
+
+
+def _fit(items: Items) -> Fit:
+    return fit(items.by_pair(items.score) + items.by_pair(items.n_votes - items.score).T)
+
+
+def _evened(items: Items) -> Items | None:
+    """With all of a pair's cases weighing the same, as in its win rate. `None` if they already do."""
+    n_cases, inverses = np.bincount(items.pair), totals(items.pair, 1 / items.n_votes)
+    n_votes = n_cases[items.pair] / inverses[items.pair]
+    if np.allclose(n_votes, items.n_votes):
+        return None
+    return items._replace(n_votes=n_votes, score=items.mean * n_votes)
+
+
+def _hull(one: Interval | None, other: Interval | None) -> Interval | None:
+    return one and other and (min(one[0], other[0]), max(one[1], other[1]))
 
 
 def _intervals(fitted: Fit, items: Items) -> list[Interval | None]:

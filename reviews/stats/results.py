@@ -44,6 +44,8 @@ class Ballot(NamedTuple):
     length_b: int | None = None
     tags: tuple[str, ...] = ()
     """The case's."""
+    same_as: str | None = None
+    """An earlier case with the same input and the same two outputs. The two count as one."""
 
 
 # A million ballots stay cheap tuples in memory, and are objects with named fields in JSON.
@@ -58,6 +60,15 @@ class LeftOutPair(Result):
     why: Literal["identical", "failed"]
 
 
+class Alike(Result):
+    """On how many cases two candidates gave the same output, and on how many they gave different ones."""
+
+    a: str
+    b: str
+    n_identical: int
+    n_differing: int
+
+
 class LeftOut(Result):
     """The pairs that no reviewer is shown. The counts are whole, though the list may not be."""
 
@@ -65,6 +76,8 @@ class LeftOut(Result):
     n_failed: int = 0
     only_errored: dict[str, dict[str, int]] = Field(default_factory=dict)
     """`[x][y]` counts the cases on which x errored and y answered. Zeros may be absent."""
+    alike: list[Alike] = Field(default_factory=list)
+    """For each two candidates that have any identical pairs."""
     pairs: list[LeftOutPair] = Field(default_factory=list)
     """The first `LEFT_OUT_LISTED` of them."""
 
@@ -78,6 +91,7 @@ class Deal(Result):
     b: str
     tags: tuple[str, ...] | None = None
     """The case's. If they are not known, the deal weighs on every tag."""
+    same_as: str | None = None
 
 
 class Checks(Result):
@@ -158,7 +172,9 @@ class PairResult(Result):
     skipped: int
     n_votes: int
     n_cases: int
+    """Copies of a case are one."""
     win_rate: float | None
+    """The mean over cases of each case's mean vote."""
     interval: Interval | None
 
 
@@ -223,6 +239,8 @@ class Outcome(Result):
     """The candidate whose win rate is over a half against every other, however unsure that is."""
     held_back_by_errors: bool = False
     """The leader would be preferred, were its errors not counted as lost votes."""
+    held_back_by_unanswered: bool = False
+    """The lead would be clear, were the pairs that were dealt and have no vote not counted against it."""
     both_bad_share: float | None
     pairs: list[PairResult]
     """Those with a vote or a skip."""

@@ -9,16 +9,14 @@ from reviews.stats.leans import leans_by_group, left_side
 from reviews.stats.outcome import Answers
 from reviews.stats.preference import against_rivals
 from reviews.stats.results import ReviewerResult
-from reviews.stats.table import SKIP, TIE, Bools, Floats, Ints, VoteTable, column, totals
+from reviews.stats.table import DUST, SKIP, TIE, Bools, Floats, Ints, VoteTable, column, totals
 
 _SIDES: dict[int, Literal["a", "b"]] = {1: "a", -1: "b"}
 
 
-def reviewer_results(
-    answers: Answers, labels: Sequence[str | None], reviewer: Ints, counts: Bools
-) -> list[ReviewerResult]:
+def reviewer_results(answers: Answers, counts: Bools) -> list[ReviewerResult]:
     """`counts` is false for the ballots of excluded reviewers."""
-    facts, size = answers.facts, len(labels)
+    facts, labels, reviewer, size = answers.facts, answers.labels, answers.reviewer, len(answers.labels)
     excluded = {one.reviewer for one in facts.excluded}
     results = {name: ReviewerResult(reviewer=name) for name in {*labels, *facts.checks} if name is not None}
     if any(label is not None for label in labels):
@@ -26,11 +24,12 @@ def reviewer_results(
         votes, voter = answers.table.where(voted), reviewer[voted]
         side = left_side(votes)
         for_a = (votes.score - 0.5) * side
-        agreement, n_compared = _agreement(votes, voter, counts[voted], size)
+        item, own = _places(votes, voter, size)
+        agreement, n_compared = _agreement(votes, voter, item, own, counts[voted], size)
         columns = {
             "n_votes": np.bincount(voter, minlength=size).tolist(),
             "skipped": np.bincount(reviewer[~voted], minlength=size).tolist(),
-            "win_rates": _win_rates(answers.names, votes, voter, size),
+            "win_rates": _win_rates(answers.names, votes, voter, 1 / np.bincount(own)[own], size),
             "median_seconds": _medians(voter, column(answers.ballots, "seconds")[voted], size),
             "side_a_share": _ratios(
                 totals(voter, 1.0 * (for_a > 0), size), totals(voter, 2 * abs(for_a), size)
@@ -49,31 +48,43 @@ def reviewer_results(
 
 def lead_rests_on(leader: int, votes: VoteTable, labels: Sequence[str | None], voter: Ints) -> list[str]:
     """The people without whom the leader's win rate against some rival is a half or less, or unknown."""
-    own, rival, score = against_rivals(leader, votes.a, votes.b, np.ones(len(voter)), votes.score)
-    margin = totals(rival, 2 * score - 1, votes.n_candidates)
-    person, rival, n, total = _by_reviewer(voter[own], rival, score, votes.n_candidates)
-    needed = {labels[place] for place in person[margin[rival] <= 2 * total - n].tolist()}
+    if all(label is None for label in labels):
+        return []
+    size = votes.n_candidates
+    met, rival, score = against_rivals(leader, votes.a, votes.b, np.ones(len(voter)), votes.score)
+    voter, lead = voter[met], 2 * score - 1
+    item, own = _places(votes.where(met), voter, len(labels))
+    n_all, n_own = np.bincount(item)[item], np.bincount(own)[own]
+    with_all = totals(item, lead)[item]
+    # Each case counts once, so a person matters by how far they move its mean. Alone, they take it away.
+    without = (with_all - totals(own, lead)[own]) / np.maximum(n_all - n_own, 1)
+    margin = totals(rival, lead / n_all, size)
+    person, rival, _, added = _by_reviewer(voter, rival, with_all / n_all - without, 1 / n_own, size)
+    needed = {labels[place] for place in person[margin[rival] - added <= DUST].tolist()}
     return sorted(label for label in needed if label is not None)
 
 
-def _win_rates(names: list[str], votes: VoteTable, voter: Ints, size: int) -> list[dict[str, float]]:
-    score = votes.score
-    rows = _by_reviewer(
-        np.tile(voter, 2), np.concatenate([votes.a, votes.b]), np.concatenate([score, 1 - score]), len(names)
-    )
+def _places(votes: VoteTable, voter: Ints, size: int) -> tuple[Ints, Ints]:
+    """A number for each vote's item, and one for its item and voter, who may vote on it more than once."""
+    _, item = np.unique(votes.case * votes.n_candidates**2 + votes.pair, return_inverse=True)
+    return item, np.unique(item * size + voter, return_inverse=True)[1]
+
+
+def _win_rates(
+    names: list[str], votes: VoteTable, voter: Ints, weight: Floats, size: int
+) -> list[dict[str, float]]:
+    candidate, score = np.concatenate([votes.a, votes.b]), np.concatenate([votes.score, 1 - votes.score])
+    rows = _by_reviewer(np.tile(voter, 2), candidate, score, np.tile(weight, 2), len(names))
     rates: list[dict[str, float]] = [{} for _ in range(size)]
-    for person, candidate, n, total in zip(*(values.tolist() for values in rows), strict=True):
-        rates[person][names[candidate]] = total / n
+    for person, place, n, total in zip(*(values.tolist() for values in rows), strict=True):
+        rates[person][names[place]] = total / n
     return rates
 
 
 def _agreement(
-    votes: VoteTable, voter: Ints, counts: Bools, size: int
+    votes: VoteTable, voter: Ints, item: Ints, own: Ints, counts: Bools, size: int
 ) -> tuple[list[float | None], list[int]]:
     """Each reviewer's mean share of others' votes that match theirs, and how many votes that covers."""
-    _, item = np.unique(votes.case * votes.n_candidates**2 + votes.pair, return_inverse=True)
-    # In a file, one person can vote on an item more than once.
-    _, own = np.unique(item * size + voter, return_inverse=True)
     choice, weight = np.minimum(votes.choice, TIE), 1.0 * counts
 
     def alike(keys: Ints) -> Floats:
@@ -98,10 +109,8 @@ def _ratios(sums: Floats, counts: Floats) -> list[float | None]:
 
 
 def _by_reviewer(
-    reviewer: Ints, candidate: Ints, score: Floats, n_candidates: int
-) -> tuple[Ints, Ints, Ints, Floats]:
-    """Each reviewer and candidate that occur together, with their number of votes and summed score."""
-    keys, places, n_votes = np.unique(
-        reviewer * n_candidates + candidate, return_inverse=True, return_counts=True
-    )
-    return keys // n_candidates, keys % n_candidates, n_votes, totals(places, score)
+    reviewer: Ints, candidate: Ints, score: Floats, weight: Floats, n_candidates: int
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """Each reviewer and candidate that occur together, with their votes' weight and weighted score."""
+    keys, places = np.unique(reviewer * n_candidates + candidate, return_inverse=True)
+    return keys // n_candidates, keys % n_candidates, totals(places, weight), totals(places, weight * score)

@@ -20,13 +20,12 @@ def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = 
     """Work out every figure of one round. Without `evidence`, the review does not carry the ballots."""
     answers = Answers(facts, ballots)
     names, rule = answers.names, answers.rule
-    people = numbering()
-    reviewer = number(ballots, "reviewer", people)
-    labels, excluded = list(people), {one.reviewer for one in facts.excluded}
+    labels, reviewer = answers.labels, answers.reviewer
+    excluded = {one.reviewer for one in facts.excluded}
     counts = np.array([label not in excluded for label in labels], dtype=bool)[reviewer]
     part = answers.part(np.flatnonzero(counts))
     outcome = answers.outcome(part)
-    reviewers = reviewer_results(answers, labels, reviewer, counts)
+    reviewers = reviewer_results(answers, counts)
     tags, n_tags = tag_results(answers, part, outcome.ranking)
 
     is_vote = counts & (answers.table.choice != SKIP)

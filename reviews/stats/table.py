@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -18,6 +18,9 @@ Bools = NDArray[np.bool_]
 
 A_WINS, B_WINS, TIE, BOTH_BAD, SKIP = range(5)
 CHOICES = {"a": A_WINS, "b": B_WINS, "tie": TIE, "both_bad": BOTH_BAD, "skip": SKIP}
+
+# Sums of floats that differ by less than this differ by rounding.
+DUST = 1e-9
 
 
 class VoteTable(NamedTuple):
@@ -63,9 +66,8 @@ class Items(NamedTuple):
         return int(np.count_nonzero(np.bincount(self.case)))
 
     @property
-    def matching(self) -> Floats:
-        """How many ordered pairs of an item's votes are the same."""
-        return self.a_wins**2 + self.b_wins**2 + self.ties**2 - self.n_votes
+    def mean(self) -> Floats:
+        return self.score / self.n_votes
 
     def places(self, table: VoteTable) -> Ints:
         """Each vote's item. The table must be the one that was tallied, without its skips."""
@@ -98,13 +100,21 @@ def numbering() -> defaultdict[Any, int]:
     return defaultdict(count().__next__)
 
 
+def counted_cases(ballots: Sequence[Ballot]) -> Iterator[str]:
+    """The case that each ballot counts under: its own, or the one that its own is a copy of."""
+    if any(map(itemgetter(Ballot._fields.index("same_as")), ballots)):
+        return (one.same_as or one.case for one in ballots)
+    return map(itemgetter(Ballot._fields.index("case")), ballots)
+
+
 def tabulate(ballots: Sequence[Ballot], candidates: Iterable[str] = ()) -> tuple[list[str], VoteTable]:
     """The candidates' names, in order of code point, and the ballots with names turned into numbers."""
     met = numbering()
     a, b = number(ballots, "a", met), number(ballots, "b", met)
     names = sorted({*candidates, *met})
     places = np.array([bisect_left(names, name) for name in met], dtype=np.int64)
-    case, choice = number(ballots, "case", numbering()), number(ballots, "choice", CHOICES)
+    case = np.fromiter(map(numbering().__getitem__, counted_cases(ballots)), np.int64, len(ballots))
+    choice = number(ballots, "choice", CHOICES)
     return names, orient(len(names), case, places[a], places[b], choice)
 
 

@@ -17,15 +17,16 @@ class WinRate(NamedTuple):
 
 
 def win_rates(pair: Ints, n_votes: Floats, score: Floats) -> dict[int, WinRate]:
-    """The win rate of each pair that has a vote, from one row per case and pair."""
-    cases, votes, scores = np.bincount(pair), totals(pair, n_votes), totals(pair, score)
-    # Residuals times n are multiples of a half, so cases that all agree give a variance of exactly zero.
-    squares = totals(pair, (score * votes[pair] - scores[pair] * n_votes) ** 2)
+    """The win rate of each pair that has a vote, from one row per case and pair. Each case counts once."""
+    cases, means = np.bincount(pair), score / n_votes
+    centres = totals(pair, means) / np.maximum(cases, 1)
+    squares, inverses = totals(pair, (means - centres[pair]) ** 2), totals(pair, 1 / n_votes)
     rates = {}
     for key in np.flatnonzero(cases).tolist():
-        n_cases, n = int(cases[key]), float(votes[key])
-        rate = float(scores[key]) / n
-        variance = n_cases / max(1, n_cases - 1) * float(squares[key]) / n**4
+        n_cases, rate = int(cases[key]), float(centres[key])
+        variance = float(squares[key]) / max(1, n_cases - 1) / n_cases
+        # As many independent votes would be as sure as these, were no case easier than another.
+        n = n_cases**2 / float(inverses[key])
         rates[key] = WinRate(n_cases, rate, clustered_interval(rate, variance, n_cases, max_n=n))
     return rates
 

@@ -61,21 +61,21 @@ def _compare(people: People, scorer: Scorer, review_id: str, evidence: bool) -> 
 
 
 def _one_to_one(people: People, label: Floats) -> OneToOne | None:
-    items = people.items
-    used = ~np.isnan(label) & (items.n_votes >= 2)
+    heard = people.voices
+    used = ~np.isnan(label) & (heard.n >= 2)
     if not used.any():
         return None
-    n_votes, judge = items.n_votes[used], label[used]
-    like_judge = np.select([label > 0, label < 0], [items.a_wins, items.b_wins], items.ties)[used] / n_votes
-    like_each_other = items.matching[used] / (n_votes * (n_votes - 1))
-    ties = float((items.ties[used] / n_votes).mean())
+    n, judge = heard.n[used], label[used]
+    like_judge = np.select([label > 0, label < 0], [heard.a_wins, heard.b_wins], heard.ties)[used] / n
+    like_each_other = heard.matching[used] / (n * (n - 1))
+    ties = float((heard.ties[used] / n).mean())
     return OneToOne(
         n_items=len(judge),
         judge=float(like_judge.mean()),
         people=float(like_each_other.mean()),
         judge_kappa=kappa(float(like_judge.mean()), float((judge == 0).mean()), ties),
         people_kappa=kappa(float(like_each_other.mean()), ties, ties),
-        difference_interval=difference_interval(items.case[used], like_judge - like_each_other),
+        difference_interval=difference_interval(people.items.case[used], like_judge - like_each_other),
     )
 
 

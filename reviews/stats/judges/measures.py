@@ -5,14 +5,18 @@ import math
 import numpy as np
 
 from core.figures import Interval
-from core.intervals import t_quantile
+from core.intervals import clustered_interval, t_quantile
 from reviews.stats.table import Floats, Ints, totals
-from reviews.stats.win_rates import WinRate, win_rates
+from reviews.stats.win_rates import WinRate
 
 
 def share(case: Ints, values: Floats) -> WinRate:
+    """The share of items, which unlike a win rate weighs a case by how many it has."""
     n_items, sums = _by_case(case, np.ones(len(case)), values)
-    return win_rates(np.zeros(len(sums), dtype=np.int64), n_items, sums)[0]
+    n_cases, n, total = len(sums), len(case), float(sums.sum())
+    # Residuals times n are whole numbers, so cases that all agree give a variance of exactly zero.
+    variance = n_cases / max(1, n_cases - 1) * float(((sums * n - total * n_items) ** 2).sum()) / n**4
+    return WinRate(n_cases, total / n, clustered_interval(total / n, variance, n_cases, max_n=n))
 
 
 def kappa(agreement: float, ties: float, other_ties: float) -> float | None:

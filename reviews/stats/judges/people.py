@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reviews.stats.agreement import number_reviewers, voices
 from reviews.stats.judges.results import Scorer
 from reviews.stats.leans import longer_side
 from reviews.stats.results import Ballot
-from reviews.stats.table import Bools, Floats, Ints, tabulate, tally, totals
+from reviews.stats.table import DUST, Bools, Floats, Ints, tabulate, tally, totals
 
-# Scores that differ by less than this differ by rounding.
-_DUST = 1e-9
 _POINTS = {"a": 1.0, "b": -1.0, "tie": 0.0, "both_bad": 0.0}
 
 Item = tuple[str, str, str]
@@ -37,6 +36,7 @@ class People:
         self.ballots = ballots
         self.names, table = tabulate(self.ballots)
         self.items = tally(table)
+        self.voices = voices(self.items, table, *number_reviewers(ballots))
         self.label = np.sign(self.items.a_wins - self.items.b_wins).astype(np.float64)
         self.a, self.b = np.divmod(self.items.pair, len(self.names))
         self._item_of_ballot = self.items.places(table)
@@ -78,7 +78,8 @@ class People:
 
     @cached_property
     def _places(self) -> dict[Item, int]:
-        return {self.key(place): place for place in range(len(self.label))}
+        """Copies of a case share a place."""
+        return dict(zip(map(item_of, self.ballots), self._item_of_ballot.tolist(), strict=True))
 
     @cached_property
     def _outputs(self) -> tuple[list[tuple[str, str]], Ints, Ints]:
@@ -92,4 +93,4 @@ class People:
 
 
 def _sign(values: Floats) -> Floats:
-    return np.where(np.abs(values) < _DUST, 0.0, np.sign(values))
+    return np.where(np.abs(values) < DUST, 0.0, np.sign(values))

@@ -31,7 +31,7 @@ def _one_per_pair(verdicts: Iterable[Ballot]) -> list[Ballot]:
     for one in verdicts:
         first, second = sorted((one.a, one.b))
         leaning = _LEANING.get(one.choice, 0)
-        leads[one.case, first, second] += leaning if first == one.a else -leaning
+        leads[one.same_as or one.case, first, second] += leaning if first == one.a else -leaning
     return [
         Ballot(case, a, b, "a" if lead > 0 else "b" if lead < 0 else "tie")
         for (case, a, b), lead in leads.items()

@@ -27,7 +27,6 @@ class Contest:
     duel: Duel
     n_votes: int = 0
     n_held: int = 0
-    n_lapsed: int = 0
     leads: tuple[float, float] = (0.0, 0.0)
     doubts: tuple[int, int] = (0, 0)
     """How much this matchup speaks against being the best. Whole numbers, so that sums cannot drift."""

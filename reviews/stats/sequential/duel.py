@@ -8,11 +8,11 @@ Why it is safe to look at any time, whatever the reviewers' timing:
 2. In the order of arrival that would be false: votes for one side may come sooner. So a deal that is still
    out keeps its place, and counts as a loss for whichever side is being tested. The wealth of any beginning
    is then at most what it would be with the missing answers, so it rules out no more than in step 1.
-3. That holds if the answer never comes. Another reviewer's vote does not fill the gap, as a second try for
-   just the pairs that someone would not answer could favour one side. A gap costs one lost vote, and stalls
-   nothing. Any beginning may be used, so the deals that are out at the end of the list cost nothing.
+3. A pair that is left goes first to the next reviewer, and the vote that it then gets fills its place. That
+   supposes that people stop for reasons of their own, and not because of which side would have won. Any
+   beginning may be used, so the deals that are out at the end of the list cost nothing.
 4. Later votes on a case are not new evidence about new cases. A round that plans `depth` votes on each
-   also keeps a second list, of the mean of each case's first `depth` deals. The lists share the risk.
+   also keeps a second list, of the mean of each case's first `depth` votes. The lists share the risk.
 5. A skip is no vote, so its deal leaves the list: the win rate is that of the pairs people can judge. A
    changed vote corrects the score in its place.
 6. A rate counts as ruled out only if all the votes now in, as one mean for each case, rule it out too. That
@@ -22,6 +22,7 @@ Why it is safe to look at any time, whatever the reviewers' timing:
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from math import log
 from typing import Literal
 
@@ -38,9 +39,8 @@ SKIPPED = -1.0
 
 
 @lru_cache(maxsize=4096)
-def _worth(scores: tuple[Score, ...], n_deals: int) -> Worth:
-    votes = [score for score in scores if score is not None]
-    return sum(votes) / n_deals, (len(votes) - sum(votes)) / n_deals
+def _worth(votes: tuple[float, ...], n_wanted: int) -> Worth:
+    return sum(votes) / n_wanted, (len(votes) - sum(votes)) / n_wanted
 
 
 def _for_side(counts: Mapping[Worth, int], side: Side, losses: int) -> Scores:
@@ -130,6 +130,18 @@ class Duel:
             return None
         return self._lower_end(0, confidence), 1 - self._lower_end(1, confidence)
 
+    def gaps_in_the_way(self, side: Side, rate: float, losses: int) -> int:
+        """How many cases without a vote come before the votes that put this side above `rate`."""
+        self._catch_up()
+        cases, needed = self._lists[1], goal(0.95) + log(self.n_lists)
+        counts: Counter[Worth] = Counter()
+        gaps = sorted(cases.unsettled)
+        for n_gaps, (after, gap) in enumerate(pairwise([-1, *gaps])):
+            counts.update(filter(None, cases.worths[after + 1 : gap]))
+            if log_wealth(_for_side(counts, side, losses), rate) >= needed:
+                return n_gaps
+        return len(gaps)
+
     def _lower_end(self, side: Side, confidence: float) -> float:
         needed = goal(confidence)
         safe = best_lower_end(self._beginnings(side, 0), needed + log(self.n_lists))
@@ -153,12 +165,12 @@ class Duel:
                     for cases in everything:
                         cases.put(place, None)
             if kept := [place for place in places if self._scores[place] != SKIPPED]:
-                self._put(kept[0], tuple([self._scores[place] for place in kept]))
+                scores = (self._scores[place] for place in kept)
+                self._put(kept[0], tuple([score for score in scores if score is not None]))
         self._changed.clear()
 
-    def _put(self, place: int, scores: tuple[Score, ...]) -> None:
-        if n_votes := len(scores) - scores.count(None):
-            self._means.put(place, _worth(scores, n_votes))
-        for n_deals, cases in self._lists.items():
-            first = scores[:n_deals]
-            cases.put(place, _worth(first, n_deals), settled=len(first) == n_deals and None not in first)
+    def _put(self, place: int, votes: tuple[float, ...]) -> None:
+        if votes:
+            self._means.put(place, _worth(votes, len(votes)))
+        for n_wanted, cases in self._lists.items():
+            cases.put(place, _worth(votes[:n_wanted], n_wanted), settled=len(votes) >= n_wanted)

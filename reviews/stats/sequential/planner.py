@@ -121,8 +121,8 @@ def _forecast(tournament: Tournament, at_most: int) -> tuple[int, Outlook]:
 
 def _votes_until(contest: Contest, sides: tuple[Side, ...], rate: float) -> int | None:
     """How many more votes like those so far would put these sides above `rate`, if the cases allow."""
-    now = [contest.duel.scores(side, contest.errors[side] + contest.n_lapsed) for side in sides]
-    trends = [contest.duel.scores(side, contest.n_lapsed) + _PRIOR for side in sides]
+    now = [contest.duel.scores(side, contest.errors[side]) for side in sides]
+    trends = [contest.duel.scores(side) + _PRIOR for side in sides]
     needed = goal(0.95) + log(contest.duel.n_lists)
 
     def suffice(n_more: int) -> bool:
@@ -131,7 +131,9 @@ def _votes_until(contest: Contest, sides: tuple[Side, ...], rate: float) -> int 
             for scores, trend in zip(now, trends, strict=True)
         )
 
-    return least(suffice, contest.capacity - contest.n_votes)
+    n_gaps = max(contest.duel.gaps_in_the_way(side, rate, contest.errors[side]) for side in sides)
+    n_more = least(suffice, contest.capacity - contest.n_votes)
+    return n_more and max(n_more, n_gaps)
 
 
 def _scaled(scores: Scores, n_cases: int) -> Scores:

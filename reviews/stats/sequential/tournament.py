@@ -94,7 +94,7 @@ class Tournament:
         self._set(turn, turn.score_of[choice], held=False)
 
     def lapse(self, key: Hashable) -> None:
-        """Free an abandoned deal's place in the budget. As evidence it is still out."""
+        """Free an abandoned deal's place in the budget. As evidence it is out until its pair has a vote."""
         turn = self._turns[key]
         self._set(turn, turn.score, held=False)
 
@@ -109,9 +109,14 @@ class Tournament:
         finally:
             self._set(turn, score, held=held)
 
+    @property
+    def has_room(self) -> bool:
+        """Whether the budget allows another deal."""
+        return self.n_votes + self.n_held < self.budget
+
     def matchups(self) -> Iterator[Matchup]:
         """The matchups that have a pair to deal, most helpful first."""
-        if self.n_votes + self.n_held >= self.budget:
+        if not self.has_room:
             return
         entrants = self.standings()
         given: set[Matchup] = set()
@@ -166,7 +171,6 @@ class Tournament:
         self.n_votes += votes
         contest.n_held += held - turn.held
         self.n_held += held - turn.held
-        contest.n_lapsed += (score is None and not held) - (turn.score is None and not turn.held)
         if score != turn.score:
             contest.duel.answer(turn.case, turn.place, score)
         turn.score, turn.held = score, held

@@ -16,8 +16,8 @@ def test_ties_and_both_bad_score_a_half_and_skips_are_no_vote():
     (pair,) = review.pairs
     assert (pair.a_wins, pair.b_wins, pair.ties, pair.both_bad, pair.skipped) == (4, 2, 1, 1, 1)
     assert (review.n_votes, review.n_skipped, review.n_cases, review.both_bad_share) == (8, 1, 4, 1 / 8)
-    assert pair.win_rate == 0.625
-    assert pair.interval == near((0.186625, 0.923702))
+    assert pair.win_rate == near(0.645833)
+    assert pair.interval == near((0.179466, 0.938285))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,22 @@ def test_a_preference_needs_the_whole_interval_on_one_side(wins, losses, interva
 def test_a_clean_sweep_reaches_exactly_zero_or_one():
     assert review_of(record(7, 0)).pairs[0].interval[1] == 1
     assert review_of(record(0, 7)).pairs[0].interval[0] == 0
+
+
+def test_a_much_voted_case_counts_once():
+    review = review_of(record(20, 20) + cases("a " * 48 + "b " * 12, prefix="busy"))
+    assert (review.pairs[0].win_rate, *review.pairs[0].interval) == near((0.507317, 0.355549, 0.657748))
+    assert review.preferred is None
+    assert all(low < 0 < high for low, high in (rank.interval for rank in review.ranking))
+
+
+def test_repeating_one_sides_rows_moves_no_result():
+    once = record(17, 23, reviewer="Ann")
+    review = review_of(once + once[:17] * 5)
+    assert (review.pairs[0].win_rate, review.leader, review.preferred) == (near(17 / 40), "beta", None)
+    assert review.reviewers[0].win_rates == near({"alpha": 17 / 40, "beta": 23 / 40})
+    assert (review.agreement.alpha, review.agreement.raw, review.agreement.n_items) == (None, None, 0)
+    assert all(low < 0 < high for low, high in (rank.interval for rank in review.ranking))
 
 
 def test_copies_of_a_vote_add_no_sureness():

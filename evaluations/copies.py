@@ -1,0 +1,56 @@
+"""Cases that are copies of one another: the same input, and the same outputs from two candidates."""
+
+from collections import defaultdict
+from functools import lru_cache
+from hashlib import blake2b
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from core.db import batches
+from evaluations.dataset import IDS_PER_QUERY
+from evaluations.models import Case, Output
+
+
+class Copies:
+    def __init__(self, groups: list[list[str]], digests: dict[tuple[str, str], str]) -> None:
+        """Each group's cases share an input. `digests` is by case and candidate."""
+        self._groups, self._digests = groups, digests
+        self._group_of = {case: number for number, group in enumerate(groups) for case in group}
+        self._originals: dict[tuple[int, str, str], dict[str, str]] = {}
+
+    def original(self, case: str, a: str, b: str) -> str | None:
+        """The study's first case with this input and these two outputs, unless this is it."""
+        if (group := self._group_of.get(case)) is None:
+            return None
+        key = (group, a, b) if a < b else (group, b, a)
+        if key not in self._originals:
+            self._originals[key] = self._match(*key)
+        return self._originals[key].get(case)
+
+    def _match(self, group: int, a: str, b: str) -> dict[str, str]:
+        firsts: dict[object, str] = {}
+        originals = {}
+        for case in self._groups[group]:
+            outputs = self._digests.get((case, a)), self._digests.get((case, b))
+            if all(outputs) and (first := firsts.setdefault(outputs, case)) != case:
+                originals[case] = first
+        return originals
+
+
+@lru_cache(maxsize=16)
+def load_copies(study_id: str, version: int) -> Copies:
+    """By first passes. A case without an input, or without both outputs, is not known to be a copy."""
+    cases = Case.objects.at(study_id, version).filter(input__isnull=False).order_by("position")
+    by_input = defaultdict(list)
+    for case, text in cases.values_list("case_id", Cast("input", TextField())).iterator():
+        by_input[blake2b(text.encode(), digest_size=16).digest()].append(case)
+    groups = [group for group in by_input.values() if len(group) > 1]
+    outputs = Output.objects.at(study_id, version).order_by("-pass_number")
+    rows = outputs.values_list("case_id", "candidate", "digest")
+    digests = {
+        (case, candidate): digest
+        for ids in batches([case for group in groups for case in group], IDS_PER_QUERY)
+        for case, candidate, digest in rows.filter(case_id__in=ids)
+    }
+    return Copies(groups, digests)
