@@ -66,6 +66,13 @@ class BlindPair:
 
 
 @dataclass(frozen=True)
+class OwnVote:
+    position: int
+    input: Value
+    answer: Answer
+
+
+@dataclass(frozen=True)
 class Progress:
     done: int
     total: int
@@ -96,7 +103,10 @@ class Visit:
     """Empty on a shared link."""
     progress: Progress
     pair: BlindPair | None = None
-    can_change: bool = False
+    changeable: range = range(0)
+    """The positions of the votes that can be changed."""
+    votes: tuple[OwnVote, ...] = ()
+    """Set when the reviewer asks to see their votes."""
     closed_because: ClosedBecause | None = None
     """Set, with the status `closed`, when the round closed itself."""
     has_all_votes: bool = False

@@ -7,6 +7,7 @@ excluded, or the pair is a check pair. A model's verdict is never a vote.
 from collections.abc import Sequence, Sized
 from functools import lru_cache
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from core.db import fetch
 from reviews.models import ExclusionChange, Round
@@ -43,8 +44,9 @@ STUDY_VOTES = f"""(
     WHERE (choice <> 'skip' OR flag_a OR flag_b) AND NOT {_EXCLUDED})"""
 
 _TALLIES = f"""
-    SELECT round_id, who, n - n_skipped, n_skipped, {_EXCLUDED} FROM (
-        SELECT round_id, who, count(*) AS n, count(CASE WHEN choice = 'skip' THEN 1 END) AS n_skipped
+    SELECT round_id, who, n - n_skipped, n_skipped, {_EXCLUDED}, name FROM (
+        SELECT round_id, who, min(reviewer) AS name, count(*) AS n,
+            count(CASE WHEN choice = 'skip' THEN 1 END) AS n_skipped
         FROM {_STANDING.format(rounds="r.id IN ({ids})")} one GROUP BY round_id, who) said
     ORDER BY who
 """
@@ -63,6 +65,7 @@ class Tally(NamedTuple):
     n_votes: int = 0
     n_skipped: int = 0
     excluded: bool = False
+    name: str | None = None
 
 
 # By link id, or by name for an imported file, where `None` is nobody known.
@@ -77,13 +80,14 @@ class VoteCount(NamedTuple):
 
 def count_votes(rounds: Sequence[Round]) -> dict[str, VoteCount]:
     """By round id, in the same few queries however many rounds there are."""
-    counts = {}
+    counts, shared = {}, {round.id for round in rounds if round.shared_link}
     for round_id, tallies in _tallies(rounds).items():
         counted = {who: tally for who, tally in tallies.items() if not tally.excluded}
+        names = {tally.name for tally in counted.values() if tally.name is not None and tally.n_votes}
         counts[round_id] = VoteCount(
             n_votes=sum(tally.n_votes for tally in counted.values()),
             n_skipped=sum(tally.n_skipped for tally in counted.values()),
-            n_reviewers=sum(who is not None and tally.n_votes > 0 for who, tally in counted.items()),
+            n_reviewers=len(set(map(name_key, names)) if round_id in shared else names),
         )
     return counts
 
@@ -97,8 +101,8 @@ def _tallies(rounds: Sequence[Round]) -> dict[str, Tallies]:
     kept = {row[0]: _kept_tallies(*row) for row in last_changes(rounds)}
     fresh: dict[str, Tallies] = {round_id: {} for round_id, found in kept.items() if not found}
     rows = fetch(_TALLIES.format(ids=_places(fresh)), [*fresh] * 2) if fresh else []
-    for round_id, who, n_votes, n_skipped, excluded in rows:
-        fresh[round_id][who] = Tally(n_votes, n_skipped, bool(excluded))
+    for round_id, who, n_votes, n_skipped, excluded, name in rows:
+        fresh[round_id][who] = Tally(n_votes, n_skipped, bool(excluded), name)
     for round_id, tallies in fresh.items():
         kept[round_id].append(tallies)
     return {round_id: found[0] for round_id, found in kept.items()}
@@ -125,13 +129,27 @@ def standing_exclusions(round_id: str) -> dict[str, ExclusionChange]:
     return {one.reviewer: one for one in ExclusionChange.objects.raw(sql, [round_id])}
 
 
+def name_key(name: str) -> str:
+    """What is the same in a name, however a person types it on a shared link."""
+    return "".join(normalize("NFKC", name).casefold().split())
+
+
 def reviewer_labels(round: Round) -> dict[str, str]:
-    """A different label for each reviewer's link, though two people may have typed the same name."""
-    links: dict[str, str] = {}
-    for link_id, name in round.links.exclude(kind="shared").order_by("position").values_list("id", "name"):
-        label, number = name, 1
-        while label in links:
-            number += 1
-            label = f"{name} ({number})"
-        links[label] = link_id
-    return {link_id: label for label, link_id in links.items()}
+    """By link id. Links that were joined under one name are one reviewer, unless only some are excluded."""
+    links = round.links.exclude(kind="shared").order_by("position").values_list("id", "name")
+    if not round.shared_link:
+        return dict(links)
+    excluded = standing_exclusions(round.id)
+    people: dict[tuple[str, bool], str] = {}
+    labels, taken = {}, set()
+    for link_id, name in links:
+        person = name_key(name), link_id in excluded
+        if person not in people:
+            label, number = name, 1
+            while name_key(label) in taken:
+                number += 1
+                label = f"{name} ({number})"
+            people[person] = label
+            taken.add(name_key(label))
+        labels[link_id] = people[person]
+    return labels

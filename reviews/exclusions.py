@@ -31,13 +31,16 @@ def reinstate_reviewer(*, round: Round, reviewer: str, reason: str, actor: Actor
 def _change(round: Round, reviewer: str, reason: str, actor: Actor, *, excluded: bool) -> bool:
     _require_owner(round, actor)
     reason = parse(_Grounds, {"reason": reason.strip()}).reason
-    who = _find_reviewer(round, reviewer)
     with write():
         lock_round(round)
-        if (who in standing_exclusions(round.id)) == excluded:
+        standing = standing_exclusions(round.id)
+        changing = [who for who in _find_reviewer(round, reviewer) if (who in standing) != excluded]
+        if not changing:
             return False
-        change = ExclusionChange(round=round, reviewer=who, excluded=excluded, reason=reason, by=actor.name)
-        change.save()
+        for who in changing:
+            change = ExclusionChange.objects.create(
+                round=round, reviewer=who, excluded=excluded, reason=reason, by=actor.name
+            )
         action = "reviewer.excluded" if excluded else "reviewer.reinstated"
         # The log outlives a deleted study, so the name and the reason stay with the round.
         log_round_event(round, actor, action, change_id=change.pk)
@@ -55,11 +58,12 @@ def _require_owner(round: Round, actor: Actor) -> None:
         raise Forbidden("Only an owner of the team can exclude or reinstate a reviewer.")
 
 
-def _find_reviewer(round: Round, reviewer: str) -> str:
+def _find_reviewer(round: Round, reviewer: str) -> list[str]:
+    """Each of their links, or their name in a file."""
     if round.source == "links":
-        for link_id, label in reviewer_labels(round).items():
-            if reviewer in (link_id, label):
-                return link_id
+        labels = reviewer_labels(round)
+        if found := [link for link, label in labels.items() if label == labels.get(reviewer, reviewer)]:
+            return found
     elif reviewer in reviewer_tallies(round):
-        return reviewer
+        return [reviewer]
     raise NotFound(f"The round has no reviewer {reviewer!r}. The report lists them.")

@@ -16,19 +16,21 @@ from core.schema import Input, Name, parse, typed_reason
 from core.tokens import keyed_digest, make_token, read_token
 from core.values import Choice, Value
 from reviews.access import Access, check_token, link_token, load_access
-from reviews.blind import Answer, BlindPair, Brief, Outcome, Progress, Status, Visit
+from reviews.blind import Answer, BlindPair, Brief, Outcome, OwnVote, Progress, Status, Visit
 from reviews.check_pairs import BETTER, WORSE
+from reviews.counting import name_key
 from reviews.dealing.adaptive import AdaptivePool
 from reviews.models import FurtherAnswer, Link, Vote
-from reviews.questions import controls
+from reviews.questions import Entries, controls
 from reviews.questions.pairwise import CONTROLS, check_choice
-from reviews.round_contents import load_contents, load_pair_text
+from reviews.round_contents import PairText, load_contents, load_pair_text
 from reviews.round_state import RoundState, Turn, read_state
 from reviews.rounds import end_round, stop_round
 from teams.audit import SYSTEM
 from teams.models import Team
 from teams.throttle import spend
 
+VOTES_LISTED = 25
 # A longer wait than this measures a break, not a judgement.
 _LONGEST_ANSWER_SECONDS = 3600
 
@@ -46,6 +48,10 @@ _FURTHER = """
 """
 
 
+class NameTaken(Conflict):
+    pass
+
+
 class _Newcomer(Input):
     name: Name
 
@@ -60,12 +66,16 @@ def visit_link(*, token: str, address: str) -> Visit:
     return replace(visit, pair=_blind_pair(access, turn, sides, position=visit.progress.done + 1, revision=0))
 
 
-def revisit_last(*, token: str, address: str) -> Visit:
-    """The pair last answered, with a ticket that changes its vote. Failing that, what the link shows."""
+def revisit(*, token: str, address: str, position: int | None = None) -> Visit:
+    """An answered pair, by default the last, with a ticket that changes its vote.
+
+    Failing that, what the link shows.
+    """
     access = load_access(check_token(token, address))
     with read_state(access.round_id, access.quota_version) as state:
         visit = _visit(access, state)
-        turn = state.turns[access.link_id][visit.progress.done - 1] if visit.can_change else None
+        position = visit.progress.done if position is None else position
+        turn = state.turns[access.link_id][position - 1] if position in visit.changeable else None
         sides = _sides_to_rate(state, turn) if turn else ""
     if turn is None:
         return visit_link(token=token, address=address)
@@ -76,15 +86,43 @@ def revisit_last(*, token: str, address: str) -> Visit:
         for question, name, side, _ in controls(visit.brief.more_questions, sides, {})
         if (value := stored.get((question.name, turn.candidate_on(side)))) is not None
     }
-    answer = Answer(cast(Choice, vote.choice), vote.reason or "", vote.flag_a, vote.flag_b, further)
-    pair = _blind_pair(access, turn, sides, position=visit.progress.done, revision=vote.revision + 1)
-    return replace(visit, status="pair", pair=replace(pair, answer=answer))
+    pair = _blind_pair(access, turn, sides, position=position, revision=vote.revision + 1)
+    return replace(visit, status="pair", pair=replace(pair, answer=_as_answer(vote, further)))
+
+
+def revisit_form(*, token: str, address: str, ticket: str) -> Visit | None:
+    """The pair that a form was for, while that form can still be sent."""
+    try:
+        position, _ = _read_ticket(check_token(token, address), ticket)
+    except BadInput:
+        return None
+    visit = revisit(token=token, address=address, position=position)
+    return visit if visit.pair and visit.pair.ticket == ticket else None
+
+
+def list_votes(*, token: str, address: str, page: int) -> Visit:
+    """A page of the reviewer's own votes, newest first. Failing that, what the link shows."""
+    access = load_access(check_token(token, address))
+    with read_state(access.round_id, access.quota_version) as state:
+        visit = _visit(access, state)
+        positions = range(visit.progress.done, 0, -1)[(page - 1) * VOTES_LISTED :][:VOTES_LISTED]
+        turns = {position: state.turns[access.link_id][position - 1] for position in positions}
+    if not turns or not visit.changeable:
+        return visit_link(token=token, address=address)
+    votes = Vote.objects.filter(assignment_id__in=[turn.assignment_id for turn in turns.values()])
+    standing = {vote.assignment_id: _as_answer(vote, {}) for vote in votes.order_by("revision")}
+    listed = (
+        OwnVote(position, _pair_text(access.round_id, turn).input, standing[turn.assignment_id])
+        for position, turn in turns.items()
+    )
+    return replace(visit, votes=tuple(listed))
 
 
 def join_round(*, token: str, address: str, name: str, nonce: str = "") -> str | None:
     """Make a reviewer through a shared link, and give their own token. `None` if it takes no one now.
 
-    The same `nonce` and name give the same reviewer, so that a double tap does not make two.
+    The same `nonce` and name give the same reviewer, so that a double tap does not make two. Otherwise
+    a name is taken once: typing it again must neither count a person twice nor open their votes.
     """
     shared = load_access(check_token(token, address))
     if shared.kind != "shared" or shared.standing() != "open":
@@ -97,7 +135,10 @@ def join_round(*, token: str, address: str, name: str, nonce: str = "") -> str |
         if load_access(shared.link_id, lock=True).standing() != "open":
             return None
         if not Link.objects.filter(id=link.id).exists():
-            link.position = Link.objects.filter(round_id=shared.round_id).count()
+            names = Link.objects.filter(round_id=shared.round_id).values_list("name", flat=True)
+            if name_key(link.name) in map(name_key, names):
+                raise NameTaken("Someone has already joined this review under that name.")
+            link.position = len(names)
             if link.position > limits.REVIEWERS:
                 raise Conflict(f"This review already has {limits.REVIEWERS:,} reviewers, and takes no more.")
             link.save(force_insert=True)
@@ -149,12 +190,14 @@ def _visit(access: Access, state: RoundState) -> Visit:
         progress = Progress(done, total, exact=state.pool.total_is_exact())
     contents = load_contents(access.round_id)
     standing = access.standing()
+    # An adaptive round has chosen later pairs by the earlier votes.
+    first = max(done, 1) if contents.brief.adaptive else 1
     return Visit(
         status,
         contents.brief,
         access.name,
         progress,
-        can_change=done > 0 and access.takes_answers(),
+        changeable=range(first, done + 1) if access.takes_answers() else range(0),
         closed_because=standing if standing == "answered" or standing == "budget" else None,
         has_all_votes=standing == "complete",
         # It is not cached, as a team may be renamed while its round is open.
@@ -187,8 +230,16 @@ def _sides_to_rate(state: RoundState, turn: Turn) -> str:
     return state.new_outputs(turn) if any(one.about_output for one in questions) else ""
 
 
+def _as_answer(vote: Vote, further: Entries) -> Answer:
+    return Answer(cast(Choice, vote.choice), vote.reason or "", vote.flag_a, vote.flag_b, further)
+
+
+def _pair_text(round_id: str, turn: Turn) -> PairText:
+    return load_pair_text(round_id, turn.pair_number, turn.case_id, turn.a, turn.b)
+
+
 def _blind_pair(access: Access, turn: Turn, sides: str, *, position: int, revision: int) -> BlindPair:
-    text = load_pair_text(access.round_id, turn.pair_number, turn.case_id, turn.a, turn.b)
+    text = _pair_text(access.round_id, turn)
     ticket = make_token(f"ticket {access.link_id}", f"{position}-{revision}-")
     return BlindPair(ticket, position, text.input, text.reference, text.a.value, text.b.value, sides)
 
@@ -220,7 +271,7 @@ def _further_answers(state: RoundState, turn: Turn, answer: Answer) -> list[tupl
     for question, name, side, entered in controls(questions, _sides_to_rate(state, turn), answer.further):
         output = None
         if side:
-            text = load_pair_text(state.round_id, turn.pair_number, turn.case_id, turn.a, turn.b)
+            text = _pair_text(state.round_id, turn)
             output = (text.a if side == "a" else text.b).value
         try:
             value = question.check(entered, output)

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 # Some lexers are slower than linear. A bound on each block keeps the whole linear.
 COLOURED_CHARACTERS = 6_000
 COLOURED_LINE_CHARACTERS = 300
+# In steps of four columns. The style sheet has a class for each.
+_DEEPEST_HANG = 5
 
 # Asking Pygments for a name that it lacks makes it search every installed package.
 _LANGUAGES = frozenset(
@@ -33,7 +35,17 @@ _COLOURS = {
 
 def code_block(code: str, language: str, label: str = "") -> str:
     caption = f'<span class="language">{escape(label)}\n</span>' if label else ""
-    return f'<pre dir="ltr">{caption}<code>{_coloured(code, language)}</code></pre>\n'
+    return f'<pre dir="ltr">{caption}<code>{hang_lines(code, _coloured(code, language))}</code></pre>\n'
+
+
+def hang_lines(text: str, html: str) -> str:
+    """Makes each indented line wrap to the right of its indent. No tag of `html` may span two lines."""
+    lines = html.split("\n")
+    for number, line in enumerate(text.split("\n")):
+        if (words := line.lstrip(" \t")) and words != line:
+            steps = min(len(line[: -len(words)].expandtabs(4)) // 4 + 1, _DEEPEST_HANG)
+            lines[number] = f'<span class="hang hang-{steps}">{lines[number]}</span>'
+    return "\n".join(lines)
 
 
 def _coloured(code: str, language: str) -> str:
@@ -50,7 +62,10 @@ def _coloured(code: str, language: str) -> str:
     parts = []
     for kind, text in tokens:
         colour = _COLOURS.get(kind[:2]) or _COLOURS.get(kind[:1])
-        parts.append(f'<span class="code-{colour}">{escape(text)}</span>' if colour else escape(text))
+        lines = escape(text).split("\n")
+        parts.append(
+            "\n".join(f'<span class="code-{colour}">{one}</span>' if colour and one else one for one in lines)
+        )
     return "".join(parts).removesuffix("\n")
 
 

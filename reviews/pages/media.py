@@ -53,8 +53,7 @@ def pair_media(request: HttpRequest, token: str, position: str, part: str, numbe
 
 def _pair_on_show(token: str, address: str, position: int) -> BlindPair:
     """Only a pair that the link would show now, so its media stops working when the link does."""
-    for look in (voting.visit_link, voting.revisit_last):
-        pair = look(token=token, address=address).pair
-        if pair and pair.position == position:
-            return pair
+    pair = voting.revisit(token=token, address=address, position=position).pair
+    if pair and pair.position == position:
+        return pair
     raise NotFound

@@ -6,22 +6,26 @@ from typing import get_args
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.text import Truncator
 
 from core import limits
-from core.media import as_media
+from core.answers import chat_words
+from core.media import as_media, without_media
 from core.text import Addresses, render_diff, render_raw, render_value
-from core.values import as_text
+from core.values import Value, as_text
 from evaluations.masking import MASK
 from reviews.blind import Answer, BlindPair, Outcome, Visit
 from reviews.pages.frame import Frame, fill_frame
 from reviews.pages.media import PARTS, PartAddresses
 from reviews.questions import controls
+from reviews.questions.pairwise import OPTIONS
 from reviews.stats.sequential.planner import DEFAULT_SECONDS_PER_VOTE
 from teams.members import FIRST_TEAM_NAME
 
 NOTES = ("joined", *get_args(Outcome))
 # Past one sitting, a total only puts people off, so the page gives the time for one pair.
 SITTING_MINUTES = 45
+_OPENING_CHARACTERS = 140
 
 
 def chosen_view(request: HttpRequest) -> str:
@@ -31,6 +35,8 @@ def chosen_view(request: HttpRequest) -> str:
 
 
 def render_visit(request: HttpRequest, visit: Visit) -> HttpResponse:
+    if visit.votes:
+        return _render_votes(request, visit)
     if visit.pair:
         return render_pair(request, visit, visit.pair)
     if visit.status in ("join", "start"):
@@ -39,7 +45,25 @@ def render_visit(request: HttpRequest, visit: Visit) -> HttpResponse:
     return render(request, "reviews/end.html", _context(request, visit), status=status)
 
 
-def render_start(request: HttpRequest, visit: Visit, *, refused_name: str | None = None) -> HttpResponse:
+def _render_votes(request: HttpRequest, visit: Visit) -> HttpResponse:
+    labels = {option.choice: option.label for option in OPTIONS}
+    last = visit.votes[-1].position
+    context = _context(request, visit) | {
+        "rows": [(vote, _opening_words(vote.input), labels[vote.answer.choice]) for vote in visit.votes],
+        "earlier_page": (visit.progress.done - last + 1) // len(visit.votes) + 1 if last > 1 else None,
+    }
+    return render(request, "reviews/votes.html", context)
+
+
+def _opening_words(value: Value) -> str:
+    """Of a chat, those of its last message. A file has none."""
+    words = "" if as_media(value) else (chat_words(value) or [as_text(without_media(value))])[-1]
+    return Truncator(words[: 2 * _OPENING_CHARACTERS]).chars(_OPENING_CHARACTERS)
+
+
+def render_start(
+    request: HttpRequest, visit: Visit, *, refused_name: str | None = None, is_taken: bool = False
+) -> HttpResponse:
     pairs_left = visit.progress.total - visit.progress.done
     minutes = math.ceil(pairs_left * DEFAULT_SECONDS_PER_VOTE / 60)
     context = _context(request, visit) | {
@@ -54,6 +78,7 @@ def render_start(request: HttpRequest, visit: Visit, *, refused_name: str | None
         "name": refused_name or "",
         "name_limit": limits.NAME_CHARACTERS,
         "error": refused_name is not None,
+        "is_taken": is_taken,
     }
     return render(request, "reviews/start.html", context, status=200 if refused_name is None else 400)
 
@@ -83,7 +108,7 @@ def render_pair(
         **_notes(request, visit),
         error=error,
         total_is_exact=visit.progress.exact,
-        can_change=visit.can_change,
+        can_change=bool(visit.changeable),
         has_reference=pair.reference is not None,
         mask=MASK if MASK in as_text(pair.a) or MASK in as_text(pair.b) else "",
         standing_choice=pair.answer.choice if pair.answer else "",

@@ -47,8 +47,18 @@ def _show(request: HttpRequest, token: str, address: str) -> HttpResponse:
     own_token = request.get_signed_cookie(REVIEWER_COOKIE, default=None, salt=token)
     if own_token and "new" not in request.GET:
         return _redirect(reverse("reviews:link", args=[own_token]), via=token)
-    look = voting.revisit_last if "last" in request.GET else voting.visit_link
-    return render_visit(request, look(token=token, address=address))
+    if "votes" in request.GET:
+        visit = voting.list_votes(token=token, address=address, page=_number(request, "votes") or 1)
+    elif "last" in request.GET or "vote" in request.GET:
+        visit = voting.revisit(token=token, address=address, position=_number(request, "vote"))
+    else:
+        visit = voting.visit_link(token=token, address=address)
+    return render_visit(request, visit)
+
+
+def _number(request: HttpRequest, name: str) -> int | None:
+    text = request.GET.get(name, "")
+    return int(text[:9]) if text.isdecimal() else None
 
 
 def _join(request: HttpRequest, token: str, address: str) -> HttpResponse:
@@ -57,6 +67,9 @@ def _join(request: HttpRequest, token: str, address: str) -> HttpResponse:
         own_token = voting.join_round(token=token, address=address, name=name, nonce=nonce)
     except BadInput:
         return render_start(request, voting.visit_link(token=token, address=address), refused_name=name)
+    except voting.NameTaken:
+        visit = voting.visit_link(token=token, address=address)
+        return render_start(request, visit, refused_name=name, is_taken=True)
     except Conflict:
         return render(request, "reviews/full.html", status=409)
     if own_token is None:
@@ -90,17 +103,16 @@ def _vote(request: HttpRequest, token: str, address: str) -> HttpResponse:
 
 def _read_answer(form: QueryDict) -> Answer:
     """Whether it is acceptable is for `voting.cast_vote` to say."""
-    choice, flags = cast(Choice, form.get("choice", "")), (bool(form.get("flag_a")), bool(form.get("flag_b")))
+    choice = cast(Choice, form.get("choice") or form.get("keep", ""))
+    flags = bool(form.get("flag_a")), bool(form.get("flag_b"))
     return Answer(choice, form.get("reason", ""), *flags, further=dict(form.lists()))
 
 
 def _show_again(request: HttpRequest, token: str, address: str, error: str = "") -> HttpResponse | None:
     """What was entered goes back only to the pair that it was entered for."""
-    for look in (voting.visit_link, voting.revisit_last):
-        visit = look(token=token, address=address)
-        if visit.pair and visit.pair.ticket == request.POST.get("pair"):
-            entered = _read_answer(request.POST)
-            return render_pair(request, visit, visit.pair, typed=entered, error=error)
+    visit = voting.revisit_form(token=token, address=address, ticket=request.POST.get("pair", ""))
+    if visit and visit.pair:
+        return render_pair(request, visit, visit.pair, typed=_read_answer(request.POST), error=error)
     return None
 
 

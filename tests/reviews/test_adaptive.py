@@ -123,7 +123,7 @@ def test_it_closes_itself_and_nothing_late_changes_its_result(make_round, plan, 
     assert slow.send(held, "b") == ("repeated" if "budget" in plan else "refused")
     assert (round_evidence(round), join(round)) == (before, None)
     for visit in (slow.visit(), reviewers(round)[0].visit()):
-        assert (visit.status, visit.closed_because, visit.can_change) == ("closed", told, False)
+        assert (visit.status, visit.closed_because, bool(visit.changeable)) == ("closed", told, False)
         assert "zebra" not in repr(visit)
 
 

@@ -7,6 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from core import limits
 from core.db import write
 from core.errors import BadInput, Conflict, NotFound, Throttled
+from reviews import voting
+from reviews.exclusions import exclude_reviewer
 from reviews.links import release_quota, revoke_link, round_links
 from reviews.models import Vote
 from reviews.rounds import close_round
@@ -132,12 +134,26 @@ def test_a_lone_reviewer_on_a_shared_link_sees_each_pair_once(make_round):
     assert (reviewer.visit().status, ending(round), round_progress(round).n_votes) == ("finished", None, 4)
 
 
-def test_joining_twice_with_one_form_makes_one_reviewer_and_namesakes_stay_apart(make_round):
+def test_a_name_joins_once_however_it_is_typed(make_round):
     round = make_round()
-    assert join(round, "R", nonce="n").link == join(round, "R", nonce="n").link
-    for reviewer in (join(round, "R", nonce="n"), join(round, "R", nonce="m")):
+    assert join(round, "Zoë K", nonce="n").link == join(round, "Zoë K", nonce="n").link
+    for name in ("Zoë K", " zoe\u0308  k", "ZOËK"):
+        with pytest.raises(voting.NameTaken):
+            join(round, name, nonce="m")
+    assert round.links.count() == 2
+
+
+def test_links_already_stored_under_one_name_are_one_reviewer(make_round):
+    round = make_round()
+    for reviewer in (join(round), join(round), join(round, "Other")):
         reviewer.send(reviewer.pair())
-    assert [ballot.reviewer for ballot in ballots(round)] == ["R", "R (2)"]
+    round.links.filter(position=1).update(name="Kim")
+    round.links.filter(position=2).update(name="kim")
+    assert [ballot.reviewer for ballot in ballots(round)] == ["Kim", "Kim", "Other"]
+    assert round_progress(round).n_reviewers == 2
+    exclude_reviewer(round=round, reviewer="Kim", reason="Careless", actor=OPERATOR)
+    assert round_progress(round).n_votes == 1
+    assert {one.reviewer for one in round_evidence(round)[0].excluded} == {"Kim"}
 
 
 def test_an_abandoned_pair_returns_and_a_late_vote_counts(make_round, wait):

@@ -1,6 +1,7 @@
 """Made-up studies, and simulated reviewers to vote on them."""
 
 from collections import Counter
+from itertools import count
 
 from reviews import round_state, voting
 from reviews.access import link_token
@@ -9,6 +10,7 @@ from reviews.selectors import round_evidence
 from teams.models import AuditEvent
 
 ADDRESS = "192.0.2.1"
+_NEWCOMERS = count(1001)
 
 
 def grid(n_cases, candidates=("zebra-old", "zebra-new")):
@@ -31,7 +33,7 @@ class Reviewer:
         return self.visit().pair
 
     def last_pair(self):
-        return voting.revisit_last(**self.link).pair
+        return voting.revisit(**self.link).pair
 
     def send(self, pair, choice="a", **rest):
         return voting.cast_vote(**self.link, ticket=pair.ticket, answer=Answer(choice, **rest))
@@ -66,7 +68,8 @@ def reviewers(round):
     return [Reviewer(link_token(link.id)) for link in round.links.order_by("position")]
 
 
-def join(round, name="Reviewer", **form):
+def join(round, name=None, **form):
+    name = name or f"Reviewer {next(_NEWCOMERS)}"
     token = link_token(round.links.get(kind="shared").id)
     own = voting.join_round(token=token, address=ADDRESS, name=name, **form)
     return own and Reviewer(own)

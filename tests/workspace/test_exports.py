@@ -11,7 +11,7 @@ from reviews.blind import Answer
 from reviews.links import round_links
 from reviews.round_plan import RoundPlan
 from reviews.rounds import open_round
-from reviews.voting import cast_vote, revisit_last, start_reviewing, visit_link
+from reviews.voting import cast_vote, revisit, start_reviewing, visit_link
 from teams.audit import OPERATOR
 from tests.support.explored_studies import csv_rows, json_lines, rows, scored, url, vote
 from workspace.exports import workbook
@@ -98,7 +98,7 @@ def test_pairs_are_peoples_standing_choices_in_the_text_that_they_saw(signed_in,
     pair = visit_link(**visitor).pair
     sides = "ab" if pair.a == "first" else "ba"
     cast_vote(**visitor, ticket=pair.ticket, answer=Answer(sides[0]))
-    again = revisit_last(**visitor).pair
+    again = revisit(**visitor).pair
     cast_vote(**visitor, ticket=again.ticket, answer=Answer(sides[1]))
     vote(
         study,

@@ -2,6 +2,10 @@
 // The form works without any of it. Its words come from the page, so that they are translated there.
 
 const SETTLE_MS = 400;
+// A key votes only if no other follows it this soon: the first letter of "bad dose" is not a vote for B.
+const QUIET_MS = 400;
+// Someone who has flagged a problem, and not yet said what it is, is likely to be typing.
+const QUIET_AFTER_FLAG_MS = 1500;
 const TIMEOUT_MS = 15000;
 const RETRY_MS = [1000, 2000, 4000, 8000];
 
@@ -11,11 +15,14 @@ const pairForm = () => find("form.pair");
 const answered = () => [...document.querySelectorAll(".questions :checked")];
 const openQuestion = () => find(".questions fieldset:invalid");
 const recordings = () => [...document.querySelectorAll("audio")];
+const isSettled = () => performance.now() - shownAt > SETTLE_MS - 50;
 const isSending = () => pairForm()?.getAttribute("aria-busy") === "true";
 
 let shownAt = 0;
 let readingPlaces = {};
 let lastPlayed = null;
+// The keys pressed with no pause between them, and what they have done or are about to.
+let burst = null;
 
 // Private windows and blocked cookies make storage throw. Then nothing is remembered, and that is all.
 function remembered(key, value) {
@@ -31,10 +38,16 @@ function remembered(key, value) {
 
 const draftKey = (form) => `draft:${location.pathname}:${form.elements.pair.value}`;
 
+function tell(what) {
+  const notice = find("#connection");
+  notice.textContent = notice.dataset[what] ?? "";
+}
+
 function saveDraft(form) {
   const { reason, flag_a, flag_b } = form.elements;
   const answers = Object.fromEntries(answered().map(({ name, value }) => [name, value]));
-  remembered(draftKey(form), [reason.value, flag_a.checked, flag_b.checked, answers]);
+  remembered(draftKey(form), [reason.value, flag_a.checked, flag_b.checked, answers, isSending()]);
+  if (!isSending()) tell("unsaved");
 }
 
 function restoreDraft(form) {
@@ -43,6 +56,7 @@ function restoreDraft(form) {
   if (!draft) return;
   [reason.value, flag_a.checked, flag_b.checked] = draft;
   for (const [name, value] of Object.entries(draft[3])) form.elements[name].value = value;
+  tell(draft[4] ? "unsent" : "unsaved");
 }
 
 // Showing a pair
@@ -51,7 +65,14 @@ function prepare() {
   const form = pairForm();
   shownAt = performance.now();
   readingPlaces = {};
+  // A note is about the request that led here, and would be false after a reload.
+  const address = new URL(location);
+  if (address.searchParams.has("note")) {
+    address.searchParams.delete("note");
+    history.replaceState(null, "", address);
+  }
   if (!form) return;
+  noteWideTables();
   restoreDraft(form);
   noteFailedMedia();
   find("#keys").checked = root.classList.contains("keys-on");
@@ -62,7 +83,7 @@ async function load(url, options) {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   // A proxy's error, or the sign-in page of a public network, is no answer from us.
   if (response.status >= 500 || !find("#main", page)) throw new Error(`HTTP ${response.status}`);
-  return { page, url: response.url };
+  return { page, url: response.url, ok: response.ok };
 }
 
 function show({ page, url }) {
@@ -87,7 +108,9 @@ async function send(form, button) {
   const key = draftKey(form);
   const body = new URLSearchParams(new FormData(form));
   body.set("choice", button.value);
+  endBurst();
   form.setAttribute("aria-busy", "true");
+  saveDraft(form);
   form.elements.reason.readOnly = true;
   find(".chosen", form)?.classList.remove("chosen");
   button.classList.add("chosen");
@@ -95,20 +118,20 @@ async function send(form, button) {
   for (let attempt = 0; ; attempt++) {
     const answer = await load(form.action, { method: "POST", body }).catch(() => null);
     if (answer) {
-      remembered(key, null);
+      // A refused form comes back with what was entered. Any other refusal must not lose it.
+      if (answer.ok || find("form.pair", answer.page)) remembered(key, null);
       return show(answer);
     }
-    const notice = find("#connection");
-    notice.textContent = notice.dataset.waiting;
+    tell("waiting");
     await pause(RETRY_MS[attempt] ?? RETRY_MS.at(-1));
   }
 }
 
 addEventListener("submit", (event) => {
   const form = pairForm();
-  if (event.target !== form || event.submitter?.name !== "choice") return;
+  if (event.target !== form || !["choice", "keep"].includes(event.submitter?.name)) return;
   event.preventDefault();
-  if (!isSending() && performance.now() - shownAt > SETTLE_MS - 50) send(form, event.submitter);
+  if (!isSending() && (isSettled() || event.submitter.name === "keep")) send(form, event.submitter);
 });
 
 addEventListener("beforeunload", (event) => isSending() && event.preventDefault());
@@ -119,9 +142,8 @@ async function switchView(link) {
   const form = pairForm();
   const answer = await load(link.href).catch(() => null);
   if (form !== pairForm() || isSending()) return;
-  const notice = find("#connection");
-  notice.textContent = answer ? "" : notice.dataset.offline;
-  if (!answer) return;
+  if (!answer) return tell("offline");
+  if (find("#connection").textContent === find("#connection").dataset.offline) tell(null);
   const next = find("form.pair", answer.page);
   if (next?.elements.pair.value !== form.elements.pair.value) return show(answer);
   // A recording plays on while its transcripts are shown another way.
@@ -136,7 +158,17 @@ async function switchView(link) {
   form.action = next.getAttribute("action");
   history.replaceState(null, "", answer.url);
   find(".views [aria-current]").focus();
+  noteWideTables();
 }
+
+function noteWideTables() {
+  for (const table of document.querySelectorAll(".pair .table-wrap")) {
+    if (table.scrollWidth > table.clientWidth) table.dataset.wide = find(".outputs").dataset.wide;
+    else delete table.dataset.wide;
+  }
+}
+
+addEventListener("resize", noteWideTables);
 
 // Stacked outputs are compared by flipping between them, so each keeps the place where it was left.
 function flip(link) {
@@ -183,6 +215,8 @@ const CLICK_ACTIONS = {
 };
 
 addEventListener("click", (event) => {
+  // The form has gone, so a flag ticked now would only seem to be part of it.
+  if (isSending() && event.target.matches("input")) event.preventDefault();
   for (const [selector, act] of Object.entries(CLICK_ACTIONS)) {
     const control = event.target.closest(selector);
     if (!control) continue;
@@ -208,17 +242,64 @@ addEventListener("keydown", (event) => {
   root.classList.add("has-keyboard");
   if (event.repeat && event.key === "Enter") event.preventDefault();
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (!root.classList.contains("keys-on")) return;
-  if (event.key === "Backspace") return takeBack();
-  if (event.key.toLowerCase() === "p") return playNext();
-  const key = `[data-keys~="${CSS.escape(event.key.toLowerCase())}"]`;
-  const option = openQuestion()?.querySelector(key);
-  const control = option ?? find(`:not([type=radio])${key}`);
-  if (!control) return;
-  event.preventDefault();
-  control.click();
-  if (option) moveOnFrom(option);
+  if (!root.classList.contains("keys-on") || !pairForm() || isSending()) return;
+  if (event.key === "Escape" || event.key === "Backspace") {
+    if (!endBurst()?.waiting && event.key === "Backspace") takeBack();
+  } else if (burst?.waiting ? event.key.length === 1 : /^[\p{L}\p{N}]$/u.test(event.key)) press(event);
 });
+
+function press(event) {
+  const key = event.key.toLowerCase();
+  const selector = `[data-keys~="${CSS.escape(key)}"]`;
+  const option = openQuestion()?.querySelector(selector);
+  const control = option ?? find(`:not([type=radio])${selector}`);
+  const isRepeat = burst?.waiting === control && burst.text.endsWith(event.key);
+  if (burst?.waiting ? !isRepeat : !control && key !== "p") return startTyping();
+  event.preventDefault();
+  if (key === "r") {
+    endBurst();
+    return control.click();
+  }
+  burst ??= { text: "", options: [] };
+  burst.text += event.key;
+  if (option) {
+    option.click();
+    burst.options.push(option);
+    moveOnFrom(option);
+  } else if (control) {
+    burst.waiting = control;
+    // A key meant for the pair before is no vote on this one.
+    control.classList.toggle("pressed", isSettled() || !control.name);
+  } else playNext();
+  const { reason, flag_a, flag_b } = pairForm().elements;
+  const owesReason = (flag_a.checked || flag_b.checked) && !reason.value;
+  clearTimeout(burst.timer);
+  burst.timer = setTimeout(() => {
+    const pressed = find(".pressed");
+    endBurst();
+    pressed?.click();
+  }, owesReason ? QUIET_AFTER_FLAG_MS : QUIET_MS);
+}
+
+function endBurst() {
+  const ended = burst;
+  burst = null;
+  clearTimeout(ended?.timer);
+  find(".pressed")?.classList.remove("pressed");
+  return ended;
+}
+
+// The keys so far were the start of a reason. The browser adds the one now being pressed.
+function startTyping() {
+  const { text = "", options = [] } = endBurst() ?? {};
+  for (const option of options) option.checked = false;
+  const reason = find("#reason");
+  reason.value += (/\S$/.test(reason.value) ? " " : "") + text;
+  reason.focus();
+  reason.setSelectionRange(reason.value.length, reason.value.length);
+}
+
+addEventListener("pointerdown", endBurst);
 
 function moveOnFrom(option) {
   option.focus({ preventScroll: true });
