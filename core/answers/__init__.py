@@ -12,6 +12,7 @@ from core.answers.outputs import (
     final_answer,
     is_plain,
     plain_input,
+    plain_result,
     plain_turns,
     read_output,
 )
@@ -28,6 +29,7 @@ __all__ = [
     "final_answer",
     "is_plain",
     "plain_input",
+    "plain_result",
     "plain_turns",
     "read_output",
     "turns_of",

@@ -71,7 +71,7 @@ def plain_turns(turns: list[Turn]) -> list[dict[str, Value]]:
     """One spelling for every format, which `turns_of` reads back. Only what all of them can say is kept."""
     plain = []
     for turn in turns:
-        content = _plain_result(turn.content) if turn.role == "tool" else turn.content
+        content = plain_result(turn.content) if turn.role == "tool" else turn.content
         message: dict[str, Value] = {"role": turn.role}
         if turn.name:
             message["name"] = turn.name
@@ -82,7 +82,7 @@ def plain_turns(turns: list[Turn]) -> list[dict[str, Value]]:
     return plain
 
 
-def _plain_result(content: Value) -> Value:
+def plain_result(content: Value) -> Value:
     content = parsed(content)
     while isinstance(content, dict) and len(content) == 1 and next(iter(content)) in _RESULT_WRAPPERS:
         content = parsed(next(iter(content.values())))

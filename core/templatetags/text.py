@@ -3,7 +3,7 @@
 from django import template
 from django.utils.safestring import SafeString
 
-from core.text import Addresses, render_raw, render_value
+from core.text import Addresses, render_output, render_raw, render_value
 from core.values import Value
 
 register = template.Library()
@@ -12,6 +12,13 @@ register = template.Library()
 @register.filter
 def rich(value: Value, addresses: Addresses | None = None) -> SafeString:
     return SafeString(render_value(value, addresses))
+
+
+@register.simple_tag
+def rich_output(
+    output: Value, addresses: Addresses | None = None, reasoning: str | None = None
+) -> SafeString:
+    return SafeString(render_output(output, addresses, reasoning))
 
 
 @register.filter

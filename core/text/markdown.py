@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from core.text.code import code_block
 from core.text.inline import paragraph, plain_paragraph, render_inline
+from core.text.maths import LINE_BREAK
 
 # The parser drops whatever is nested deeper than this.
 NESTING = 20
@@ -40,7 +41,7 @@ _parser.block.ruler.before("paragraph", "ends_table", _ends_table, {"alt": ["blo
 def render_markdown(text: str) -> str:
     tokens = _parser.parse(text)
     if any(token.level >= NESTING - 1 for token in tokens):
-        return plain_paragraph(text)
+        return plain_paragraph(text.replace(LINE_BREAK, "\n"))
     return "".join(_html(tokens, text.split("\n")))
 
 
@@ -50,7 +51,8 @@ def _html(tokens: list[Token], lines: list[str]) -> Iterator[str]:
             yield _content(tokens[index - 1], token, lines)
         elif token.type == "fence":
             label = token.info.strip()
-            yield code_block(token.content.removesuffix("\n"), label.partition(" ")[0].lower(), label)
+            code = token.content.removesuffix("\n").replace(LINE_BREAK, "\n")
+            yield code_block(code, label.partition(" ")[0].lower(), label)
         elif token.type.startswith(("paragraph", "heading")):
             continue
         elif token.nesting < 0:
@@ -75,7 +77,7 @@ def _opening(token: Token) -> str:
 
 def _content(parent: Token, token: Token, lines: list[str]) -> str:
     if parent.tag in ("th", "td"):
-        return render_inline(token.content)
+        return render_inline(token.content, in_cell=True)
     start, end = token.map or (0, 0)
     if parent.type == "heading_open":
         # Never an <h1>: the outline of the page is not the output's to change.

@@ -6,11 +6,13 @@ from html import escape
 
 from pydantic_core import from_json
 
-from core.answers import Turn, turns_of, unwrap_text
+from core.answers import plain_input, read_output, turns_of, unwrap_text
 from core.media import as_media, without_media
 from core.text.code import code_block
 from core.text.inline import paragraph, plain_paragraph
+from core.text.maths import with_formulas_on_one_line
 from core.text.media import Addresses, media_after, render_media
+from core.text.transcript import Step, render_steps, steps_of
 from core.values import Value, as_text
 
 # Longer text is shown as typed, which costs one pass over it.
@@ -27,6 +29,26 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\{\s*\}|\[\s*\]|[{}\[\],:]|[^\s"{}
 
 def render_value(value: Value, addresses: Addresses | None = None) -> str:
     return f'<div class="rich">{_render(value, 0, addresses)}</div>'
+
+
+def render_output(output: Value, addresses: Addresses | None = None, reasoning: str | None = None) -> str:
+    """For the team: the answer, under its reasoning. `reasoning` is what was stored beside the output."""
+    reading = read_output(output)
+    thought = reasoning or reading.reasoning
+    folded = f'<details class="reasoning"><summary>Reasoning</summary>{_render(thought, 1)}</details>\n'
+    return f'<div class="rich">{folded if thought else ""}{_render(reading.answer, 0, addresses)}</div>'
+
+
+def render_run(steps: list[Step], addresses: Addresses | None, depth: int = 0) -> list[str]:
+    return render_steps(steps, lambda value: _render(value, depth + 1, addresses))
+
+
+def conversation_in(value: Value) -> list[Step]:
+    """Empty for anything else, such as the parts of one message."""
+    value = plain_input(value)
+    first = value[0] if isinstance(value, list) and value else None
+    is_parts = isinstance(first, dict) and not first.keys() & {"role", "from", "speaker"}
+    return steps_of(turns_of(value)) if first and not is_parts else []
 
 
 def render_raw(value: Value, addresses: Addresses | None = None) -> str:
@@ -48,10 +70,10 @@ def _render(value: Value, depth: int, addresses: Addresses | None = None) -> str
         return render_media(media, addresses)
     if depth >= FIELD_DEPTH:
         return code_block(as_text(without_media(value)), "json") + media_after(value, addresses)
+    if steps := conversation_in(value):
+        return "".join(render_run(steps, addresses, depth))
     if isinstance(value, dict):
         return _fields(value, depth, addresses)
-    if turns := turns_of(value):
-        return "".join(_turn(turn, depth, addresses) for turn in turns)
     if any(map(as_media, value)):
         return "".join(_render(unwrap_text(item), depth + 1, addresses) for item in value)
     return "<ul>" + "".join(f"<li>{_render(item, depth + 1, addresses)}</li>" for item in value) + "</ul>"
@@ -69,7 +91,7 @@ def _text(text: str, depth: int) -> str:
     except ValueError:
         return _prose_html(text)
     # A spreadsheet holds a transcript as JSON text. A missing colon means that a repeated key was lost.
-    if turns_of(value) and as_text(value).count(":") == text.count(":"):
+    if conversation_in(value) and as_text(value).count(":") == text.count(":"):
         return _render(value, depth + 1)
     is_long_line = len(text) > ONE_LINE_JSON_CHARACTERS and "\n" not in text.strip()
     return code_block(_indent_json(text) if is_long_line else text, "json")
@@ -102,21 +124,13 @@ def _fields(fields: dict[str, Value], depth: int, addresses: Addresses | None) -
     return f"<dl>{''.join(rows)}</dl>"
 
 
-def _turn(turn: Turn, depth: int, addresses: Addresses | None) -> str:
-    kind = "turn asking" if turn.role == "user" else "turn"
-    speaker = f"{turn.role} {turn.name}".strip()
-    body = _render(turn.content, depth + 1, addresses)
-    fields = turn.rest | {call.name: call.arguments for call in turn.calls}
-    rest = _fields(fields, depth, addresses) if fields else ""
-    return f'<div class="{kind}"><p class="speaker">{escape(speaker)}</p>\n{body}{rest}</div>\n'
-
-
 def _prose_html(text: str) -> str:
     """Most text has no blocks but paragraphs, and never meets the Markdown parser."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
     # Some models start every reply with one space, which would tell a reviewer whose it is.
     if not text.startswith("  "):
         text = text.removeprefix(" ")
+    text = with_formulas_on_one_line(text)
     if _BLOCK_MARKER.search(text):
         from core.text.markdown import render_markdown
 

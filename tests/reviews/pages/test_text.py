@@ -13,14 +13,14 @@ from tests.support.html_parsing import parse, text_of
 AS_TYPED = [
     '<answer>42</answer> List<String> <script>document.title="x"</script>',
     r"From $5 to $10; 2*3*4; \frac{a}{b}",
-    "__init__ and _private_ and snake_case_name",
-    r"C:\new\*.txt \* \_ \\ \(x\)",
+    "__init__ and _private and snake_case_name, obj.__x__ and __y__.py, ____ and _ a _",
+    r"C:\new\*.txt \* \_ \\ \[1\]",
     "&amp; &lt;b&gt; &#65; &copy;",
     "2**3**4, (a+b)*c*(d), f(*args, **kwargs), 2 * 3 * 4, *.py and *.js, src/**/x/**/y",
     "[the label](https://example.org/target 'title') <https://example.org>",
     "![a chart](https://example.org/pixel.png)",
     "[1]: https://example.org/source",
-    "<!-- a comment --> ~~5 mg~~ (c) -- ...",
+    "<!-- a comment --> ~5 mg~ (c) -- ...",
     "first\n    indented line\nlast",
     "    indented first line",
     "> 5 mg is too much",
@@ -114,10 +114,10 @@ def test_an_object_reads_as_labelled_fields():
 @pytest.mark.parametrize("encode", [lambda turns: turns, json.dumps])
 def test_messages_read_as_a_transcript(encode):
     turns = [{"role": "user", "content": "Time: now?"}, {"role": "tool", "content": "Noon", "name": "clock"}]
-    shown = parse(render_value(encode(turns))).find_class("turn")
+    shown = parse(render_value(encode(turns))).xpath("//*[@class='turn asking' or @class='call']")
     assert [turn.text_content().split() for turn in shown] == [
         ["user", "Time:", "now?"],
-        ["tool", "clock", "Noon"],
+        ["clock", "Noon"],
     ]
 
 
