@@ -1,5 +1,6 @@
-"""Showing a service's refusal on the form that caused it."""
+"""Reading what was typed into a form, and showing a service's refusal on it."""
 
+import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,3 +31,12 @@ def in_words(problem: Problem) -> str:
     parts = [str(int(part) + 1) if part.isdecimal() else part for part in problem.column.split(".")]
     field = " ".join(parts).replace("max_spend_usd", "spending cap").replace("_usd", "").replace("_", " ")
     return f"{field[:1].upper()}{field[1:]}: {problem.cause}"
+
+
+def read_list(text: str) -> list[str]:
+    """Entries with commas or line breaks between them, and double quotes around one that holds a comma."""
+    try:
+        rows = list(csv.reader(text.splitlines(), skipinitialspace=True))
+    except csv.Error:
+        raise BadInput("An entry in the list is too long.") from None
+    return [cell.strip() for row in rows for cell in row if cell.strip()]

@@ -78,6 +78,36 @@ Name = Annotated[
     AfterValidator(_one_line),
 ]
 
+_CAUSES = {
+    "missing": "is missing",
+    "extra_forbidden": "is not a known field",
+    "string_too_short": "needs at least {min_length} characters",
+    "string_too_long": "can have at most {max_length} characters",
+    "string_pattern_mismatch": "is not in the form {pattern}",
+    "string_unicode": "is not valid text",
+    "too_short": "needs at least {min_length} entries",
+    "too_long": "can have at most {max_length} entries",
+    "greater_than": "must be more than {gt}",
+    "greater_than_equal": "must be {ge} or more",
+    "less_than": "must be less than {lt}",
+    "less_than_equal": "must be {le} or less",
+    "finite_number": "must be a number",
+    "literal_error": "must be {expected}",
+    "enum": "must be {expected}",
+    "timezone_aware": "needs a time zone, as in 2027-03-31T17:00Z",
+    "json_invalid": "is not valid JSON: {error}",
+}
+# By the first word of the fault's type, which for all the rest means "not one of these".
+_KINDS = {
+    "string": "must be text",
+    "int": "must be a whole number",
+    "float": "must be a number",
+    "bool": "must be true or false",
+    **dict.fromkeys(("list", "tuple", "set"), "must be a list"),
+    **dict.fromkeys(("dict", "model"), "must be an object with named fields"),
+    "datetime": "must be a date and time, such as 2027-03-31T17:00Z",
+}
+
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -87,18 +117,23 @@ def parse(model: type[M], data: object, *, file: str | None = None) -> M:
         return model.model_validate(data)
     except ValidationError as error:
         problems = [
-            Problem(_cause(fault), file=file, column=".".join(str(part) for part in fault["loc"]) or None)
+            Problem(cause_of(fault), file=file, column=".".join(str(part) for part in fault["loc"]) or None)
             for fault in error.errors(include_url=False, include_input=False)
         ]
         raise BadInput(problems) from None
 
 
-def _cause(fault: ErrorDetails) -> str:
-    if fault["type"] == "extra_forbidden":
-        return "is not a known field"
-    if fault["type"] == "too_short" and fault["ctx"]["min_length"] == 1:
+def cause_of(fault: ErrorDetails) -> str:
+    """What a validator found, as words that follow the field's name."""
+    kind, given = fault["type"], fault.get("ctx", {})
+    if kind.endswith("too_short") and given.get("min_length") == 1:
         return "is empty"
-    return fault["msg"].removeprefix("Value error, ")
+    if words := _CAUSES.get(kind) or _KINDS.get(kind.partition("_")[0]):
+        numbers = {
+            name: f"{one:,}".removesuffix(".0") for name, one in given.items() if type(one) in (int, float)
+        }
+        return words.format_map(given | numbers)
+    return fault["msg"].removeprefix("Value error, ").replace("Input should ", "must ")
 
 
 def typed_reason(text: str) -> str:
@@ -114,7 +149,7 @@ def check_value(kind: Any, value: object, *, field: str) -> Any:
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
-        raise BadInput(error.errors()[0]["msg"].removeprefix("Value error, "), field=field) from None
+        raise BadInput(cause_of(error.errors()[0]), field=field) from None
 
 
 def check_name(name: str, *, field: str) -> str:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from core import limits
 from core.errors import BadInput, Problem
+from core.schema import cause_of
 from evaluations.readers.decoding import check_size, text_chunks
 from evaluations.readers.problems import Problems
 from evaluations.readers.rows import Source
@@ -34,7 +35,7 @@ def read_text(source: Source) -> str:
 def first_fault(error: ValidationError) -> str:
     """Its place, if it has one, and its cause."""
     fault = error.errors(include_url=False, include_input=False)[0]
-    place, cause = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    place, cause = ".".join(map(str, fault["loc"])), cause_of(fault)
     return f"{place}: {cause}" if place else cause
 
 

@@ -68,7 +68,7 @@ FAULTS = {
     "but not its votes": lambda r: r["reviews"][0].update(votes=[]),
     "against itself": lambda r: r["reviews"][0]["votes"][0].update(b="new"),
     "Upgrade Evenhand": lambda r: r.update(format_version=99),
-    "study: Field required": lambda r: r.pop("study"),
+    "study: is missing": lambda r: r.pop("study"),
 }
 
 

@@ -186,3 +186,9 @@ def test_no_page_makes_more_queries_for_a_larger_study(signed_in, make_study):
         return found
 
     assert counts(make_study(rows(2000), "large"), 3) == counts(make_study(rows(4), "small"), 1)
+
+
+def test_names_with_commas_between_them_are_several_reviewers(form):
+    form.press("Open the round", reviewers='First, Second\r\n"Third, MD"')
+    names = Round.objects.get().links.order_by("position").values_list("name", flat=True)
+    assert list(names) == ["First", "Second", "Third, MD"]

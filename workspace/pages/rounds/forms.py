@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from core import limits
 from core.errors import BadInput
+from core.forms import read_list
 from core.schema import parse
 from evaluations.dataset import candidate_names, count_cases
 from evaluations.models import Case, Study
@@ -56,7 +57,7 @@ class RoundForm(forms.Form):
     review_required = forms.BooleanField(label="Only cases that the judges left in doubt", required=False)
     reviewers = _lines_field(
         "Reviewers' names",
-        "One to a line, or just how many. Each gets a personal link. Empty: one link for everyone.",
+        "Names with commas between, or just how many. Each gets a personal link. Empty: one shared link.",
     )
     votes_per_pair = forms.IntegerField(
         label="Votes on each pair", help_text="Empty: up to 3, or 1 if adaptive.", required=False, min_value=1
@@ -109,7 +110,8 @@ class RoundForm(forms.Form):
 
 def _plan(said: dict[str, Any]) -> RoundPlan:
     fields = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
-    fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "reviewers", "mask")}
+    fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "mask")}
+    fields["reviewers"] = read_list(said["reviewers"] or "")
     if len(fields["reviewers"]) == 1 and fields["reviewers"][0].isdecimal():
         fields["reviewers"] = int(fields["reviewers"][0][:9])
     return parse(RoundPlan, {name: value for name, value in fields.items() if value not in (None, "", [])})
