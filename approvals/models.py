@@ -47,6 +47,7 @@ class Revision(Entry):
     decision_id = models.TextField()
     candidate = models.TextField()
     recipe = JsonText()
+    withdrawn = models.BooleanField(default=False, help_text="From here on the slot has no standard.")
 
     class Meta:
         constraints = [

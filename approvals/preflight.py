@@ -10,6 +10,8 @@ from evaluations.readers.rows import CaseRow
 from evaluations.runs.recipes import recipe_call
 from evaluations.runs.spec import CandidateSpec
 
+ANSWER_SECONDS = 25
+
 
 def preflight_recipe(candidate: str, recipe: dict[str, Value]) -> None:
     """No real case is used: a standard outlives its study."""
@@ -22,5 +24,8 @@ def preflight_recipe(candidate: str, recipe: dict[str, Value]) -> None:
 
 
 async def _probe(gateway: Gateway, call: Call) -> list[str]:
-    async with gateway:
-        return await gateway.probe([call])
+    try:
+        async with gateway, asyncio.timeout(ANSWER_SECONDS):
+            return await gateway.probe([call], must_answer=True)
+    except TimeoutError:
+        return [f"{call.label}: no answer came in {ANSWER_SECONDS} seconds."]

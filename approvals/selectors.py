@@ -14,6 +14,10 @@ def study_decisions(study: Study) -> QuerySet[Decision]:
 
 
 def current_standards(team: Team) -> QuerySet[Revision]:
+    return latest_revisions(team).filter(withdrawn=False)
+
+
+def latest_revisions(team: Team) -> QuerySet[Revision]:
     later = team.revisions.filter(slot=OuterRef("slot"), number__gt=OuterRef("number"))
     return team.revisions.filter(~Exists(later)).order_by("slot")
 
@@ -24,6 +28,13 @@ def slot_revisions(team: Team, slot: str) -> QuerySet[Revision]:
 
 
 def find_standard(*, team: Team, slot: str) -> Revision:
+    current = find_latest_revision(team=team, slot=slot)
+    if current.withdrawn:
+        raise NotFound(f"The standard for the slot {slot!r} was withdrawn.")
+    return current
+
+
+def find_latest_revision(*, team: Team, slot: str) -> Revision:
     current = None if "\x00" in slot else slot_revisions(team, slot).first()
     if current is None:
         raise NotFound(f"This team has no standard for the slot {slot!r}.")

@@ -1,11 +1,11 @@
-"""Making a decided recipe the standard for a slot, and going back to an earlier one."""
+"""Making a decided recipe the standard for a slot, going back to an earlier one, and withdrawing it."""
 
 import re
 
 from approvals.history import sign, stored_copy
 from approvals.models import Decision, Revision
 from approvals.preflight import preflight_recipe
-from approvals.selectors import find_revision, slot_revisions, study_decisions
+from approvals.selectors import find_latest_revision, find_revision, slot_revisions, study_decisions
 from core import limits
 from core.db import lock_row, write
 from core.errors import BadInput, Conflict
@@ -75,14 +75,26 @@ def standardise(
 def roll_back(*, member: Member, slot: str, to: int, after: int, reason: str = "") -> Revision:
     """Add a revision with the recipe of revision number `to`. Its study need not exist any longer."""
     old = find_revision(team=member.team, slot=slot, number=to)
-    kept = ("team_id", "slot", "study_id", "study_name", "decision_id", "candidate", "recipe")
-    revision = Revision(restores=old.number, **{name: getattr(old, name) for name in kept})
+    revision = _copy(old, restores=old.number)
     sign(revision, member=member, team_id=old.team_id, after=after, reason=reason)
     if stored := _stored_copy(revision):
         return stored
     preflight_recipe(revision.candidate, revision.recipe)
     with write():
         return _append(revision, member, "standard.rolled_back")
+
+
+def withdraw(*, member: Member, slot: str, after: int, reason: str = "") -> Revision:
+    """Leave the slot with no standard. Its history stays, and a rollback undoes this."""
+    revision = _copy(find_latest_revision(team=member.team, slot=slot), withdrawn=True)
+    sign(revision, member=member, team_id=revision.team_id, after=after, reason=reason)
+    with write():
+        return _append(revision, member, "standard.withdrawn")
+
+
+def _copy(old: Revision, **changed: object) -> Revision:
+    kept = ("team_id", "slot", "study_id", "study_name", "decision_id", "candidate", "recipe")
+    return Revision(**{name: getattr(old, name) for name in kept}, **changed)
 
 
 def _recipe(decision: Decision, version: int) -> dict[str, Value] | None:
@@ -92,7 +104,9 @@ def _recipe(decision: Decision, version: int) -> dict[str, Value] | None:
 
 def _stored_copy(revision: Revision) -> Revision | None:
     history = slot_revisions(revision.team, revision.slot)
-    return stored_copy(history, revision, same=("decision_id", "restores"), did="changed this standard")
+    return stored_copy(
+        history, revision, same=("decision_id", "restores", "withdrawn"), did="changed this standard"
+    )
 
 
 def _append(revision: Revision, member: Member, action: str) -> Revision:
@@ -100,8 +114,10 @@ def _append(revision: Revision, member: Member, action: str) -> Revision:
     if stored := _stored_copy(revision):
         return stored
     current = slot_revisions(revision.team, revision.slot).first()
-    if current and (current.decision_id, current.recipe) == (revision.decision_id, revision.recipe):
-        raise Conflict(f"This is already the standard for {revision.slot}.")
+    same = ("decision_id", "recipe", "withdrawn")
+    if current and all(getattr(current, name) == getattr(revision, name) for name in same):
+        state = "withdrawn" if current.withdrawn else f"the standard for {revision.slot}"
+        raise Conflict(f"This is already {state}.")
     revision.save()
     log_event(
         team_id=revision.team_id,

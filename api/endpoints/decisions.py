@@ -8,7 +8,13 @@ from api.endpoint import Call, get
 from api.lookups import TeamStudy
 from api.paging import Page, Paging, page_of
 from approvals.models import Revision
-from approvals.selectors import current_standards, find_standard, slot_revisions, study_decisions
+from approvals.selectors import (
+    current_standards,
+    find_latest_revision,
+    find_standard,
+    slot_revisions,
+    study_decisions,
+)
 from core.schema import Result
 from core.values import Value
 from reports.decisions import RecordedDecision
@@ -30,6 +36,8 @@ class Standard(Result):
     """`provider`, `model`, `prompt`, `system`, `parameters` and the rest, as a spec gives them."""
     restores: int | None
     """The revision that a rollback went back to."""
+    withdrawn: bool
+    """Only in a history: this revision left the slot with no standard."""
     study_id: str
     """The study may since have been deleted."""
     study_name: str
@@ -72,7 +80,7 @@ def get_standard(call: Call, slot: str) -> Standard:
 @get("standards/{slot}/revisions")
 def list_revisions(call: Call, slot: str, query: Paging) -> Page[Standard]:
     """List a slot's history."""
-    current = find_standard(team=call.team, slot=slot)
+    current = find_latest_revision(team=call.team, slot=slot)
     revisions = slot_revisions(call.team, current.slot).reverse()
     return page_of(call, query, revisions, lambda page: map(_standard, page))
 

@@ -75,13 +75,15 @@ class Gateway:
             return [f"{call.label}: {unfit}."]
         return []
 
-    async def probe(self, calls: Iterable[Call]) -> list[str]:
+    async def probe(self, calls: Iterable[Call], *, must_answer: bool = False) -> list[str]:
         """What the servers say is wrong with the keys and models of calls that have no `problems`."""
         by_channel: dict[Channel, list[Call]] = {}
         for call in calls:
             with suppress(Unfit):
                 by_channel.setdefault(self._channel(call.provider, call.model), []).append(call)
-        found = await asyncio.gather(*(probing.probe(one, asked) for one, asked in by_channel.items()))
+        found = await asyncio.gather(
+            *(probing.probe(one, asked, must_answer) for one, asked in by_channel.items())
+        )
         return [self._secrets.one_line(problem) for problems in found for problem in problems]
 
     def third_party(self, provider: str, model: str) -> str | None:

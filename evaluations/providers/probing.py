@@ -21,8 +21,11 @@ _MAY_REFUSE_SAMPLING = re.compile(r"claude|(^|/)o\d|gpt-[5-9]", re.IGNORECASE)
 _SHOWN = 8
 
 
-async def probe(channel: Channel, calls: Sequence[Call]) -> list[str]:
-    """One listing, and one tiny call for each model that it leaves in doubt. A server with no list passes."""
+async def probe(channel: Channel, calls: Sequence[Call], must_answer: bool = False) -> list[str]:
+    """One listing, and one tiny call for each model that it leaves in doubt. A server with no list passes.
+
+    With `must_answer`, a model must be in the list or answer the call.
+    """
     try:
         listed = await _list_models(channel)
     except Failure as failure:
@@ -34,8 +37,10 @@ async def probe(channel: Channel, calls: Sequence[Call]) -> list[str]:
     in_doubt |= {
         call.model: call for call in calls if _sampling(call) and _MAY_REFUSE_SAMPLING.search(call.model)
     }
+    if must_answer and not listed:
+        in_doubt = {call.model: call for call in calls}
     asked = [call for call in in_doubt.values() if not (call.transcribe or channel.app)]
-    return [problem for call in asked if (problem := await _try_out(channel, call, listed))]
+    return [problem for call in asked if (problem := await _try_out(channel, call, listed, must_answer))]
 
 
 def _sampling(call: Call) -> list[str]:
@@ -61,7 +66,7 @@ async def _list_models(channel: Channel) -> list[str]:
     return [(text_at(one, "id") or text_at(one, "name") or "").removeprefix("models/") for one in entries]
 
 
-async def _try_out(channel: Channel, call: Call, listed: list[str]) -> str | None:
+async def _try_out(channel: Channel, call: Call, listed: list[str], must_answer: bool) -> str | None:
     """Lists leave out aliases, so only the server's own refusal counts. No case's text is sent."""
     kept = {
         name: call.parameters[name]
@@ -83,4 +88,6 @@ async def _try_out(channel: Channel, call: Call, listed: list[str]) -> str | Non
         if failure.status == 404 or _NO_SUCH_MODEL.search(failure.message):
             nearest = ", ".join(get_close_matches(call.model, listed, n=_SHOWN, cutoff=0))
             return f"{call.label}: the server has no such model." + (nearest and f" It lists {nearest}.")
+        if must_answer and (failure.retry or failure.is_lost or failure.unreachable):
+            return f"{call.label}: the model did not answer. {failure.message}"
     return None

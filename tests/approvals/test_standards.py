@@ -1,6 +1,6 @@
 import pytest
 
-from approvals import standards
+from approvals import preflight, standards
 from approvals.models import Revision
 from core.errors import BadInput
 from evaluations.models import Candidate, Evaluation, Output, Score, Study
@@ -8,6 +8,7 @@ from teams.models import AuditEvent
 from tests.support.api_client import api_for
 from tests.support.decision_steps import client_of, confirmation, decide, opened, scored, standardise, url
 from tests.support.mock_provider import Raw
+from tests.support.published_records import submit
 from tests.support.reported_studies import two_candidates
 
 SLOT = "support-reply"
@@ -128,3 +129,37 @@ def test_viewers_and_outsiders_change_no_standard(replaced, launched, viewer, ou
 def test_a_slot_must_fit_in_an_address(typed):
     with pytest.raises(BadInput, match="letters"):
         standards.slot_name(typed)
+
+
+@pytest.mark.parametrize("fault", ["500", "hangs"])
+def test_a_model_that_does_not_answer_sets_nothing(
+    replaced, launched, signed_in, recipe_provider, monkeypatch, fault
+):
+    recipe_provider.models = Raw(500, "Internal error")
+    if fault == "hangs":
+        recipe_provider.delay = 2
+        monkeypatch.setattr(preflight, "ANSWER_SECONDS", 0.2)
+    else:
+        recipe_provider.script = lambda call: Raw(500, "Internal error")
+    for address in url("roll_back", SLOT, 1), confirmation(launched.decisions.latest("number"), "another"):
+        assert "Preflight failed" in opened(signed_in, address)().text
+    assert Revision.objects.count() == 2
+
+
+def test_a_withdrawn_standard_is_not_served_until_it_is_rolled_back(replaced, signed_in, api):
+    stale = opened(signed_in, url("withdraw_standard", SLOT))
+    assert opened(signed_in, url("withdraw_standard", SLOT))(reason="Mistyped").status_code == 302
+    assert stale().status_code == 409
+    assert (api.get(f"standards/{SLOT}").status_code, api.get("standards").json()["results"]) == (404, [])
+    history = api.get(f"standards/{SLOT}/revisions").json()["results"]
+    assert [one["withdrawn"] for one in history] == [False, False, True]
+    assert "Roll back to 2" in signed_in.get(url("standard", SLOT)).text
+    opened(signed_in, url("roll_back", SLOT, 2))()
+    assert api.get(f"standards/{SLOT}").json()["restores"] == 2
+
+
+def test_the_records_tab_marks_a_record_whose_decision_was_superseded(decision, launched, signed_in):
+    submit(signed_in, study=launched.name, reason="Enough is known.")
+    assert "superseded" not in signed_in.get(url("records", launched.id)).text
+    decide(signed_in, launched, "none")
+    assert "Its decision was superseded" in signed_in.get(url("records", launched.id)).text

@@ -91,6 +91,7 @@ PAGES = {
     "workspace:standards": (VIEWER, NOBODY),
     "workspace:standard": (VIEWER, NOBODY),
     "workspace:set_standard": (MEMBER, MEMBER),
+    "workspace:withdraw_standard": (MEMBER, MEMBER),
     "workspace:roll_back": (MEMBER, MEMBER),
     # Records
     "workspace:records": (VIEWER, NOBODY),

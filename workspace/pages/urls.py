@@ -66,6 +66,7 @@ urlpatterns = [
     ),
     path("standards", standards.standards, name="standards"),
     path("standards/<str:slot>", standards.standard, name="standard"),
+    path("standards/<str:slot>/withdraw", standards.withdraw_standard, name="withdraw_standard"),
     path("standards/<str:slot>/<int:number>/roll-back", standards.roll_back_standard, name="roll_back"),
     path("studies/<str:study_id>/records", records.records, name="records"),
     path("studies/<str:study_id>/records/new", publishing.publish, name="publish"),

@@ -8,8 +8,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from approvals.models import Decision, Revision
-from approvals.selectors import current_standards, find_revision, find_standard, slot_revisions
-from approvals.standards import roll_back, slot_name, standardise, winning_recipe
+from approvals.selectors import (
+    current_standards,
+    find_latest_revision,
+    find_revision,
+    latest_revisions,
+    slot_revisions,
+)
+from approvals.standards import roll_back, slot_name, standardise, winning_recipe, withdraw
 from core.errors import NotFound
 from core.forms import errors_on
 from evaluations.studies import find_study
@@ -25,13 +31,14 @@ PER_PAGE = 25
 @member_view()
 def standards(request: HttpRequest, member: Member) -> HttpResponse:
     page = Paginator(current_standards(member.team), PER_PAGE).get_page(request.GET.get("page"))
-    return render(request, "workspace/decisions/standards.html", {"page": page})
+    withdrawn = latest_revisions(member.team).filter(withdrawn=True).values_list("slot", flat=True)
+    return render(request, "workspace/decisions/standards.html", {"page": page, "withdrawn": withdrawn})
 
 
 @require_safe
 @member_view()
 def standard(request: HttpRequest, member: Member, slot: str) -> HttpResponse:
-    current = find_standard(team=member.team, slot=slot)
+    current = find_latest_revision(team=member.team, slot=slot)
     later = Decision.objects.filter(study=OuterRef("study"), number__gt=OuterRef("number"))
     behind = Decision.objects.filter(id=current.decision_id).annotate(superseded=Exists(later))
     context = {
@@ -76,7 +83,7 @@ def set_standard(request: HttpRequest, member: Member, study_id: str, decision_i
 @require_form_methods
 @member_view("member")
 def roll_back_standard(request: HttpRequest, member: Member, slot: str, number: int) -> HttpResponse:
-    current = find_standard(team=member.team, slot=slot)
+    current = find_latest_revision(team=member.team, slot=slot)
     proposed = find_revision(team=member.team, slot=slot, number=number)
     form = _revision_form(request, member, current)
     if form.is_valid():
@@ -84,6 +91,19 @@ def roll_back_standard(request: HttpRequest, member: Member, slot: str, number: 
             return _changed(request, roll_back(member=form.signer(), slot=slot, to=number, **form.entry()))
     context = {"proposed": proposed, "current": current, "form": form}
     return render(request, "workspace/decisions/confirm.html", context, status=form.status)
+
+
+@require_form_methods
+@member_view("member")
+def withdraw_standard(request: HttpRequest, member: Member, slot: str) -> HttpResponse:
+    current = find_latest_revision(team=member.team, slot=slot)
+    form = _revision_form(request, member, current)
+    if form.is_valid():
+        with form.refusals():
+            withdraw(member=form.signer(), slot=slot, **form.entry())
+            return redirect("workspace:standard", current.slot)
+    context = {"current": current, "form": form}
+    return render(request, "workspace/decisions/withdraw.html", context, status=form.status)
 
 
 def _named_slot(form: SlotForm) -> str:

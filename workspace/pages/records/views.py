@@ -1,5 +1,7 @@
 """A study's records and pushed reports, for its team."""
 
+from datetime import datetime
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.site import download_headers
 from evaluations.studies import find_study
+from reports.models import Record
 from reports.records.freezing import salt_of
 from reports.records.links import describe_record, find_record, study_records
 from reports.records.publishing import revoke
@@ -25,10 +28,13 @@ ROWS_PER_PAGE = 20
 def records(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
     study = find_study(team=member.team, name_or_id=study_id)
     page = Paginator(study_records(study).reverse(), ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    decided = list(study.decisions.values_list("at", flat=True))
     context = {
         "study": study,
         "page": page,
-        "records": [(describe_record(one), salt_of(one.id).hex()) for one in page],
+        "records": [
+            (describe_record(one), salt_of(one.id).hex(), _is_superseded(one, decided)) for one in page
+        ],
         "pushes": Paginator(study_pushes(study), ROWS_PER_PAGE).get_page(request.GET.get("pushes")),
     }
     return render(request, "workspace/records/records.html", context)
@@ -53,3 +59,8 @@ def push(request: HttpRequest, member: Member, study_id: str, push_id: str) -> H
         return HttpResponse(pushed_report(found, whole=True).to_json(), "application/json", headers=headers)
     context = {**excerpt_context(pushed_report(found, whole=False)), "study": study, "push": found}
     return render(request, "workspace/records/push.html", context)
+
+
+def _is_superseded(record: Record, decided: list[datetime]) -> bool:
+    """Whether the record holds a decision, and another has been recorded since."""
+    return bool(decided) and not record.pushed and min(decided) <= record.created_at < max(decided)
