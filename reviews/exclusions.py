@@ -43,7 +43,9 @@ def _change(round: Round, reviewer: str, reason: str, actor: Actor, *, excluded:
             )
         action = "reviewer.excluded" if excluded else "reviewer.reinstated"
         # The log outlives a deleted study, so the name and the reason stay with the round.
-        log_round_event(round, actor, action, change_id=change.pk)
+        log_round_event(
+            round, actor, action, change_id=change.pk, link_id=who if round.source == "links" else None
+        )
         if round.state == "open":
             note_link_change(round, actor)
     round.refresh_from_db()

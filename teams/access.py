@@ -7,6 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.encoding import escape_uri_path
 from django.views.decorators.http import require_http_methods
 
 from core.errors import EvenhandError, Forbidden, NotFound
@@ -18,6 +19,8 @@ from teams.repeats import View, answered_once
 TEAM_SESSION_KEY = "team"
 # Scripts send it, so that a page that refreshes itself stays with its team.
 TEAM_HEADER = "X-Team"
+# The links of a person with several teams carry it, since another tab may have switched.
+TEAM_PARAMETER = "in_team"
 
 require_form_methods = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -35,12 +38,14 @@ def member_view(role: str = "viewer") -> Callable[[View], View]:
             members = _memberships(request)
             if not members:
                 return sign_in_first(request)
-            request.member = members[0]  # type: ignore[attr-defined]
+            request.member, request.has_several_teams = members[0], len(members) > 1  # type: ignore[attr-defined]
             try:
                 if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
                     raise NotFound("There is nothing at this address.")
                 if request.method == "POST":
                     return _send(request, _sender(request, members), role, view, kwargs)
+                if TEAM_PARAMETER in request.GET:
+                    return _switch(request, members)
                 return _open(request, members if kwargs else members[:1], role, view, kwargs)
             except EvenhandError as error:
                 return error_page(request, error)
@@ -69,6 +74,14 @@ def _memberships(request: HttpRequest) -> list[Member]:
     members = Member.objects.select_related("team", "person").filter(person_id=request.user.pk)
     chosen = request.headers.get(TEAM_HEADER) or request.session.get(TEAM_SESSION_KEY)
     return sorted(members, key=lambda member: (member.team_id != chosen, member.created_at))
+
+
+def _switch(request: HttpRequest, members: list[Member]) -> HttpResponse:
+    query = request.GET.copy()
+    team_id = query.pop(TEAM_PARAMETER)[-1]
+    if team_id != members[0].team_id and any(member.team_id == team_id for member in members):
+        request.session[TEAM_SESSION_KEY] = team_id
+    return redirect(f"{escape_uri_path(request.path)}?{query.urlencode()}".removesuffix("?"))
 
 
 def _sender(request: HttpRequest, members: list[Member]) -> Member:

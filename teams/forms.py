@@ -1,8 +1,10 @@
 from django import forms
 from django.contrib.auth.password_validation import validate_password
+from django.http import QueryDict
 
 from core import limits
-from teams.models import Role
+from teams.audit_reading import action_in_words
+from teams.models import Role, Team
 
 
 def _password(label: str, autocomplete: str, **options: object) -> forms.CharField:
@@ -50,3 +52,25 @@ class KeyForm(NameForm):
             ("read write delete", "Read, write and delete"),
         ],
     )
+
+
+class AuditFilterForm(forms.Form):
+    about = forms.CharField(label="About", required=False, max_length=limits.NAME_CHARACTERS)
+    action = forms.CharField(label="What", required=False, widget=forms.Select)
+    by = forms.CharField(label="Who", required=False, widget=forms.Select)
+    since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
+    until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+
+    def __init__(self, data: QueryDict, team: Team) -> None:
+        """The menus offer what this team's log holds."""
+        super().__init__(data)
+        actions, names = (
+            sorted(team.events.values_list(column, flat=True).distinct())
+            for column in ("action", "actor_name")
+        )
+        self.fields["about"].widget.attrs["placeholder"] = "A name or an id"
+        self.fields["action"].widget.choices = [
+            ("", "Anything"),
+            *((one, action_in_words(one)) for one in actions),
+        ]
+        self.fields["by"].widget.choices = [("", "Anyone"), *((one, one) for one in names)]

@@ -1,12 +1,13 @@
 """Teams, and who is in them."""
 
 from django.db import IntegrityError
+from django.db.models import QuerySet
 
 from core.db import lock_row, write
 from core.errors import BadInput, Conflict, NotFound
 from core.schema import check_name
 from teams.audit import OPERATOR, Actor, log_event
-from teams.models import UNNAMED, Member, Person, Role, Team
+from teams.models import UNNAMED, Invitation, Member, Person, Role, Team
 
 FIRST_TEAM_NAME = "My team"
 
@@ -56,16 +57,17 @@ def create_team(*, name: str, founder: Member) -> Member:
 
 
 def ensure_member(*, team: Team, name: str, actor: Actor, role: str | None = None) -> Member:
-    """The member of that name. A new one is the team's owner if it has none, unless `role` says."""
+    """The member of that name. A new one is an owner if no owner has a name, unless `role` says."""
     name = check_name(name, field="name")
     with write():
         lock_row(Team, team.id)
-        if named := _members_named(team, name):
+        if named := members_named(team.members.all(), name):
             return named[0]
         person = Person(name=name)
         person.set_unusable_password()
         person.save()
-        role = role or (Role.MEMBER if team.members.exists() else Role.OWNER)
+        named_owners = team.members.filter(role=Role.OWNER).exclude(person__name=UNNAMED)
+        role = role or (Role.MEMBER if named_owners.exists() else Role.OWNER)
         return add_member(team=team, person=person, role=role, actor=actor)
 
 
@@ -80,14 +82,18 @@ def add_member(*, team: Team, person: Person, role: str, actor: Actor) -> Member
 def require_free_name(team: Team, person: Person) -> None:
     """A decision is signed with a name, so no two members may share one. Call it in a transaction."""
     lock_row(Team, team.id)
-    if any(member.person_id != person.id for member in _members_named(team, person.name)):
+    if any(member.person_id != person.id for member in members_named(team.members.all(), person.name)):
         raise BadInput(f"{team.name} already has a member named {person.name}.", field="name")
 
 
-def _members_named(team: Team, name: str) -> list[Member]:
+def members_named(among: QuerySet[Member], name: str) -> list[Member]:
     # Not `iexact`: SQLite knows the letter case of ASCII only.
-    members = team.members.select_related("person")
-    return [member for member in members if member.person.name.casefold() == name.casefold()]
+    members = among.select_related("person", "team").order_by("team__created_at")
+    return [member for member in members if member.person.name.casefold() == name.strip().casefold()]
+
+
+def invitations_for(team: Team, name: str) -> list[str]:
+    return [one.id for one in team.invitations.all() if one.name.casefold() == name.casefold()]
 
 
 def require_name(member: Member) -> None:
@@ -99,24 +105,26 @@ def change_role(*, team: Team, member_id: str, role: str, actor: Actor) -> Membe
     if role not in Role.values:
         raise BadInput(f"must be one of {', '.join(Role.values)}", field="role")
     with write():
-        member = _lock_member(team, member_id, stays_owner=role == Role.OWNER)
-        member.role = role
-        member.save(update_fields=["role"])
-        _log(member, actor, "member.role_changed")
+        member = _lock_member(team, member_id, actor, stays_owner=role == Role.OWNER)
+        if member.role != role:
+            member.role = role
+            member.save(update_fields=["role"])
+            _log(member, actor, "member.role_changed")
     return member
 
 
 def remove_member(*, team: Team, member_id: str, actor: Actor) -> Member:
     """What they decided or did stays, under their name. An account with no team left goes too."""
     with write():
-        member = _lock_member(team, member_id, stays_owner=False)
+        member = _lock_member(team, member_id, actor, stays_owner=False)
         _log(member, actor, "member.removed")
+        _cancel(team.invitations.filter(id__in=invitations_for(team, member.name)), actor)
         team.members.filter(id=member.id).delete()
         Person.objects.filter(id=member.person_id, memberships=None).delete()
     return member
 
 
-def _lock_member(team: Team, member_id: str, *, stays_owner: bool) -> Member:
+def _lock_member(team: Team, member_id: str, actor: Actor, *, stays_owner: bool) -> Member:
     lock_row(Team, team.id)
     member = team.members.select_related("person").filter(id=member_id).first()
     if member is None:
@@ -125,8 +133,14 @@ def _lock_member(team: Team, member_id: str, *, stays_owner: bool) -> Member:
         if member.is_owner and team.members.filter(role=Role.OWNER).count() == 1:
             raise Conflict("A team needs an owner. Make someone else an owner first.")
         # Or an owner could step down and come back through an invitation of their own.
-        team.invitations.filter(invited_by=member).delete()
+        _cancel(team.invitations.filter(invited_by=member), actor)
     return member
+
+
+def _cancel(invitations: QuerySet[Invitation], actor: Actor) -> None:
+    for one in invitations:
+        log_event(team_id=one.team_id, actor=actor, action="invitation.withdrawn", name=one.name)
+    invitations.delete()
 
 
 def _log(member: Member, actor: Actor, action: str) -> None:

@@ -1,5 +1,7 @@
 """A team's members and invitations."""
 
+from collections.abc import Collection
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -47,17 +49,20 @@ def withdraw(request: HttpRequest, member: Member, invitation_id: str) -> HttpRe
 @member_view("owner")
 def change_role(request: HttpRequest, member: Member, member_id: str) -> HttpResponse:
     role = request.POST.get("role", "")
+    waiting = _invited(member)
     changed = members.change_role(
         team=member.team, member_id=member_id, role=role, actor=Actor.of_member(member)
     )
-    return _done(request, f"{changed.name} now has the {role} role.")
+    return _done(request, f"{changed.name} now has the {role} role.", waiting - _invited(member))
 
 
 @require_POST
 @member_view("owner")
 def remove(request: HttpRequest, member: Member, member_id: str) -> HttpResponse:
+    waiting = _invited(member)
     removed = members.remove_member(team=member.team, member_id=member_id, actor=Actor.of_member(member))
-    return _done(request, f"{removed.name} has left the team. Revoke any API key that they knew.")
+    said = f"{removed.name} has left the team. Revoke any API key that they knew."
+    return _done(request, said, waiting - _invited(member))
 
 
 @require_POST
@@ -67,6 +72,15 @@ def rename(request: HttpRequest, member: Member) -> HttpResponse:
     return _done(request, "The team is renamed.")
 
 
-def _done(request: HttpRequest, message: str) -> HttpResponse:
+def _invited(member: Member) -> set[str]:
+    return set(invitations.open_invitations().filter(team=member.team).values_list("name", flat=True))
+
+
+def _done(request: HttpRequest, message: str, uninvited: Collection[str] = ()) -> HttpResponse:
     messages.success(request, message)
+    if uninvited:
+        names = ", ".join(sorted(uninvited))
+        messages.warning(
+            request, f"That cancelled the invitations for {names}. An owner can invite them again."
+        )
     return redirect("teams:people")

@@ -94,8 +94,28 @@ def test_the_last_owner_stays_and_a_removed_member_is_out_at_once(signed_in, own
 def test_a_former_owners_invitations_lapse(signed_in, team):
     other = ensure_member(team=team, name="Second owner", actor=OPERATOR, role="owner")
     url = invitation_url(invite(by=other, name="Friend", role="owner"))
-    signed_in.post(f"/team/members/{other.id}/role", {"role": "member"})
+    page = signed_in.post(f"/team/members/{other.id}/role", {"role": "member"}, follow=True)
+    assert "cancelled the invitations for Friend" in page.text
     assert Client().get(url).status_code == 404
+
+
+def test_a_new_password_ends_unused_sign_in_links(colleague, team):
+    url = create_sign_in_link(member=team.members.get(role="viewer"), actor=OPERATOR)
+    colleague.post("/account", {**ACCOUNT, "password": "", "current_password": PASSWORD})
+    assert Client().get(url).status_code == 200
+    colleague.post(
+        "/account", {**ACCOUNT, "password": "four other plain words", "current_password": PASSWORD}
+    )
+    assert Client().post(url).status_code == 404
+
+
+def test_no_spare_invitation_lets_a_removed_person_back_in(signed_in, owner, colleague, team):
+    first, again = (invite(by=owner, name=name, role="member") for name in ("Colleague", "colleague"))
+    assert first == again
+    with pytest.raises(Conflict, match="already invited as member"):
+        invite(by=owner, name="Colleague", role="owner")
+    signed_in.post(f"/team/members/{team.members.get(role='viewer').id}/remove")
+    assert Client().post(invitation_url(first), ACCOUNT).status_code == 404
 
 
 def test_a_key_is_shown_once_with_its_scopes(signed_in):

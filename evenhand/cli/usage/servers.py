@@ -46,11 +46,11 @@ def mcp(**given: Any) -> None:
 @evenhand.command()
 @click.argument("name", required=False)
 @click.option("--role", type=click.Choice(["owner", "member", "viewer"]), help="For a new member.")
-@team_option
+@click.option("--team", "team_name", metavar="NAME", help="Default: the team that NAME is in, or the first.")
 def login(**given: Any) -> None:
     """Print a member's one-time sign-in link.
 
-    A new NAME joins the team: the first as its owner, others as members.
+    A NAME that no team has joins one: the first as its owner, others as members.
     With no NAME, the link is the first owner's, who gives a name on first signing something.
     """
     run("evenhand.cli.commands.team:login", **given)

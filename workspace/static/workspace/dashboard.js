@@ -13,7 +13,7 @@ function isInUse() {
 
 async function refresh() {
   // A redirect means that the session has ended.
-  const response = await fetch(location.href, { redirect: "error" });
+  const response = await fetch(location.href, { redirect: "error", headers: TEAM_HEADERS });
   if (!response.ok) throw new Error(response.statusText);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live");
   if (fresh.textContent !== list.textContent && !isInUse()) list.replaceChildren(...fresh.childNodes);
