@@ -43,8 +43,8 @@ def action_in_words(action: str) -> str:
     return _words(action).replace("sign in", "sign-in").capitalize()
 
 
-def describe_events(team: Team, events: Sequence[AuditEvent]) -> list[Entry]:
-    names = _names(team, events)
+def describe_events(events: Sequence[AuditEvent]) -> list[Entry]:
+    names = _names(events)
     return [Entry(one, action_in_words(one.action), list(_details(one, names))) for one in events]
 
 
@@ -60,7 +60,7 @@ def matching_events(
     found = [
         entry.event.id
         for batch in batches(events.iterator())
-        for entry in describe_events(team, batch)
+        for entry in describe_events(batch)
         if all(word in _searched(entry) for word in words)
     ]
     # Written out, since there may be more of them than SQLite takes parameters.
@@ -97,7 +97,7 @@ def _text(value: Value, names: dict[str, str]) -> str:
         return shown + (f" and {len(value) - _SHOWN_OF_A_LIST} more" if value[_SHOWN_OF_A_LIST:] else "")
     text = str(value)
     if _ID.fullmatch(text):
-        return names.get(text, f"one since deleted (…{text[-4:]})")
+        return names.get(text, f"since deleted ({text})")
     return text
 
 
@@ -119,19 +119,15 @@ def _models() -> dict[str, type[Model]]:
     return {one.__name__.lower(): one for one in ours} | {"key": ApiKey}
 
 
-def _names(team: Team, events: Sequence[AuditEvent]) -> dict[str, str]:
+def _names(events: Sequence[AuditEvent]) -> dict[str, str]:
     """What to call each thing that the events name: one query for each kind."""
     wanted = defaultdict(set)
     for kind, id in (one for event in events for one in _ids(event)):
         wanted[kind].add(id)
-    names = {}
-    for event in team.events.filter(action__endswith=".deleted"):
-        id, name = event.data.get(f"{event.action.partition('.')[0]}_id"), event.data.get("name")
-        if id and name:
-            names[id] = name
+    names: dict[str, str] = {}
     for kind, ids in wanted.items():
         if model := _models().get(kind):
-            names = dict(_named_rows(model, ids)) | names
+            names.update(_named_rows(model, ids))
         else:
             names |= {id: id for id in ids}
     return names

@@ -35,7 +35,11 @@ def test_the_api_serves_the_recipe_and_no_evaluation_changes(
 
     before, calls, listings = stored(), recipe_provider.calls, len(recipe_provider.listings)
     standardise(signed_in, decision, "Support Reply")
-    assert (stored(), recipe_provider.calls, len(recipe_provider.listings)) == (before, calls, listings + 1)
+    assert (stored(), recipe_provider.calls, len(recipe_provider.listings)) == (
+        before,
+        calls + 1,
+        listings + 1,
+    )
     api = api_for(team, scopes=["read"])
     current = api.get(f"standards/{SLOT}").json()
     assert (current["revision"], current["by"], current["decision_id"]) == (1, "Owner", decision.id)

@@ -15,7 +15,7 @@ def entries(client, **filters):
     return [" ".join(one.text_content().split()) for one in items]
 
 
-def test_events_name_their_key_and_study_even_once_those_are_gone(signed_in, owner, team, make_study):
+def test_events_name_their_key_and_study_until_it_is_deleted(signed_in, owner, team, make_study):
     secret, study = create_key(team=team, actor=OPERATOR, name="Nightly"), make_study(rows(1), "Refunds")
     revoke_key(team=team, key_id=find_key(secret).id, actor=Actor.of_member(owner))
     assert entries(signed_in)[0] == f"Key revoked by Owner Key Nightly, ending {secret[-4:]}"
@@ -23,8 +23,10 @@ def test_events_name_their_key_and_study_even_once_those_are_gone(signed_in, own
     log_event(team_id=team.id, actor=OPERATOR, action="thing.newly_done", **unknown)
     said = "Thing newly done by command line Study Refunds Rows 3 Kinds a, b Is late yes"
     assert entries(signed_in)[0] == said
+    study_id = study.id
     delete_study(study=study, actor=Actor.of_member(owner))
-    assert entries(signed_in)[:2] == ["Study deleted by Owner Study Refunds", said]
+    gone = f"since deleted ({study_id})"
+    assert entries(signed_in)[:2] == [f"Study deleted by Owner Study {gone}", said.replace("Refunds", gone)]
     assert "Question 0" not in signed_in.get("/team/audit.csv").getvalue().decode()
 
 

@@ -83,11 +83,7 @@ def test_a_study_is_described_confirmed_removed_and_logged(signed_in, full_study
     connection.check_constraints()
     assert table_sizes() == before
     event = AuditEvent.objects.latest("id")
-    assert (event.action, event.actor_name, event.data) == (
-        "study.deleted",
-        "Owner",
-        {"study_id": study.id, "name": study.name},
-    )
+    assert (event.action, event.actor_name, event.data) == ("study.deleted", "Owner", {"study_id": study.id})
     assert CANARY not in str(list(AuditEvent.objects.values()))
 
 

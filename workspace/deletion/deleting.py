@@ -58,9 +58,7 @@ def delete_study(*, study: Study, actor: Actor) -> Losses:
             study.rounds.update(staging=True, closed_at=timezone.now(), closed_as="early")
             name = f"{BEING_DELETED} ({study.id})"
             Study.objects.filter(id=study.id).update(name=name, dataset_version=0, staging=True)
-            log_event(
-                team_id=study.team_id, actor=actor, action="study.deleted", study_id=study.id, name=study.name
-            )
+            log_event(team_id=study.team_id, actor=actor, action="study.deleted", study_id=study.id)
         # Links go before the rest, so that a reviewer never opens a round that is half gone.
         of_links = {Link, *belongings(Link)}
         _delete(rows for model, rows in rows_of(study).items() if model in of_links)
