@@ -6,6 +6,7 @@ from typing import Annotated
 from django.core.files.uploadedfile import UploadedFile
 from pydantic import Field, PlainValidator, WithJsonSchema
 
+from core import limits
 from core.schema import Input, Text
 from evaluations.readers import ReadOptions, Source
 
@@ -16,24 +17,34 @@ def _as_source(value: object) -> Source:
     return Source(value.name or "file", value.file)
 
 
-File = Annotated[Source, PlainValidator(_as_source), WithJsonSchema({"type": "string", "format": "binary"})]
+_BINARY = WithJsonSchema({"type": "string", "format": "binary"})
+File = Annotated[Source, PlainValidator(_as_source), _BINARY]
+
+# Generated clients send one file, so the schema is that of one.
+Files = Annotated[list[File], Field(max_length=limits.FILES_AT_ONCE), _BINARY]
 
 
 class Upload(Input):
     """The base of every body that is sent as a multipart form."""
 
-    file: File
-
 
 class TableFile(Upload):
     """A file of rows, and how to read it."""
 
-    file: File = Field(description="CSV, TSV, XLSX, JSON or JSON Lines.")
+    file: Files = Field(description="CSV, TSV, XLSX, JSON, JSON Lines, Parquet or Arrow. Repeatable.")
     encoding: Text | None = Field(None, description="Such as `windows-1252`. Default: UTF-8.")
     sheet: Text | None = Field(None, description="A workbook's sheet, by name.")
-    map: list[Text] = Field([], description="Fits another header, as in `input=Question`. Repeatable.")
+    map: list[Text] = Field(
+        [], description="Fits a header or a path, as in `output=result.answer`. Repeatable."
+    )
+    header_row: int | None = Field(None, ge=1, strict=False, description="From 1. Default: it is found.")
 
     def options(self, candidates: Sequence[str] = (), media: Sequence[str] = ()) -> ReadOptions:
         return ReadOptions.from_text(
-            encoding=self.encoding, sheet=self.sheet, candidates=candidates, map=self.map, media=media
+            encoding=self.encoding,
+            sheet=self.sheet,
+            candidates=candidates,
+            map=self.map,
+            media=media,
+            header_row=self.header_row,
         )

@@ -8,11 +8,11 @@ from api.bodies import Rows
 from api.endpoint import Call, get, post
 from api.lookups import TeamStudy
 from api.paging import Page, Paging, page_of
-from api.uploads import File, TableFile
+from api.uploads import Files, TableFile
 from core import limits
 from core.schema import Input, Name, Text
 from evaluations.models import Case, Study
-from evaluations.readers import Batch, ReadOptions, outputs_from_rows, read_outputs
+from evaluations.readers import Batch, ReadOptions, outputs_from_rows, read_all
 from evaluations.scoring.results import CaseResult
 from evaluations.selectors import case_results, latest_evaluation
 from workspace.data_changes import earlier_roles
@@ -37,14 +37,14 @@ class CaseRows(Input):
     no `candidate`, and a field for each candidate's output. An image or a recording is a `data:` URI, a
     chat message's part, or the value of an upload."""
     candidates: list[Name] = Field([], description="Which fields of wide rows to take, if more than two.")
-    map: dict[Text, Text] = Field({}, description='Fits other names, as in `{"input": "Question"}`.')
+    map: dict[Text, Text] = Field({}, description='Fits names or paths: `{"output": "result.answer"}`.')
     replace: bool = Field(False, description=REPLACE)
 
 
 class CaseFile(TableFile):
-    file: File = Field(description="CSV, TSV, XLSX, JSON or JSON Lines, or a ZIP of one with its media.")
+    file: Files = Field(description="A table, a ZIP of one with its media, or an export. Repeatable.")
     media: list[Text] = Field([], description="The columns that name a ZIP's files. Default: any that do.")
-    candidates: list[Text] = Field([], description="Which wide columns to take, if more than two: `A,B,C`.")
+    candidates: list[Text] = Field([], description="Those to take, as `A,B,C`, or a name for a lone one.")
     replace: bool = Field(False, strict=False, description=REPLACE)
 
 
@@ -92,6 +92,6 @@ def _read(study: Study, body: CaseRows | CaseFile) -> Batch:
     earlier = earlier_roles(study)
     if isinstance(body, CaseFile):
         options = body.options(body.candidates, body.media)
-        return read_outputs(body.file, replace(options, earlier_roles=earlier))
+        return read_all(body.file, replace(options, earlier_roles=earlier))
     options = ReadOptions(candidates=tuple(body.candidates), columns=body.map, earlier_roles=earlier)
     return outputs_from_rows(body.rows, options)

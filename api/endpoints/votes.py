@@ -7,7 +7,7 @@ from api.endpoint import Call, post
 from api.lookups import TeamStudy
 from api.uploads import TableFile
 from core.schema import Input, Name
-from evaluations.readers import read_votes, votes_from_rows
+from evaluations.readers import read_all, votes_from_rows
 from workspace.imports import ImportSummary, import_into
 
 ORDER = 50
@@ -29,7 +29,7 @@ def import_votes(call: Call, study: TeamStudy, body: VoteRows | TableFile) -> Im
     Each import is one review in the report, marked as imported. The same votes again change nothing.
     """
     if isinstance(body, TableFile):
-        batch = read_votes(body.file, body.options())
+        batch = read_all(body.file, body.options(), votes=True)
     else:
         batch = votes_from_rows(body.votes, body.name)
     return import_into(study=study, batch=batch, actor=call.actor)

@@ -56,7 +56,13 @@ class Attachments:
     """Text is taken for a file's name only where the user said so: with `media`, or by packing a ZIP."""
 
     def __init__(
-        self, table: Table, layout: Layout, options: ReadOptions, files: Folder | Packed | None
+        self,
+        table: Table,
+        layout: Layout,
+        options: ReadOptions,
+        files: Folder | Packed | None,
+        *,
+        is_long: bool,
     ) -> None:
         if options.media and files is None:
             raise Fault("cannot name files, as none came with it. Send a ZIP of the table and its media")
@@ -64,7 +70,9 @@ class Attachments:
         self.cited: dict[Media, tuple[int, str]] = {}
         self._table, self._files = table, files
         self._is_packed = isinstance(files, Packed) and not options.media
-        self._named, self._joined = _media_columns(layout, options)
+        self._named, self._joined = _media_columns(
+            layout, options, is_long=is_long or "candidate" in layout.known
+        )
         self._input_at = layout.position("input")
         headers = ["" if at in self._joined else header for at, header in enumerate(layout.headers)]
         self.layout = Layout(headers, layout.known)
@@ -183,9 +191,8 @@ def _json_with_media(text: str) -> Any:
     return None
 
 
-def _media_columns(layout: Layout, options: ReadOptions) -> tuple[set[int], list[int]]:
+def _media_columns(layout: Layout, options: ReadOptions, *, is_long: bool) -> tuple[set[int], list[int]]:
     """The positions that `options.media` names, and those of them that join the input."""
-    is_long = "candidate" in layout.known
     values: dict[str, int] = {
         name: layout.known[name] for name in ("input", "reference", "output") if name in layout.known
     }

@@ -69,7 +69,8 @@ class Cases:
         if case is None:
             case = self._cases[case_id] = _Case(case_id)
         # Only text is compared directly, since Python takes 1, 1.0 and true for equal.
-        if (type(given) is not str or given != case.input) and not cells.is_blank(given):
+        is_new = type(given) is not str or given != case.input
+        if is_new and (isinstance(given, float) or not cells.is_blank(given)):
             case.input = self._agree(case, given, case.input, case.input_row, self._input)
             case.input_row = case.input_row or number
         if (type(reference) is not str or reference != case.reference) and not cells.is_blank(reference):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar
 
@@ -37,7 +38,10 @@ def too_deep(column: str | None = None) -> OverLimit:
 
 
 def is_blank(cell: object) -> bool:
-    return (not cell or cell.isspace()) if isinstance(cell, str) else (cell is ABSENT or cell is None)
+    """pandas writes NaN for whatever is missing."""
+    if isinstance(cell, str):
+        return not cell or cell.isspace()
+    return cell is ABSENT or cell is None or (isinstance(cell, float) and math.isnan(cell))
 
 
 def checked_text(text: str, column: str | None = None) -> str:
@@ -94,7 +98,12 @@ def name(cell: object, column: str) -> str | None:
     text = label(cell, column, limits.NAME_CHARACTERS)
     if text and _CONTROL.search(text):
         raise Fault(f"the name {quote(text)} holds a line break or a control character", column)
-    return text
+    return text and composed(text)
+
+
+def composed(name: str) -> str:
+    """An accent may be stored with its letter or after it, and nobody can see which."""
+    return unicodedata.normalize("NFC", name.strip())
 
 
 def check_candidate_count(count: int) -> None:

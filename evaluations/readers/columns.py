@@ -1,5 +1,6 @@
 """Which of a file's columns means what."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,11 +12,25 @@ DETAIL_COLUMNS = ("evidence", "facts", "imported_scores")
 OUTPUT_COLUMNS = ("candidate", "output", "error", *NUMBER_COLUMNS, *DETAIL_COLUMNS)
 
 _LONGEST_HEADER = 1_000
+_MOST_STEPS = 64
+_BRACKETED = re.compile(r"\[(-?[0-9]+)\]")
 
 
 def fold(text: str) -> str:
     """The form in which headers and choices are compared: `Cost USD` is `cost_usd`."""
     return "_".join(text[:_LONGEST_HEADER].casefold().replace("-", " ").split())
+
+
+def detail_of(header: str) -> tuple[str, str] | None:
+    """`("facts", "steps")` for `facts.steps`."""
+    kind, _, name = header.partition(".")
+    return (fold(kind), name.strip()) if name.strip() and fold(kind) in DETAIL_COLUMNS else None
+
+
+def path_starts(path: str) -> list[tuple[str, list[str]]]:
+    """Each way to read a path as a header and the steps below it, the longest header first."""
+    steps = _BRACKETED.sub(r".\1", path.strip()).split(".", _MOST_STEPS)
+    return [(path, []), *((".".join(steps[:end]), steps[end:]) for end in range(len(steps) - 1, 0, -1))]
 
 
 @dataclass(frozen=True)
@@ -33,11 +48,21 @@ class Vocabulary:
         own = {name: name for name in self.names if name not in given.values()}
         return own | given
 
+    def headers(self, renamed: Mapping[str, str]) -> dict[str, set[str]]:
+        """From each name, the user's own too, to the folded headers that it could be read from."""
+        given = {fold(name): {fold(start) for start, _ in path_starts(to)} for name, to in renamed.items()}
+        taken = set(map(fold, renamed.values()))
+        return {name: {name} for name in self.names if name not in taken} | given
+
+    def anchor_headers(self, renamed: Mapping[str, str]) -> set[str]:
+        headers = self.headers(renamed)
+        return {header for name in self.anchors for header in headers.get(name, ())}
+
     def likeness(self, cells: Sequence[str], renamed: Mapping[str, str]) -> int:
-        """How many known names a row holds, or 0 if it cannot be a header."""
+        """How many known names a row holds, a mapped one counting twice, or 0 if it cannot be a header."""
         folded = {fold(cell) for cell in cells}
-        found = {name for name, header in self.spellings(renamed).items() if header in folded}
-        return 0 if found.isdisjoint(self.anchors) else len(found)
+        found = {name for name, headers in self.headers(renamed).items() if not headers.isdisjoint(folded)}
+        return 0 if found.isdisjoint(self.anchors) else len(found) + len(found & set(map(fold, renamed)))
 
 
 OUTPUTS = Vocabulary((*CASE_COLUMNS, *OUTPUT_COLUMNS), anchors=("id", "input"))

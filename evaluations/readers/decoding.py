@@ -19,6 +19,7 @@ def check_size(source: Source, most_bytes: int) -> None:
 
 def text_chunks(source: Source, encoding: str | None = None) -> Iterator[str]:
     """The text from its start. A byte order mark overrules `encoding`."""
+    encoding = None if source.is_json_lines else encoding
     label = encoding or "utf-8"
     if not label.isascii() or webencodings.lookup(label) is None:
         raise Fault(f"--encoding {quote(label)} is not known. Try utf-8, windows-1252 or shift_jis")

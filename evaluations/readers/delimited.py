@@ -33,7 +33,7 @@ def delimited_table(
     # The module has one limit for the whole process, and its default is below a long output.
     csv.field_size_limit(limits.CELL_CHARACTERS)
     lines = text_lines(text_chunks(source, options.encoding))
-    head = list(islice(lines, SAMPLE_ROWS))
+    head = list(islice(lines, SAMPLE_ROWS + min(options.header_row or 0, limits.COLUMNS)))
     separators = _SEPARATORS
     if head and (declared := _SEP_LINE.fullmatch(head[0])):
         separators = declared[1]
@@ -42,7 +42,7 @@ def delimited_table(
         raise Fault("is not UTF-8 text. Save it as UTF-8, or name its encoding, as in --encoding utf-16le")
     trials = [_try_separator(head, separator, vocabulary, options) for separator in separators]
     _, dialect = max(trials, key=lambda trial: (trial[0].likeness, -trial[0].position, trial[0].filled))
-    table = grid_table(_rows(chain(head, lines), dialect, problems), vocabulary, options.columns, problems)
+    table = grid_table(_rows(chain(head, lines), dialect, problems), vocabulary, options, problems)
     table.separator = dialect.separator
     return table
 

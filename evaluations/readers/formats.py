@@ -1,6 +1,8 @@
 """Telling a file's format. Every table comes through `open_table`, so a new format is one more branch."""
 
 import re
+from dataclasses import replace
+from functools import partial
 
 from core import limits
 from evaluations.readers.columns import Vocabulary
@@ -11,15 +13,14 @@ from evaluations.readers.problems import Fault, Problems
 from evaluations.readers.records import records_table
 from evaluations.readers.rows import ReadOptions, Source
 from evaluations.readers.table import Table
+from evaluations.readers.wrapped_json import Wrapper
 
 _ZIP = b"PK\x03\x04"
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "is an XLS workbook, or has a password. Save it as XLSX, without one, or as CSV",
-    b"\x1f\x8b": "is compressed with gzip. Unpack it first",
-    b"%PDF-": "is a PDF. Give a CSV, TSV, XLSX, JSON or JSON Lines file",
-    b"PAR1\x15": "is a Parquet file. Give a CSV, TSV, XLSX, JSON or JSON Lines file",
+    b"%PDF-": "is a PDF. Give a CSV, TSV, XLSX, JSON, JSON Lines or Parquet file",
 }
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
@@ -37,9 +38,12 @@ def open_table(source: Source, options: ReadOptions, vocabulary: Vocabulary) -> 
         for signature, cause in _OTHER_FILES.items():
             if start.startswith(signature):
                 raise Fault(cause)
-        text = next(text_chunks(source, options.encoding), "")
-        if source.name.lower().endswith(_JSON_SUFFIXES) or _JSON_START.match(text):
-            return records_table(
-                source.name, lambda: json_records(text_chunks(source, options.encoding), problems)
-            )
-        return delimited_table(source, options, vocabulary, problems)
+        chunks = partial(text_chunks, source, options.encoding)
+        name = source.name.lower().removesuffix(".gz")
+        is_lines = source.is_json_lines or name.endswith(_LINES_SUFFIXES)
+        if not (is_lines or name.endswith(".json") or _JSON_START.match(next(chunks(), ""))):
+            return delimited_table(source, options, vocabulary, problems)
+        wrapper = Wrapper(chunks, vocabulary.anchor_headers(options.columns), problems)
+        if is_lines or not (unwrapped := wrapper.unwrapped()):
+            return records_table(source.name, lambda: json_records(chunks(), problems))
+        return replace(records_table(source.name, unwrapped.read), notes=unwrapped.notes)

@@ -88,6 +88,13 @@ class JsonStream:
                     self._at = end
                     return value
 
+    def key(self) -> str:
+        """Of an object's next member."""
+        key = self.value()
+        if not (isinstance(key, str) and self.take(":")):
+            raise self.invalid("expecting a key in quotes, and ':'")
+        return key
+
     def members(self, closer: str) -> Iterator[int]:
         """Counts the members of an open list or object, for the caller to read one at each step."""
         count = 0

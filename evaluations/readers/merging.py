@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from core import limits
 from core.values import as_text
-from evaluations.readers.cells import check_candidate_count, distinct_tags
+from evaluations.readers.candidates import look_alike_note
+from evaluations.readers.cells import check_candidate_count, composed, distinct_tags
 from evaluations.readers.grid import too_many_rows
 from evaluations.readers.problems import Fault, Problems, quote, quote_all
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
@@ -41,8 +42,10 @@ def merged(batches: Sequence[Batch], wanted: Sequence[str]) -> Batch:
     whole.cases, whole.outputs = list(cases.values()), list(outputs.values())
     with Problems(whole.name).at():
         if wanted:
-            _keep_only(whole, wanted)
+            _keep_only(whole, [composed(name) for name in wanted])
         check_candidate_count(len({output.candidate for output in whole.outputs}))
+    alike = look_alike_note(dict.fromkeys(output.candidate for output in whole.outputs))
+    whole.notes += [note for note in alike if not any(said.endswith(note) for said in whole.notes)]
     return whole
 
 

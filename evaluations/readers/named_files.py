@@ -16,7 +16,7 @@ from evaluations.readers.decoding import check_size
 from evaluations.readers.problems import Fault, OverLimit, Problems, quote_all
 from evaluations.readers.rows import Source
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet", ".arrow", ".feather")
 _OFFICE_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "mimetype"}
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _OUTSIDE = "is outside the table's folder. Put it in that folder, or in one below"
@@ -111,11 +111,11 @@ class Packed:
         tables = [
             name
             for name in self._entries
-            if name.lower().endswith(_TABLE_SUFFIXES)
+            if name.lower().removesuffix(".gz").endswith(TABLE_SUFFIXES)
             and not PureWindowsPath(name).name.startswith((".", "~$"))
         ]
         if not tables:
-            raise Fault("is a ZIP with no CSV, TSV, XLSX, JSON or JSON Lines file in it")
+            raise Fault("is a ZIP with no CSV, TSV, XLSX, JSON, JSON Lines, Parquet or Arrow file in it")
         top = min(name.count("/") for name in tables)
         tables = [name for name in tables if name.count("/") == top]
         if len(tables) > 1:

@@ -10,7 +10,8 @@ from evaluations.readers.problems import Fault, quote
 _LARGEST = 2**63 - 1
 _SAFE_DIGITS = len(str(_LARGEST))
 _LONGEST_TEXT = 100
-_NOT_MEASURED = frozenset({"n/a", "#n/a", "na", "null", "none", "-", "–", "—"})
+_NOT_MEASURED = frozenset({"n/a", "#n/a", "na", "nan", "<na>", "null", "none", "-", "–", "—"})
+_TRUTHS = ("false", "true")
 _UNIT = re.compile(r"^(?:US)?\$\s*|\s*(?:\$|USD|ms)$")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _FORMS = {
@@ -47,6 +48,18 @@ class Numbers:
         if number is not None and number != int(number):
             raise Fault(f"{quote(cell)} is not a whole number", column)
         return None if number is None else int(number)
+
+    def signed(self, cell: object, column: str) -> float | None:
+        """A fact or a score, which may be negative, or true or false."""
+        if isinstance(cell, bool | str) and str(cell).strip().lower() in _TRUTHS:
+            return _TRUTHS.index(str(cell).strip().lower())
+        number = cell.strip() if isinstance(cell, str) else cell
+        if isinstance(number, str) and number[:1] in ("-", "−") and number[1:2] not in ("", "-", "−"):
+            size = self._read(number[1:], column, whole=False)
+            return size and -size
+        if isinstance(number, int | float) and -_LARGEST <= number < 0:
+            return number + 0
+        return self._read(cell, column, whole=False)
 
     def _read(self, cell: object, column: str, *, whole: bool) -> float | None:
         if is_blank(cell) or (isinstance(cell, str) and cell.strip().lower() in _NOT_MEASURED):

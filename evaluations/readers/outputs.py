@@ -1,13 +1,14 @@
 """Cases and outputs from a long or a wide table."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from core import limits
 from core.values import Value, as_text
 from evaluations.readers import cells
 from evaluations.readers.attachments import Attachments
+from evaluations.readers.candidates import could_be_candidate, look_alike_note
 from evaluations.readers.cases import Cases
 from evaluations.readers.columns import (
     CASE_COLUMNS,
@@ -16,13 +17,16 @@ from evaluations.readers.columns import (
     OUTPUT_COLUMNS,
     OUTPUTS,
     Layout,
+    detail_of,
     find_layout,
     fold,
     repeated_header,
     with_earlier_roles,
 )
+from evaluations.readers.details import Details, detail_columns
 from evaluations.readers.named_files import Folder, Packed
 from evaluations.readers.numbers import Numbers
+from evaluations.readers.paths import with_paths
 from evaluations.readers.problems import Fault, OverLimit, quote, quote_all
 from evaluations.readers.rows import Batch, OutputRow, ReadOptions
 from evaluations.readers.table import ABSENT, Table
@@ -30,22 +34,37 @@ from evaluations.readers.table import ABSENT, Table
 NULL_OUTPUT = "The output is null."
 _UNNAMED_CANDIDATES = 2
 _NO_USAGE = [None] * 4
-_IF_LONG = (
-    "If each row holds one output, add a 'candidate' column, "
-    "or say which column names the candidate, as in --map candidate=model"
-)
+_IF_SEVERAL = "If a column names the candidates, say which, as in --map candidate=model"
+_IF_LONG = f"If only 'output' holds outputs, name their candidate with --candidates NAME. {_IF_SEVERAL}"
 
 
-def collect_outputs(table: Table, options: ReadOptions, files: Folder | Packed | None = None) -> Batch:
+def collect_outputs(
+    table: Table, options: ReadOptions, files: Folder | Packed | None = None, stem: str = "output"
+) -> Batch:
+    """`stem` names the candidate of a table that has an `output` column and names none."""
     problems = table.problems
-    wanted = tuple(dict.fromkeys(name.strip() for name in options.candidates))
     with problems.at():
         renamed = with_earlier_roles(table.headers, options.columns, options.earlier_roles)
-        layout = find_layout(table.headers, OUTPUTS, renamed)
+        table, known, named = with_paths(table, OUTPUTS, renamed)
+        layout = find_layout(table.headers, OUTPUTS, known)
+        named = [name for name in named if not detail_of(name)]
+        if named and ("candidate" in layout.known or layout.known.keys().isdisjoint(OUTPUTS.anchors)):
+            OUTPUTS.spellings(dict.fromkeys(named, ""))  # Refuses them, as misspelt names of columns.
         if layout.known.keys().isdisjoint(OUTPUTS.anchors):
             raise layout.missing("'input' or 'id'", "input")
-        attachments = Attachments(table, layout, options, files)
-        shape = (_Long if "candidate" in layout.known else _Wide)(table, attachments.layout, wanted)
+        wanted = tuple(dict.fromkeys(map(cells.composed, options.candidates or named)))
+        lone = (
+            None if named else _lone_candidate(layout, options, stem, is_mapped="output" in map(fold, known))
+        )
+        attachments = Attachments(
+            table, layout, replace(options, candidates=wanted), files, is_long=bool(lone)
+        )
+        shape: _Long | _Wide
+        if lone or "candidate" in layout.known:
+            shape = _Long(table, attachments.layout, () if lone else wanted, lone)
+        else:
+            shape = _Wide(table, attachments.layout, wanted)
+    table.refuse_unsaved(shape.positions)
     for number, row in table.rows:
         try:
             attachments.take(number, row, shape.value_positions(row))
@@ -73,8 +92,27 @@ def collect_outputs(table: Table, options: ReadOptions, files: Folder | Packed |
         media=attachments.found,
         cited_media=attachments.cited,
         emptied=shape.cases.emptied(),
-        roles={header: fold(name) for name, header in renamed.items()},
+        roles={header: fold(name) for name, header in known.items()},
     )
+
+
+def _lone_candidate(layout: Layout, options: ReadOptions, stem: str, *, is_mapped: bool) -> str | None:
+    """The candidate of a file that holds one model's outputs."""
+    if "candidate" in layout.known or "output" not in layout.known:
+        return None
+    others = [header for _, header in layout.others() if could_be_candidate(header)]
+    wanted = [cells.composed(name) for name in options.candidates]
+    if not is_mapped and set(wanted) & set(others):
+        return None
+    if options.file_candidate:
+        return cells.name(options.file_candidate, "candidate")
+    if len(wanted) > 1:
+        return None
+    # Two columns and no more are two candidates, whatever they are called.
+    is_pair = len(others) == 1 and layout.known.keys() <= {*CASE_COLUMNS, "output"} and not options.media
+    if is_pair and not (wanted or is_mapped or detail_columns(layout)):
+        return None
+    return cells.name(wanted[0] if wanted else stem, "candidate")
 
 
 def _known_positions(layout: Layout, *names: str) -> list[int]:
@@ -87,9 +125,9 @@ def _check_wanted(wanted: Sequence[str], found: Sequence[str]) -> None:
 
 
 class _Long:
-    """One output to a row."""
+    """One output to a row. `lone` is the candidate of them all, if no column names it."""
 
-    def __init__(self, table: Table, layout: Layout, wanted: Sequence[str]) -> None:
+    def __init__(self, table: Table, layout: Layout, wanted: Sequence[str], lone: str | None) -> None:
         if layout.known.keys().isdisjoint(("output", "error")):
             raise layout.missing("'output'", "output")
         if table.is_grid:
@@ -101,9 +139,14 @@ class _Long:
         self._wanted = wanted
         self._positions = tuple(layout.position(name) for name in ("candidate", "output", "error", "pass"))
         self._header = {name: layout.header(name) for name in OUTPUT_COLUMNS}
-        self._read_candidate = cells.remembered(cells.name, self._header["candidate"])
+        self._read_candidate = cells.remembered(
+            lambda cell, column: lone or cells.name(cell, column), self._header["candidate"]
+        )
+        self._lone = lone
         self._rows: dict[str, dict[tuple[str, int], int]] = {}
         positions = _known_positions(layout, *NUMBER_COLUMNS)
+        positions += [at for (kind, _), at in detail_columns(layout).items() if kind != "evidence"]
+        positions = [table.sources.get(at, at) for at in positions]
         sample = (row[at] for _, row in table.sample for at in positions if at < len(row))
         self._numbers = Numbers(sample, table.separator)
         self._read_pass = cells.remembered(self._pass_number, self._header["pass"])
@@ -115,7 +158,8 @@ class _Long:
         ]
         self._usage = [(read, layout.position(name), layout.header(name)) for name, read in readers]
         self._has_usage = any(name in layout.known for name, _ in readers)
-        self._has_details = not layout.known.keys().isdisjoint(DETAIL_COLUMNS)
+        self._details = Details(layout, self._numbers) or None
+        self.positions = [*layout.known.values(), *detail_columns(layout).values()]
         self._case_values = _known_positions(layout, "input", "reference")
         self._all_values = _known_positions(layout, "input", "reference", "output")
 
@@ -145,23 +189,24 @@ class _Long:
             raise Fault(
                 f"repeats row {seen[key]}: both have {self.cases.describe(case_id)}, the candidate "
                 f"{quote(candidate)} and pass {key[1]}. Remove one, or number repeats in a 'pass' column"
+                + (f". {_IF_SEVERAL}" if self._lone else "")
             )
         seen[key] = number
         error = None if row[error_at] is ABSENT else _error(row[error_at], self._header["error"])
         value, error = (None, error) if error else _outcome(row[output_at], self._header["output"])
         usage = [read(row[at], header) for read, at, header in self._usage] if self._has_usage else _NO_USAGE
-        details = self._details(row) if self._has_details else None
+        details = None if self._details is None else self._details.read(row)
         self.outputs.append(OutputRow._make((case_id, candidate, key[1], value, error, *usage, details)))
 
     def finish(self) -> list[str]:
         _check_wanted(self._wanted, list(self._rows))
-        notes = self._layout.ignored_note()
+        headers = ["" if detail_of(header) else header for header in self._layout.headers]
+        notes = replace(self._layout, headers=headers).ignored_note()
+        if self._lone:
+            notes.insert(0, f"Took the outputs as those of one candidate, {quote(self._lone)}.")
         if self._wanted and (left_out := [name for name in self._rows if name not in self._wanted]):
             notes.append(f"Left out these candidates: {quote_all(left_out)}.")
-        spellings = Counter(fold(name) for name in self._rows)
-        if alike := [name for name in self._rows if spellings[fold(name)] > 1]:
-            notes.append(f"Took these as different candidates, though they look alike: {quote_all(alike)}.")
-        return notes
+        return notes + look_alike_note(self._rows)
 
     def _add_case_alone(self, number: int, row: list[Any]) -> None:
         _, output_at, error_at, _ = self._positions
@@ -176,20 +221,6 @@ class _Long:
             raise Fault(f"is {number}, but passes are numbered from 1 to {limits.PASSES}", column)
         return number or 1
 
-    def _details(self, row: list[Any]) -> dict[str, Value] | None:
-        details: dict[str, Value] = {}
-        for name in DETAIL_COLUMNS:
-            kinds, what = ((str,), "texts") if name == "evidence" else ((int, float), "numbers")
-            cell, column = row[self._layout.position(name)], self._header[name]
-            if cells.is_blank(cell):
-                continue
-            named = cells.checked_value(cell, column)
-            if not isinstance(named, dict) or any(type(item) not in kinds for item in named.values()):
-                raise Fault(f"must be an object of named {what}", column)
-            if named:
-                details[name] = named
-        return details or None
-
 
 class _Wide:
     """One case to a row, and a column for each candidate."""
@@ -203,6 +234,7 @@ class _Wide:
         self.cases = Cases(self._layout, is_grid=table.is_grid)
         self.outputs: list[OutputRow] = []
         self._values = _known_positions(layout, "input", "reference") + [at for at, _ in self._columns]
+        self.positions = [*self._layout.known.values(), *(at for at, _ in self._columns)]
 
     def value_positions(self, row: list[Any]) -> list[int]:
         return self._values
@@ -211,15 +243,20 @@ class _Wide:
         others = self._layout.others()
         names = [header for _, header in others]
         _check_wanted(wanted, names)
-        columns = [(at, header) for at, header in others if not wanted or header in wanted]
+        columns = [
+            (at, header)
+            for at, header in others
+            if (header in wanted if wanted else could_be_candidate(header))
+        ]
         for _, header in columns:
             cells.name(header, header[: limits.NAME_CHARACTERS])
             if names.count(header) > 1:
                 raise repeated_header(self._layout.headers, [at for at, other in others if other == header])
         if not wanted and len(columns) > _UNNAMED_CANDIDATES:
             raise Fault(
-                f"has no 'candidate' column, and {len(names)} columns that could be candidates: "
-                f"{quote_all(names)}. Name those to import with --candidates A,B,C{self._hint}"
+                f"has no 'candidate' column, and {len(columns)} columns that could be candidates: "
+                f"{quote_all(name for _, name in columns)}. "
+                f"Name those to import with --candidates A,B,C{self._hint}"
             )
         cells.check_candidate_count(len(columns))
         return columns
@@ -247,7 +284,7 @@ class _Wide:
         notes = [f"Took these columns as candidates: {quote_all(n for _, n in self._columns)}{self._hint}."]
         if left_out := [column[1] for column in self._layout.others() if column not in self._columns]:
             notes.append(f"Did not import these columns: {quote_all(left_out)}.")
-        return notes
+        return notes + look_alike_note(name for _, name in self._columns)
 
 
 def _outcome(cell: object, column: str) -> tuple[Value, str | None]:
@@ -260,6 +297,6 @@ def _outcome(cell: object, column: str) -> tuple[Value, str | None]:
 
 
 def _error(cell: object, column: str) -> str | None:
-    if not cell:
+    if not cell or cells.is_blank(cell):
         return None
     return cells.label(as_text(cells.checked_value(cell, column)), column, limits.CELL_CHARACTERS)

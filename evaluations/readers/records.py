@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from core import limits
-from evaluations.readers.cells import checked_text
+from evaluations.readers.cells import checked_text, composed
 from evaluations.readers.columns import OUTPUTS, VOTES, fold
 from evaluations.readers.grid import too_many_columns, too_many_rows
 from evaluations.readers.problems import Fault, Problems, quote_all
@@ -53,7 +53,7 @@ class _Columns:
 
     def add(self, keys: Iterable[str]) -> None:
         for key in keys:
-            header = checked_text(key).strip()
+            header = composed(checked_text(key))
             meaning = fold(header) if fold(header) in _KNOWN - {"a", "b"} else header
             self.positions[key] = self._by_meaning.setdefault(meaning, len(self.headers))
             if self.positions[key] == len(self.headers):

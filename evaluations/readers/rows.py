@@ -16,6 +16,8 @@ class Source(NamedTuple):
 
     name: str
     stream: IO[bytes]
+    is_json_lines: bool = False
+    """The rows of another format, written out in UTF-8."""
 
 
 @contextmanager
@@ -31,13 +33,17 @@ class ReadOptions:
     sheet: str | None = None
     candidates: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
-    """From a known name to the file's own header, such as `{"input": "Question"}`."""
+    """From a column's or a candidate's name to a header or a path, as in `{"input": "Question"}`."""
     media: tuple[str, ...] = ()
     """The columns whose cells name image and audio files."""
     folder: Path | None = None
     """Where those files are. Only the command line may give one."""
     earlier_roles: Mapping[str, str] = field(default_factory=dict)
     """The `roles` of the study's earlier files. They hold where this one does not say otherwise."""
+    header_row: int | None = None
+    """As a spreadsheet numbers it. Without it, the header is found."""
+    file_candidate: str | None = None
+    """Set for one of several files: what its `output` column is called, if it names no candidate."""
 
     @classmethod
     def from_text(
@@ -48,12 +54,16 @@ class ReadOptions:
         candidates: Sequence[str] = (),
         map: Sequence[str] = (),
         media: Sequence[str] = (),
+        header_row: int | None = None,
     ) -> "ReadOptions":
         """Options as people type them: lists as `A,B,C`, and each `map` as `input=Question`."""
         if not all("=" in entry for entry in map):
             raise BadInput("write it as NAME=HEADER, such as input=Question", field="map")
         columns = dict(entry.split("=", 1) for entry in map)
-        return cls(encoding, sheet, split_commas(*candidates), columns, split_commas(*media))
+        if len(columns) < len(map):
+            raise BadInput("gives one name twice", field="map")
+        lists = split_commas(*candidates), columns, split_commas(*media)
+        return cls(encoding, sheet, *lists, header_row=header_row)
 
 
 class CaseRow(NamedTuple):

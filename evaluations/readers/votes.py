@@ -6,7 +6,9 @@ from typing import Any
 from core import limits
 from core.values import Choice
 from evaluations.readers import cells
+from evaluations.readers.candidates import look_alike_note
 from evaluations.readers.columns import VOTES, Layout, find_layout, fold
+from evaluations.readers.paths import with_paths
 from evaluations.readers.problems import Fault, quote
 from evaluations.readers.rows import Batch, ReadOptions, VoteRow
 from evaluations.readers.table import ABSENT, Table
@@ -27,9 +29,12 @@ _CHOICES: dict[str, Choice] = {
 def collect_votes(table: Table, options: ReadOptions) -> Batch:
     problems = table.problems
     with problems.at():
-        layout = find_layout(table.headers, VOTES, options.columns)
+        VOTES.spellings(options.columns)  # Refuses a name that is not a vote's.
+        table, renamed, _ = with_paths(table, VOTES, options.columns)
+        layout = find_layout(table.headers, VOTES, renamed)
         if missing := [name for name in _REQUIRED if name not in layout.known]:
             raise layout.missing(" or ".join(map(repr, missing)), missing[0])
+    table.refuse_unsaved(layout.known.values())
     reader = _VoteReader(layout)
     votes = []
     for number, row in table.rows:
@@ -46,7 +51,8 @@ def collect_votes(table: Table, options: ReadOptions) -> Batch:
     problems.raise_any()
     if not votes:
         raise problems.fatal(None, Fault("has a header but no rows"))
-    return Batch(problems.file, votes=votes, notes=table.notes + layout.ignored_note())
+    notes = table.notes + layout.ignored_note() + look_alike_note(reader.candidates)
+    return Batch(problems.file, votes=votes, notes=notes)
 
 
 def _choice(cell: object, column: str) -> Choice | None:
@@ -56,7 +62,7 @@ def _choice(cell: object, column: str) -> Choice | None:
 class _VoteReader:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._candidates: set[str] = set()
+        self.candidates: dict[str, None] = {}
         self._cells = itemgetter(*(layout.position(name) for name in VOTES.names))
         self._case = cells.remembered(cells.case_id, layout.header("case"))
         self._a = cells.remembered(self._candidate, layout.header("a"))
@@ -82,13 +88,13 @@ class _VoteReader:
     def _candidate(self, cell: object, column: str) -> str | None:
         name = cells.name(cell, column)
         if name is not None:
-            self._candidates.add(name)
-            cells.check_candidate_count(len(self._candidates))
+            self.candidates[name] = None
+            cells.check_candidate_count(len(self.candidates))
         return name
 
     def _named_choice(self, cell: object, a: str, b: str) -> Choice:
         """People also write the winner's name."""
-        text = cell.strip() if isinstance(cell, str) else None
+        text = cells.composed(cell) if isinstance(cell, str) else None
         if text in (a, b):
             return "a" if text == a else "b"
         found = "is empty" if cells.is_blank(cell) else f"{quote(cell)} is not a choice"

@@ -25,7 +25,7 @@ from evaluations.readers.workbook_size import UNREADABLE, check_workbook
 
 
 def workbook_table(source: Source, options: ReadOptions, vocabulary: Vocabulary, problems: Problems) -> Table:
-    check_workbook(source.stream)
+    unsaved = check_workbook(source.stream)
     source.stream.seek(0)
     try:
         with CalamineWorkbook.from_filelike(source.stream) as book:
@@ -33,7 +33,9 @@ def workbook_table(source: Source, options: ReadOptions, vocabulary: Vocabulary,
             several = len(book.sheet_names) > 1
     except CalamineError:
         raise Fault(UNREADABLE) from None
-    table = grid_table(_rows(sheet), vocabulary, options.columns, problems)
+    table = grid_table(_rows(sheet), vocabulary, options, problems)
+    first = 1 + (sheet.start[1] if sheet.start else 0)
+    table.unsaved = {column - first: rows for column, rows in unsaved.get(sheet.name, {}).items()}
     if several:
         table.notes.insert(0, f"Read the sheet {quote(sheet.name)}.")
     return table

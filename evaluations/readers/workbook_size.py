@@ -4,6 +4,7 @@ calamine fills the whole rectangle between a sheet's first and last cell, and co
 cell that uses it. A few bytes can so ask for gigabytes, and a failed allocation ends the process.
 """
 
+import posixpath
 import zipfile
 from functools import lru_cache
 from typing import IO
@@ -17,7 +18,12 @@ from evaluations.readers.problems import Fault, OverLimit
 UNREADABLE = "is not an XLSX workbook, or is damaged. Save it again as XLSX or CSV"
 
 
-def check_workbook(stream: IO[bytes]) -> None:
+Unsaved = dict[int, list[int]]
+
+
+def check_workbook(stream: IO[bytes]) -> dict[str, Unsaved]:
+    """For each sheet and column, the rows of formulas with no saved value, which calamine reads as empty."""
+    unsaved = {}
     try:
         with zipfile.ZipFile(stream) as archive:
             if "xl/workbook.xml" not in archive.namelist():
@@ -28,8 +34,11 @@ def check_workbook(stream: IO[bytes]) -> None:
             for part in parts:
                 with archive.open(part) as content:
                     gauge.measure(content, is_xml=part.filename.lower().endswith(".xml"))
+                if gauge.unsaved:
+                    unsaved[posixpath.basename(part.filename)] = gauge.unsaved
     except (*DAMAGED, expat.ExpatError, LookupError):
         raise Fault(UNREADABLE) from None
+    return {name: unsaved.get(gauge.parts.get(id, ""), {}) for name, id in gauge.sheets.items()}
 
 
 class _Gauge:
@@ -38,6 +47,8 @@ class _Gauge:
     def __init__(self) -> None:
         self._bytes = 0
         self._shared_sizes: list[int] = []
+        self.sheets: dict[str, str] = {}
+        self.parts: dict[str, str] = {}
 
     def spend(self, size: int) -> None:
         self._bytes += size
@@ -46,7 +57,8 @@ class _Gauge:
 
     def measure(self, content: IO[bytes], *, is_xml: bool) -> None:
         self._row = self._column = self._width = self._height = 0
-        self._cell_is_shared = False
+        self._cell_is_shared = self._cell_is_text = self._awaits_value = False
+        self.unsaved: Unsaved = {}
         self._index: list[str] = []
         self._shared_start: int | None = None
         self._parser = parser = expat.ParserCreate()
@@ -61,6 +73,7 @@ class _Gauge:
             if is_xml or self._height:
                 raise
         self._end_shared_text()
+        self._end_formula()
 
     def _refuse_doctype(self, *_: object) -> None:
         raise expat.ExpatError
@@ -70,7 +83,10 @@ class _Gauge:
             self._use_shared_text()
         if ":" in tag:
             tag = tag.partition(":")[2]
+        if self._awaits_value:
+            self._follow_formula(tag)
         if tag == "c":
+            self._cell_is_text = attributes.get("t") == "str"
             self._cell_is_shared = attributes.get("t") == "s"
             if place := attributes.get("r"):
                 letters = place.rstrip("0123456789")
@@ -82,6 +98,7 @@ class _Gauge:
             if self._row > self._height or self._column > self._width:
                 self._grow()
             if self._cell_is_shared:
+                self._awaits_value = False
                 self._parser.CharacterDataHandler = self._index.append
         elif tag == "row":
             self._row, self._column = int(attributes.get("r", self._row + 1)), 0
@@ -90,6 +107,34 @@ class _Gauge:
             self._shared_start = self._parser.CurrentByteIndex
         elif tag == "sst" and int(attributes.get("uniqueCount", 0)) > limits.SHEET_CELLS:
             raise _too_many_cells()
+        elif tag == "f" and self._column:
+            self._awaits_value = True
+        elif tag == "sheet":
+            id = next((value for key, value in attributes.items() if key.endswith(":id")), "")
+            self.sheets[attributes.get("name", "")] = id
+        elif tag == "Relationship" and attributes.get("Type", "").endswith("/worksheet"):
+            self.parts[attributes.get("Id", "")] = posixpath.basename(attributes.get("Target", ""))
+        elif tag in ("extLst", "conditionalFormatting", "dataValidations"):
+            self._column = 0  # The formulas in these are no cell's.
+
+    def _follow_formula(self, tag: str) -> None:
+        if tag == "is" or (tag == "v" and self._cell_is_text):
+            self._awaits_value = False
+        elif tag == "v":
+            self._parser.CharacterDataHandler = self._take_value
+        else:
+            self._end_formula()
+
+    def _take_value(self, text: str) -> None:
+        if text.strip():
+            self._awaits_value = False
+            self._parser.CharacterDataHandler = None
+
+    def _end_formula(self) -> None:
+        if self._awaits_value:
+            self._parser.CharacterDataHandler = None
+            self.unsaved.setdefault(self._column, []).append(self._row)
+            self._awaits_value = False
 
     def _grow(self) -> None:
         self._height, self._width = max(self._height, self._row), max(self._width, self._column)

@@ -9,6 +9,7 @@ from core.errors import BadInput, Problem
 from core.schema import parse
 from evaluations.providers.operator import Operator
 from evaluations.readers import Source, is_export, read_document
+from evaluations.readers.tools.files import open_export
 from evaluations.runs.spec import Spec
 
 
@@ -31,14 +32,15 @@ def spec_document(path: Path) -> dict[str, Any] | None:
             return None
         if is_export(Source(path.name, stream)):
             return None  # Another tool's dataset may have `cases` too.
+        outline = None if is_yaml else open_export(Source(path.name, stream), None)
+        if outline and outline.first.keys().isdisjoint(("cases", "candidates")):
+            return None  # Rows may hold what a spec may not, such as NaN.
         try:
             document = read_document(Source(path.name, stream))
         except BadInput as error:
             if not is_yaml and "more text follows" in str(error):
                 return None  # JSON Lines under another suffix.
             raise
-    if isinstance(document, dict) and "methodology_version" in document:
-        raise BadInput(Problem("is a report. `evenhand rejudge`, `check` and `push` read those", path.name))
     if isinstance(document, dict) and (is_yaml or document.keys() & {"cases", "candidates"}):
         return document
     if is_yaml:

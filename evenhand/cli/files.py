@@ -1,5 +1,6 @@
 """Importing the files that commands are given."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,13 +8,15 @@ from pathlib import Path
 from core.errors import BadInput, Problem
 from evaluations.models import Study
 from evaluations.readers import read_outputs, read_together, read_votes
+from evaluations.readers.candidates import file_stem
+from evaluations.readers.named_files import TABLE_SUFFIXES
 from evaluations.readers.rows import Batch, ReadOptions, Source
 from evaluations.studies import lookup_study
 from evenhand.cli.context import say
 from teams.audit import OPERATOR
 from teams.models import Team
 
-_DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".eval", ".yaml", ".yml")
+_DATA_SUFFIXES = (*TABLE_SUFFIXES, ".eval", ".yaml", ".yml")
 
 
 def import_file(path: Path, *, team: Team, reading: ReadOptions, study_name: str | None = None) -> Study:
@@ -34,7 +37,7 @@ def default_study_name(paths: Sequence[Path]) -> str:
     first = paths[0]
     if first.is_dir():
         return first.resolve().name
-    return first.stem if len(paths) == 1 else first.resolve().parent.name
+    return file_stem(first.name) if len(paths) == 1 else first.resolve().parent.name
 
 
 def read_files(paths: Sequence[Path], reading: ReadOptions, *, votes: bool = False) -> Batch:
@@ -42,10 +45,19 @@ def read_files(paths: Sequence[Path], reading: ReadOptions, *, votes: bool = Fal
     if len(files) == 1:
         return _read_file(files[0], reading, votes=votes)
 
+    # `old/results.csv` and `new/results.csv` are told apart by their folders.
+    places = {(file_stem(file.name), file.resolve().parent) for file in files}
+    folders = Counter(stem for stem, _ in places)
+
+    def candidate(file: Path) -> str:
+        stem, folder = file_stem(file.name), file.resolve().parent.name
+        return stem if folders[stem] == 1 else folder if len(folders) == 1 else f"{folder}/{stem}"
+
     def opened() -> Iterator[tuple[Source, ReadOptions]]:
         for file in files:
             with file.open("rb") as stream:
-                yield Source(file.name, stream), replace(reading, folder=file.parent)
+                options = replace(reading, folder=file.parent, file_candidate=candidate(file))
+                yield Source(file.name, stream), options
 
     return read_together(opened(), votes=votes)
 
@@ -58,7 +70,7 @@ def _files_at(path: Path) -> list[Path]:
         file
         for file in sorted(path.iterdir())
         if file.is_file()
-        and file.suffix.lower() in _DATA_SUFFIXES
+        and file.name.lower().removesuffix(".gz").endswith(_DATA_SUFFIXES)
         and not (file.name.startswith((".", "~$")) or file.name.endswith("_schema.json"))
     ]
     if not files:

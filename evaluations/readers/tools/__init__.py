@@ -7,15 +7,19 @@ other file's.
 
 from typing import Any, Protocol
 
+from evaluations.readers.columns import path_starts
 from evaluations.readers.problems import Problems
 from evaluations.readers.rows import Batch, ReadOptions, Source
 from evaluations.readers.tools import (
     alpaca_eval,
     arena,
     chat,
+    fastchat,
     inspect_ai,
     label_studio,
     openai_batch,
+    otlp,
+    own,
     promptfoo,
     pydantic_evals,
 )
@@ -32,11 +36,14 @@ class Tool(Protocol):
 
 
 _TOOLS: tuple[Tool, ...] = (
+    own,
+    otlp,
     promptfoo,
     inspect_ai,
     pydantic_evals,
     label_studio,
     arena,
+    fastchat,
     alpaca_eval,
     openai_batch,
     chat,
@@ -70,5 +77,6 @@ def _recognise(source: Source, options: ReadOptions) -> tuple[Tool, ExportFile] 
 def _is_own_row(first: dict[str, Any], options: ReadOptions) -> bool:
     """Evenhand's own columns count for more than a tool's keys beside them, and so does mapping to them."""
     keys = {key.lower() for key in first}
-    is_mapped = any(options.columns.get(name, "").lower() in keys for name in ("input", "choice"))
+    paths = [options.columns.get(name, "").lower() for name in ("input", "choice")]
+    is_mapped = any(start in keys for path in paths for start, _ in path_starts(path))
     return keys >= {"input", "candidate"} or keys >= {"a", "b", "choice"} or is_mapped

@@ -45,7 +45,7 @@ def read(file: ExportFile, export: Export) -> None:
 def _take(export: Export, mapped: Mapping[str, str], battle: Row) -> None:
     a, b = required_name(battle, "model_a"), required_name(battle, "model_b")
     choice = _choice(battle.get("winner"))
-    case = _benchmark_case(battle)
+    case = benchmark_case(battle)
     if battle.get("conversation_a") or battle.get("conversation_b"):
         turn = whole(battle, "turn") if case else None
         given, output_a = _split(battle, "conversation_a", turn)
@@ -91,7 +91,7 @@ def _choice(winner: object) -> str:
     raise Fault(f"{quote(winner)} is not model_a, model_b, tie or tie (bothbad)", "winner")
 
 
-def _benchmark_case(battle: Row) -> str | None:
+def benchmark_case(battle: Row) -> str | None:
     """MT-Bench numbers its questions. Arena's `question_id` is new in every battle."""
     question, turn = _NUMBERED.fullmatch(str(battle.get("question_id"))), whole(battle, "turn")
     return f"{question[1]}-{turn}" if question and turn and "anony" not in battle else None

@@ -15,6 +15,7 @@ from evaluations.readers.outputs import collect_outputs
 from evaluations.readers.problems import Fault, Problems, quote, quote_all
 from evaluations.readers.records import Records, records_table
 from evaluations.readers.rows import Batch, ReadOptions, Unclaimed
+from evaluations.readers.tools.fields import TRUNCATED
 from evaluations.readers.votes import collect_votes
 
 Row = dict[str, Any]
@@ -40,7 +41,7 @@ class Export:
         self._verdicts: list[tuple[int, Row]] = []
         self._seen: dict[tuple[str, str], list[Value]] = {}
         self._tallies: Counter[str] = Counter()
-        self._wanted = options.candidates
+        self._wanted = tuple(map(cells.composed, options.candidates))
         self._mapped: Sequence[str] = ()
         self.number = 0
         """Of the object that is being read."""
@@ -122,7 +123,7 @@ class Export:
             raise Fault("holds no cases, outputs or votes")
         batch = Batch(name)
         if self.rows:
-            options = replace(self.options, candidates=self._wanted, columns={}, media=())
+            options = replace(self.options, candidates=self._wanted, columns={}, media=(), earlier_roles={})
             batch = collect_outputs(records_table(name, lambda: self.rows), options)
         for rows in filter(None, (self._votes, self._verdicts)):
             batch.votes += collect_votes(records_table(name, rows.copy), ReadOptions()).votes
@@ -130,8 +131,13 @@ class Export:
             batch.unclaimed = [Unclaimed(name, failures)]
             batch.outputs = [output for output in batch.outputs if output.candidate != UNCLAIMED]
         for at, output in enumerate(batch.outputs):
+            details: Row = {}
             if snapshot := self.snapshots.get(output.candidate):
-                batch.outputs[at] = output._replace(details={"snapshot": snapshot})
+                details["snapshot"] = snapshot
+            if output.error and output.error.startswith(TRUNCATED):
+                details["call"] = {"truncated": True}
+            if details:
+                batch.outputs[at] = output._replace(details=(output.details or {}) | details)
         batch.requested_model = self.requested_model
         batch.notes = self.notes + batch.notes + self._closing_notes()
         return batch

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from core.answers import is_chat, plain_chat
+from core.answers import is_chat, plain_chat, plain_turns, turns_of
 from core.values import dig
 from evaluations.readers.cells import checked_value, name
 from evaluations.readers.numbers import Numbers
 from evaluations.readers.problems import Fault
 
+TRUNCATED = "The reply was truncated at the token limit"
+
 _NUMBERS = Numbers((), None)
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
 
 
 def object_at(value: Any, *path: str | int) -> dict[str, Any]:
@@ -47,8 +50,28 @@ def milliseconds(record: Any, key: str) -> float | None:
     return None if seconds is None else seconds * 1000
 
 
+def ending(reason: object) -> str | None:
+    """The error of a reply that did not end by itself. It is never graded, as a launched one would not be."""
+    if str(reason).lower() in _CUT_OFF:
+        return f"{TRUNCATED} (finish reason: {reason})."
+    if reason == "content_filter":
+        return f"The model refused, or its reply was filtered (finish reason: {reason})."
+    return None
+
+
+def reply_of(said: Any) -> Any:
+    """A reply's words or, if it has calls or reasoning too, its messages as they came."""
+    turns = turns_of(checked_value(said, "output"))
+    if len(turns) > 1 or any(turn.calls or turn.reasoning for turn in turns):
+        return said
+    return turns[0].content if turns else None
+
+
 def messages(turns: Any, column: str) -> list[dict[str, Any]]:
     if not is_chat(turns):
         raise Fault("must be a list of messages, each with a 'role'", column)
     checked_value(turns, column)
+    # Only the whole reading knows the formats whose words or calls are not under `content`.
+    if any("content" not in one or "function_call" in one for one in turns) and (read := turns_of(turns)):
+        return plain_turns(read)
     return plain_chat(turns)

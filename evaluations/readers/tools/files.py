@@ -19,6 +19,8 @@ Path = tuple[str, ...]
 
 # The lists that grow with a run. They are read an item at a time, so that a large export fits in memory.
 _LONG_LISTS: set[Path] = {
+    ("results",),
+    ("table", "body"),
     ("results", "results"),
     ("results", "table", "body"),
     ("config", "tests"),
@@ -98,9 +100,7 @@ def _walk(stream: JsonStream, path: Path, outline: dict[str, Any]) -> Iterator[t
     for count in stream.members("}"):
         if count > limits.COLUMNS:
             raise too_many_columns()
-        key = stream.value()
-        if not (isinstance(key, str) and stream.take(":")):
-            raise stream.invalid("expecting a key in quotes, and ':'")
+        key = stream.key()
         inner = (*path, key)
         if inner in _LONG_LISTS and stream.take("["):
             outline[key] = []

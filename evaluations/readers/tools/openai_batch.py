@@ -4,12 +4,11 @@ import re
 from functools import partial
 from typing import Any
 
-from core.answers import message_answer, response_answer
 from core.values import dig, list_at
 from evaluations.readers import cells
 from evaluations.readers.problems import Fault, quote
 from evaluations.readers.tools.export import UNCLAIMED, Export, Row
-from evaluations.readers.tools.fields import messages, object_at, required, whole
+from evaluations.readers.tools.fields import ending, messages, object_at, reply_of, required, whole
 from evaluations.readers.tools.files import ExportFile
 
 NAME = "OpenAI Batch"
@@ -64,8 +63,9 @@ def _take(export: Export, requested: set[str | None], line: Row) -> None:
             "input_tokens": usage.get("prompt_tokens", usage.get("input_tokens")),
             "output_tokens": usage.get("completion_tokens", usage.get("output_tokens")),
         }
-        for number, reply in enumerate(_replies(body), 1):
-            export.add(row | {"pass": number, "output": reply} | (tokens if number == 1 else {}))
+        for number, (reply, reason) in enumerate(_replies(body), 1):
+            outcome = {"pass": number, "output": reply, "error": ending(reason)}
+            export.add(row | outcome | (tokens if number == 1 else {}))
 
 
 def _input(request: Row) -> Any:
@@ -90,11 +90,15 @@ def _error(line: Row) -> Any:
     return None if status in (200, None) else f"HTTP {status}"
 
 
-def _replies(body: Row) -> list[Any]:
-    """From chat completions, completions or the Responses API. A refusal or a tool call is a reply too."""
+def _replies(body: Row) -> list[tuple[Any, Any]]:
+    """With why each ended. A refusal or a tool call is a reply too."""
     if choices := list_at(body, "choices"):
-        said = [(object_at(choice, "message"), dig(choice, "text")) for choice in choices]
-        return [message_answer(message) if message else text for message, text in said]
+        return [(_reply(choice), dig(choice, "finish_reason")) for choice in choices]
     if "output" not in body:
         raise Fault("holds no reply. Only chat completions, completions and responses are read", "response")
-    return [response_answer(list_at(body, "output"))]
+    return [(reply_of(body["output"]), dig(body, "incomplete_details", "reason"))]
+
+
+def _reply(choice: Any) -> Any:
+    message = object_at(choice, "message")
+    return reply_of([{"role": "assistant"} | message]) if message else dig(choice, "text")

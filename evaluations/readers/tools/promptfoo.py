@@ -9,7 +9,7 @@ from core.values import dig, list_at
 from evaluations.readers import cells
 from evaluations.readers.problems import Fault, quote, quote_all
 from evaluations.readers.tools.export import Export, Row, id_of, imported_scores
-from evaluations.readers.tools.fields import object_at, whole
+from evaluations.readers.tools.fields import amount, ending, object_at, whole
 from evaluations.readers.tools.files import ExportFile
 
 NAME = "promptfoo"
@@ -20,7 +20,12 @@ _SHORT_LABEL = re.compile(r"[\w .:/-]{1,60}")
 
 
 def recognises(first: dict[str, Any]) -> bool:
-    return _is_row(first) or object_at(first, "results").keys() >= {"version", "results"}
+    return _is_row(first) or _is_bare(first) or object_at(first, "results").keys() >= {"version", "results"}
+
+
+def _is_bare(first: dict[str, Any]) -> bool:
+    """Older versions wrote at the top what is now under `results`."""
+    return "version" in first and object_at(first, "results", 0).keys() >= {"prompt", "vars"}
 
 
 def _is_row(first: dict[str, Any]) -> bool:
@@ -28,8 +33,9 @@ def _is_row(first: dict[str, Any]) -> bool:
 
 
 def read(file: ExportFile, export: Export) -> None:
-    run = _Run(export, list_at(file.first, "results", "prompts"))
-    export.each(file.records() if _is_row(file.first) else file.records("results", "results"), run.take)
+    summary = () if _is_bare(file.first) else ("results",)
+    run = _Run(export, list_at(file.first, *summary, "prompts"))
+    export.each(file.records() if _is_row(file.first) else file.records(*summary, "results"), run.take)
     run.finish()
 
 
@@ -51,10 +57,7 @@ class _Run:
             "id": cells.label(dig(result, "testCase", "description"), "description", limits.CELL_CHARACTERS),
             "input": given,
             "reference": reference,
-            "cost_usd": result.get("cost"),
-            "latency_ms": result.get("latencyMs"),
-            "input_tokens": dig(result, "response", "tokenUsage", "prompt"),
-            "output_tokens": dig(result, "response", "tokenUsage", "completion"),
+            **_usage(result),
             **_outcome(result),
         }
         self._export.add(row)
@@ -62,6 +65,7 @@ class _Run:
 
     def _column(self, result: Row) -> tuple[int, str, str]:
         provider = dig(result, "provider", "label") or dig(result, "provider", "id")
+        provider = provider or (result["provider"] if isinstance(result.get("provider"), str) else None)
         index = _index(result, "promptIdx")
         if "promptIdx" in result:
             provider = dig(self._prompts, index, "provider") or provider
@@ -105,9 +109,24 @@ def _index(result: Row, key: str) -> int:
     return whole(result, key) or 0
 
 
+def _usage(result: Row) -> Row:
+    """promptfoo writes 0 for a price that it does not know. A reply from its cache took no model's time."""
+    response = object_at(result, "response")
+    is_cached = response.get("cached") is True
+    cost = amount(result, "cost") or amount(response, "cost")
+    tokens = [whole(response.get("tokenUsage"), key) for key in ("prompt", "completion")]
+    return {
+        "cost_usd": cost or None if is_cached else cost,
+        "latency_ms": None if is_cached else result.get("latencyMs"),
+        "input_tokens": tokens[0] or None if is_cached else tokens[0],
+        "output_tokens": tokens[1] or None if is_cached else tokens[1],
+    }
+
+
 def _outcome(result: Row) -> Row:
     """A failed assertion fills `error` too, but the output is there all the same."""
     output, error = dig(result, "response", "output"), dig(result, "response", "error")
+    error = error or ending(dig(result, "response", "finishReason"))
     if error or output is None or whole(result, "failureReason") == _PROVIDER_ERROR:
         return {"output": None, "error": error or result.get("error")}
     # A test with no assertions scores 1, which says nothing.

@@ -25,9 +25,12 @@ address_options = together(
 )
 # `run` passes these on as one `reading`.
 read_options = together(
-    click.option("--candidates", metavar="A,B,C", help="The candidates to take from the file."),
-    click.option("--map", metavar="input=Question", multiple=True, help="Fit another header."),
+    click.option("--candidates", metavar="A,B,C", help="The candidates to take, or a name for a lone one."),
+    click.option(
+        "--map", metavar="input=Question", multiple=True, help="Fit another header, or a dotted path."
+    ),
     click.option("--media", metavar="COLUMN", multiple=True, help="Its cells name image or audio files."),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
+    click.option("--header-row", type=click.IntRange(1), metavar="N", help="Default: it is found."),
     click.option("--encoding", metavar="NAME", help="For a text file that is not UTF-8."),
 )

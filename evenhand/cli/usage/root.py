@@ -54,7 +54,7 @@ def call(function: str, /, **given: Any) -> Any:
 def run(function: str, /, **given: Any) -> None:
     """Start Django on the data folder, and call `module:function` with a `Team` for `--team`."""
     if "sheet" in given:
-        typed = {name: given.pop(name) for name in ("encoding", "sheet", "map", "media")}
+        typed = {name: given.pop(name) for name in ("encoding", "sheet", "map", "media", "header_row")}
         typed["candidates"] = [given.pop("candidates") or ""]
         given["reading"] = call("evaluations.readers.rows:ReadOptions.from_text", **typed)
     call("evenhand.startup:start")

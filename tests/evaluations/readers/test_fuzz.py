@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +26,14 @@ EXPORTS = {
     "arena": [made.battle(), made.battle(question_id=1, turn=1)],
     "alpaca": [made.annotation(1.2), made.annotation(2)],
     "batch": [made.request("1", "m"), made.reply("1"), made.failure("2")],
+    "fastchat": [
+        {"question_id": 1, "model_1": "m", "model_2": "n", "g1_winner": "tie", "g2_winner": "model_1"}
+    ],
+    "own": {
+        "study_id": "s",
+        "cases": [{"id": "1", "input": "q", "outputs": [{"candidate": "m", "output": "x"}]}],
+    },
+    "traces": json.loads((Path(__file__).parent / "samples" / "traces.json").read_text()),
     "chat": [{"id": "1", "messages": made.turns("q", "x"), "tags": ["t"]}],
 }
 

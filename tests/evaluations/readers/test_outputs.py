@@ -62,7 +62,7 @@ def test_an_output_is_a_value_or_an_error(changes, value, error):
 @pytest.mark.parametrize(
     ("column", "cell"),
     [
-        *[("cost_usd", cell) for cell in (-1, "-0.5", float("nan"), "NaN", "inf", "1e999", True, "1_0", [1])],
+        *[("cost_usd", cell) for cell in (-1, "-0.5", float("inf"), "inf", "1e999", True, "1_0", [1])],
         *[("input_tokens", cell) for cell in (1.5, 2**63, str(2**63), "many")],
         *[("pass", cell) for cell in (0, 101, 1.5)],
         *[("id", cell) for cell in ("a\x00", "x" * 501, True, {}, "\ud800", float("nan"))],
@@ -161,9 +161,9 @@ def test_a_third_wide_column_is_never_imported_unasked():
 
 
 def test_a_lone_output_column_is_a_candidate_and_the_note_says_so():
-    batch = outputs("id,input,output\n1,q,x\n")
-    assert batch.outputs == [OutputRow("1", "output", 1, "x")]
-    assert "--map candidate=" in batch.notes[0]
+    batch = outputs("id,input,output\n1,q,x\n", "old.csv")
+    assert batch.outputs == [OutputRow("1", "old", 1, "x")]
+    assert "one candidate, 'old'" in batch.notes[0]
 
 
 def test_a_key_that_a_wide_object_lacks_is_no_output():

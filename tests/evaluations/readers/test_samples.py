@@ -53,7 +53,9 @@ def test_a_sample_gives_its_counts_through_the_api(team, import_samples, pattern
             response = api.upload(f"{study}/{door}", path.stem, path.read_bytes())
             assert response.status_code == 201, response.content
             if is_again:
-                assert not any(n for key, n in response.json().items() if key.endswith(("added", "changed")))
+                assert not any(
+                    n for key, n in response.json().items() if key.endswith(("_added", "_changed"))
+                )
     stored = counts(api.get(f"{study}/cases").json()["results"])
     assert (stored, winners(ImportedVote), winners(ImportedVerdict)) == SAMPLES[pattern]
 

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from core import limits
+from core.answers import ToolCall, calls_of, read_output
 from core.errors import BadInput, TooLarge
 from evaluations.dataset import load_outputs
 from evaluations.readers import ReadOptions, decoding, is_export, read_together
@@ -86,7 +87,7 @@ def test_an_export_that_was_cut_short_is_refused():
     assert "not valid JSON" in str(refusal(outputs, json.dumps(promptfoo(result(), result()))[:-30]))
 
 
-def test_inspect_hides_reasoning_and_resolves_attachments():
+def test_inspect_keeps_reasoning_apart_and_resolves_attachments():
     parts = [{"type": "reasoning", "reasoning": "secret"}, {"type": "text", "text": "attachment://k"}]
     one = sample(
         output={"choices": [{"message": {"content": parts}}]},
@@ -95,7 +96,7 @@ def test_inspect_hides_reasoning_and_resolves_attachments():
         model_usage={"m": {"input_tokens": 3, "input_tokens_cache_read": 4}, "grader": {"input_tokens": 90}},
     )
     batch = exported(HEADER | {"samples": [one]})
-    assert said(batch) == [("1", "m", 1, "long")]
+    assert read_output(batch.outputs[0].value)[:2] == ("long", "secret")
     assert (batch.cases[0].reference, batch.outputs[0].input_tokens) == ("t", 7)
     assert batch.outputs[0].details == {"imported_scores": {"inspect/s": 0.5, "inspect/d/a": 2}}
 
@@ -214,8 +215,9 @@ def test_batch_replies_of_every_kind():
         {"custom_id": "3", "response": {"body": {"model": "m-2026-01-15", "output": items}}},
         failure("4"),
     ]
+    calling = [{"role": "assistant", "content": None, "tool_calls": [{"id": "random", "function": call}]}]
     assert [row[1::2] for row in said(exported(lines))] == [
-        ("m", x) for x in ("No.", [call], "hi", "HTTP 429")
+        ("m", x) for x in ("No.", calling, "hi", "HTTP 429")
     ]
 
 
@@ -267,3 +269,103 @@ def test_a_closing_assistant_turn_is_not_part_of_the_input():
     batch = exported([{"key": "k", "messages": turns("q", "x"), "private": "p"}], columns={"id": "key"})
     assert contents(batch) == ([("k", turns("q"), "x", None)], [], [])
     assert said(exported([{"id": 1, "messages": turns("q", "x"), "candidate": "m"}])) == [("1", "m", 1, "x")]
+
+
+@pytest.mark.parametrize(
+    ("more", "cost", "latency"),
+    [
+        ({"cost": 0}, None, 3),
+        ({"cost": 0, "response": {"output": "x", "cost": 0}}, 0, 3),
+        ({"cost": 0.5, "response": {"output": "x", "cached": True}}, 0.5, None),
+        ({"cost": 0, "response": {"output": "x", "cached": True, "cost": 0}}, None, None),
+    ],
+)
+def test_promptfoo_figures_that_were_never_measured_are_unknown(more, cost, latency):
+    [output] = exported(promptfoo(result(latencyMs=3, **more))).outputs
+    assert (output.cost_usd, output.latency_ms) == (cost, latency)
+
+
+def test_older_promptfoo_files_have_their_results_at_the_top():
+    old = {"prompt": {"raw": "q", "display": "{{q}}"}, "vars": {"q": "q"}, "response": {"output": "x"}}
+    batch = exported(
+        {"version": 2, "results": [old | {"provider": {"id": name}} for name in "pq"], "stats": {}}
+    )
+    assert [(output.candidate, output.value) for output in batch.outputs] == [("p", "x"), ("q", "x")]
+
+
+def model_event(tokens, seconds, **more):
+    usage = {"input_tokens": tokens, "output_tokens": 1, "total_cost": tokens / 8}
+    return {"event": "model", "model": "m", "output": {"usage": usage}, "working_time": seconds} | more
+
+
+@pytest.mark.parametrize(
+    "grading",
+    [
+        [
+            {"event": "span_begin", "id": "s", "type": "scorers"},
+            {"event": "span_begin", "id": "inner", "parent_id": "s"},
+            model_event(900, 9, span_id="inner"),
+        ],
+        [{"event": "step", "action": "begin", "type": "scorer"}, model_event(900, 9)],
+    ],
+)
+def test_inspect_charges_a_candidate_nothing_for_grading_itself(grading):
+    totals = {"model_usage": {"m": {"input_tokens": 930, "output_tokens": 3}}, "total_time": 12}
+    one = sample(events=[model_event(10, 1), model_event(20, 2), *grading], **totals)
+    assert exported(HEADER | {"samples": [one]}).outputs[0][5:9] == (3.75, 3000, 30, 2)
+
+
+def batch_reply(body):
+    return [{"custom_id": "1", "response": {"status_code": 200, "body": {"model": "m"} | body}}]
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        batch_reply({"choices": [{"message": {"content": "Onc"}, "finish_reason": "length"}]}),
+        batch_reply({"output": [], "incomplete_details": {"reason": "max_output_tokens"}}),
+        HEADER
+        | {"samples": [sample(output={"completion": "Onc", "choices": [{"stop_reason": "max_tokens"}]})]},
+        promptfoo(result(response={"output": "Onc", "finishReason": "length"})),
+    ],
+)
+def test_a_reply_that_was_cut_off_is_truncated(export):
+    [output] = exported(export).outputs
+    assert (output.value, output.details["call"]) == (None, {"truncated": True})
+    assert "truncated" in output.error
+
+
+def test_fastchat_judgments_are_verdicts_in_both_orders():
+    line = {"question_id": 81, "turn": 2, "model_1": "m", "model_2": "n", "judge": ["gpt-4", "pair-v2"]}
+    winners = [("model_1", "model_1"), ("model_1", "model_2"), ("tie", "error")]
+    batch = exported([line | {"g1_winner": first, "g2_winner": second} for first, second in winners])
+    assert {(vote.case, vote.judge) for vote in batch.votes} == {("81-2", "gpt-4")}
+    assert ["".join(vote[1:4]) for vote in batch.votes] == ["mna", "nmb", "mna", "nma", "mntie"]
+    assert "named no winner, left out: 1" in batch.notes[-1]
+
+
+CALL = {"id": "t1", "type": "function", "function": {"name": "stock", "arguments": "{}"}}
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        {"content": None, "tool_calls": [CALL]},
+        {"content": "Let me see.", "tool_calls": [CALL]},
+        {"content": None, "function_call": CALL["function"]},
+        {"content": [{"type": "tool_use", "id": "t1", "name": "stock", "input": {}}]},
+        {"parts": [{"functionCall": {"name": "stock", "args": {}}}]},
+    ],
+)
+def test_a_closing_turns_call_is_kept(closing):
+    [case] = exported([{"messages": [*turns("q"), {"role": "assistant"} | closing]}]).cases
+    assert (case.input, calls_of(case.reference)) == (turns("q"), [ToolCall("stock", {})])
+
+
+def test_a_candidates_calls_are_its_output_and_not_the_case():
+    run = [{"role": "assistant", "content": None, "tool_calls": [CALL]}, {"role": "tool", "content": "3"}]
+    asked, answer = turns("q", "Yes")
+    rows = {"m": [asked, *run, answer], "n": [asked, answer]}
+    batch = exported([{"candidate": name, "messages": said} for name, said in rows.items()])
+    assert [case.input for case in batch.cases] == [[asked]]
+    assert [output.value for output in batch.outputs] == [[*run, answer], "Yes"]
