@@ -21,6 +21,7 @@ from teams.models import ApiKey, AuditEvent, Member, Team
 
 _ID = re.compile(r"[a-z]{2}_[0-9a-f]{16}")
 _SHOWN_OF_A_LIST = 10
+_TIMES = ("created_at", "opened_at", "at")
 _LABELS = {"scopes": "access", "n_pairs": "pairs", "restores": "back to revision"}
 
 
@@ -135,12 +136,12 @@ def _names(events: Sequence[AuditEvent]) -> dict[str, str]:
 
 def _named_rows(model: type[Model], ids: set[str]) -> Iterator[tuple[str, str]]:
     has = {field.name for field in model._meta.concrete_fields}
-    columns = [one for one in ("name", "kind", "hint", "created_at", "at") if one in has]
+    columns = [one for one in ("name", "kind", "hint", *_TIMES) if one in has]
     for batch in batches(ids):
         rows: Any = model._base_manager.filter(pk__in=batch)
         for row in rows.values("pk", *columns, *(["person__name"] if model is Member else [])):
             name = row.get("name") or row.get("person__name")
-            when = row.get("created_at") or row.get("at")
+            when = next(filter(None, map(row.get, _TIMES)), None)
             if row.get("kind") == "shared":
                 name = "the shared one"
             if "hint" in row:

@@ -1,9 +1,10 @@
 """Whose page showed a form, and keeping the form for them if it arrives after their session has ended."""
 
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from django.http import HttpRequest
+from django.urls import resolve
 
 from core.tokens import make_token, read_token
 from teams.models import Member
@@ -21,6 +22,11 @@ class HeldForm(NamedTuple):
     page: str
     fields: list[tuple[str, str]]
     is_whole: bool
+
+    @property
+    def title(self) -> str:
+        """Its route's name, such as "Delete study"."""
+        return str(resolve(unquote(urlsplit(self.action).path)).url_name).replace("_", " ").capitalize()
 
 
 def sender_token(member: Member) -> str:
@@ -74,7 +80,7 @@ def release_form(request: HttpRequest) -> None:
 
 def held_forms(request: HttpRequest) -> list[HeldForm]:
     """Those of the person who is signed in, newest first."""
-    members = Member.objects.select_related("team").filter(person_id=request.user.pk)
+    members = Member.objects.select_related("team").filter(person_id=request.user.pk or 0)
     return [
         HeldForm(member, *rest)
         for member_id, *rest in request.session.get(_SESSION_KEY, [])
