@@ -91,16 +91,28 @@ def _rounds(study: Study) -> list[ReportedRound]:
 def _assemble(
     study: Study, evaluation: Evaluation | None, rounds: list[ReportedRound], reviews: list[Review]
 ) -> Report:
-    parts = Parts(
-        dataset=dataset_figures(study),
-        evaluation=evaluation_result(evaluation) if evaluation else None,
-        evaluation_caveats=evaluation_caveats(evaluation) if evaluation else [],
-        reviews=reviews,
-        verdicts=verdict_rankings(study),
-        judges=judges_against_people(study, evaluation, rounds),
-    )
     latest = latest_evaluation(study)
     later = latest if evaluation and latest != evaluation else None
+    dataset, verdicts = dataset_figures(study, evaluation), verdict_rankings(study)
+    names = candidate_names(study.id, (evaluation if evaluation and later else study).dataset_version)
+    shown = reviews
+    if later:
+        # An earlier evaluation stands beside its own candidates, and what was said of them alone.
+        newer = set(candidate_names(study.id, study.dataset_version)).difference(names)
+        shown = [one for one in reviews if newer.isdisjoint(one.candidates)]
+        verdicts = [one for one in verdicts if newer.isdisjoint(rank.candidate for rank in one.ranking)]
+    elif evaluation and evaluation.dataset_version != study.dataset_version:
+        dataset = dataset.with_newcomers(dataset_figures(study))
+    shown_ids = {one.id for one in shown}
+    people = [one for one in rounds if one.round.id in shown_ids]
+    parts = Parts(
+        dataset=dataset,
+        evaluation=evaluation_result(evaluation) if evaluation else None,
+        evaluation_caveats=evaluation_caveats(evaluation) if evaluation else [],
+        reviews=shown,
+        verdicts=verdicts,
+        judges=judges_against_people(study, evaluation, people),
+    )
 
     def decision(report: Report) -> Decision | None:
         made = [RecordedDecision.model_validate(one, from_attributes=True) for one in study_decisions(study)]
@@ -110,7 +122,6 @@ def _assemble(
         return standing_decision(made, cited_evidence(report, count_verdicts(study))) if made else None
 
     version = study.dataset_version
-    names = candidate_names(study.id, version)
     return assemble(
         Report,
         StudyInfo(id=study.id, name=study.name, dataset_version=version, n_cases=0, candidates=names),
@@ -118,5 +129,5 @@ def _assemble(
         at=timezone.now(),
         decision=decision,
         later_evaluation=later.id if later else None,
-        remaining={one.round.id: one.summary.remaining for one in rounds if one.summary.remaining},
+        remaining={one.round.id: one.summary.remaining for one in people if one.summary.remaining},
     )

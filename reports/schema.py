@@ -27,7 +27,7 @@ class StudyInfo(Result):
 
 
 class Usage(Result):
-    """What a candidate's current outputs cost and how long they took. It needs no evaluation."""
+    """What a candidate's outputs cost and how long they took: those that were scored, if any were."""
 
     candidate: str
     n_outputs: int

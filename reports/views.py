@@ -37,7 +37,9 @@ def study_report(request: HttpRequest, member: Member, study_id: str) -> HttpRes
     page = pages.get_page(request.GET.get("page"))
     report, remarks = build_page(study, evaluation, list(page))
     context = {
-        **report_context(report, ROWS_PER_LIST, MemberAddresses(study.id), remarks, wanted),
+        **report_context(
+            report, ROWS_PER_LIST, MemberAddresses(study.id), remarks, wanted, request.GET.get("review", "")
+        ),
         "study": study,
         "page": page,
         "downloads": DOWNLOADS.values(),

@@ -3,6 +3,8 @@
 import heapq
 from collections.abc import Iterable
 
+from pydantic_core import to_jsonable_python
+
 from core.figures import count, listed
 from core.schema import Result
 from core.values import Value
@@ -12,6 +14,7 @@ from evaluations.scoring.bounds import Bounds, at_least
 from evaluations.scoring.differences import paired_difference
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.sample import mean
+from reports.checks.earlier_scores import scores_stand
 from reports.checks.runs import Entrant, Run, entrant
 
 CASES_SHOWN = 10
@@ -86,6 +89,10 @@ def compare(now: Entrant, before: Entrant) -> Comparison:
         ),
         differs_in=[name for name, how in scored_now.items() if scored_before.get(name, how) != how],
     )
+    if now.methodology_version != before.methodology_version and not (
+        result.differs_in or (scores_stand(before) and scores_stand(now))
+    ):
+        result.differs_in.append("methodology version")
     if shared and not result.differs_in:
         result.regression = _drop(before.bounds_over(shared), now.bounds_over(shared))
         _add_changes(result, shared, now.sample.case_means, before.sample.case_means)
@@ -127,11 +134,9 @@ def _how_scored(one: Entrant) -> dict[str, object]:
     """All that gives a score its meaning."""
     evaluation = one.evaluation
     name = evaluation.quality_metric
-    stated = (metric for metric in evaluation.metrics if metric.get("name") == name)
-    metric = next(stated, None) or {"options": _default_options(name)}
+    metric, options = evaluation.quality_settings
     how: dict[str, object] = {
-        "methodology version": one.methodology_version,
-        "quality metric": (metric.get("metric", name), metric.get("options") or {}),
+        "quality metric": (metric, _with_defaults(metric, options)),
         "source of references": evaluation.incumbent if evaluation.sameness else None,
     }
     if name == JUDGE:
@@ -147,6 +152,8 @@ def _how_scored(one: Entrant) -> dict[str, object]:
     return how
 
 
-def _default_options(name: str) -> Value:
-    """A report that does not state its settings is taken to have used the defaults."""
-    return build_metric(MetricSpec(name=name)).options if name in metric_names() else None
+def _with_defaults(name: str, options: Value) -> Value:
+    """An option that a report does not state, or that came after it, is taken to have had its default."""
+    if name not in metric_names() or not isinstance(options, dict):
+        return options
+    return {**to_jsonable_python(build_metric(MetricSpec(name=name)).options), **options}

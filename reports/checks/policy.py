@@ -2,9 +2,11 @@
 
 from typing import Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, StrictBool, field_validator, model_validator
 
 from core.schema import Input
+
+RULES = ("min_cases", "max_error_rate", "max_ungraded_rate", "min_quality", "max_regression")
 
 
 class Policy(Input):
@@ -16,8 +18,10 @@ class Policy(Input):
     min_quality: float | None = Field(None, ge=0, le=1)
     max_regression: float | None = Field(None, ge=0, le=1)
     """The largest drop in quality from the reference run, as a difference and not a proportion."""
+    allow_unfit_judge: StrictBool | None = None
+    """Lets scores pass that come from a judge which the report finds not near enough to the people."""
 
-    @field_validator("*", mode="before")
+    @field_validator(*RULES, mode="before")
     @classmethod
     def _is_a_number(cls, value: Any) -> Any:
         # A rule that a template left blank must not switch itself off.
@@ -27,6 +31,6 @@ class Policy(Input):
 
     @model_validator(mode="after")
     def _has_a_rule(self) -> Self:
-        if not self.model_fields_set:
-            raise ValueError(f"the policy has no rule. Give any of {', '.join(type(self).model_fields)}")
+        if self.model_fields_set.isdisjoint(RULES):
+            raise ValueError(f"the policy has no rule. Give any of {', '.join(RULES)}")
         return self

@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from core.figures import count, listed
 from core.schema import Result
 from evaluations.scoring.bounds import Bounds, Outcome, decide, explain, worst
+from evaluations.scoring.method import JUDGE
 from reports.checks.comparison import Comparison, compare
 from reports.checks.policy import Policy
-from reports.checks.runs import Entrant
+from reports.checks.runs import Entrant, Fitness
 
 # The caveats that bear on whether the scores mean what a check takes them to.
 _NOTED = ("placeholder", "stale_evaluation", "sameness", "substituted_model")
+_DOUBTS = {
+    "no": "is not near enough to the people",
+    "unsure": "is not yet shown to be near enough to the people",
+}
 
 
 class RuleResult(Result):
@@ -42,6 +47,16 @@ def check(now: Entrant, policy: Policy, before: Entrant | None) -> Check:
         rules.append(
             RuleResult(rule="corpus_drift", result="indeterminate", detail=comparison.drift.describe())
         )
+    notes = [caveat.text for caveat in now.caveats if caveat.code in _NOTED]
+    if (judge := _scoring_judge(now)) and judge.near_enough in _DOUBTS:
+        who = "the panel" if judge.kind == "panel" else f"the judge {judge.judge}"
+        doubt = f"The scores come from {who}, which {_DOUBTS[judge.near_enough]} to gate on: {judge.why}."
+        gates_on_scores = policy.min_quality is not None or policy.max_regression is not None
+        if judge.near_enough == "no" and gates_on_scores and not policy.allow_unfit_judge:
+            detail = f"{doubt} To gate on it all the same, set allow_unfit_judge in the policy."
+            rules.append(RuleResult(rule="unfit_judge", result="indeterminate", detail=detail))
+        else:
+            notes.append(doubt)
     return Check(
         result=worst(rule.result for rule in rules),
         rules=rules,
@@ -51,8 +66,16 @@ def check(now: Entrant, policy: Policy, before: Entrant | None) -> Check:
         quality_metric=now.evaluation.quality_metric,
         n_cases=now.sample.n_cases,
         comparison=comparison,
-        notes=[caveat.text for caveat in now.caveats if caveat.code in _NOTED],
+        notes=notes,
     )
+
+
+def _scoring_judge(now: Entrant) -> Fitness | None:
+    """The panel, or the one judge, that gave the quality, if it was set against people's votes."""
+    own = [one for one in now.fitness if one.source == "evaluation" and one.kind != "metric"]
+    if now.evaluation.quality_metric != JUDGE or not own:
+        return None
+    return next((one for one in own if one.kind == "panel"), own[0])
 
 
 def _own_rules(now: Entrant, policy: Policy) -> Iterator[RuleResult]:

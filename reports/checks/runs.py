@@ -1,6 +1,6 @@
 """A run: the part of a report that checks read. They work from its cases' scores, not from its totals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Self
 
 from pydantic import ConfigDict, Field, ValidationError, model_validator
@@ -32,30 +32,47 @@ class _Verdict(_Part):
     judge: str
 
 
-class _Output(_Part):
+class RunOutput(_Part):
     candidate: str
     pass_number: int = Field(1, alias="pass")
+    output: Value = None
     error: str | None = None
     # Some libraries overshoot a perfect score in the last digit.
     quality: float | None = Field(None, ge=0, le=1 + 1e-9)
     verdicts: tuple[_Verdict, ...] = ()
     judged_again: bool = False
+    n_masks: int = 0
 
 
 class RunCase(_Part):
     id: str
     input: Value = None
     reference: Value = None
-    outputs: list[_Output]
+    outputs: list[RunOutput]
 
 
 class _Candidate(_Part):
     candidate: str
+    model: str | None = None
     n_passes: int = Field(1, ge=1, le=limits.PASSES)
     n_made_passes: int = Field(1, ge=1, le=limits.PASSES)
 
 
+class Fitness(_Part):
+    """How near a scorer comes to the people, as the report has it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    judge: str
+    kind: str = "judge"
+    source: str = "evaluation"
+    near_enough: str | None = None
+    why: str = ""
+
+
 class RunEvaluation(_Part):
+    methodology_version: str | None = None
+    """Its own, where a later version of Evenhand reported on it."""
     n_cases: int = 0
     quality_metric: str
     metrics: list[dict[str, Value]] = Field(default_factory=list)
@@ -67,6 +84,12 @@ class RunEvaluation(_Part):
     @property
     def names(self) -> list[str]:
         return [one.candidate for one in self.candidates]
+
+    @property
+    def quality_settings(self) -> tuple[str, Value]:
+        """The quality metric's own name, and the options that are stated for it."""
+        stated = next((one for one in self.metrics if one.get("name") == self.quality_metric), {})
+        return str(stated.get("metric", self.quality_metric)), stated.get("options") or {}
 
     def choose(self, name: str | None, option: str) -> _Candidate:
         """The named candidate or, with no name, the only one. `option` is how the user gives a name."""
@@ -96,6 +119,7 @@ class Run(_Versioned):
     evaluation: RunEvaluation
     cases: list[RunCase] = Field(min_length=1)
     caveats: list[Caveat] = Field(default_factory=list)
+    judges: list[Fitness] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _each_once(self) -> Self:
@@ -123,6 +147,10 @@ class Entrant(NamedTuple):
     judges: set[str]
     caveats: list[Caveat]
     methodology_version: str
+    """Of its scores."""
+    read_cases: Callable[[], Iterable[RunCase]]
+    """With their outputs' text, which few checks need."""
+    fitness: Sequence[Fitness] = ()
 
     def bounds_over(self, case_ids: Iterable[str]) -> Bounds:
         cases = [self.sample.scores_by_case.get(case_id, ()) for case_id in case_ids]
@@ -156,7 +184,9 @@ def entrant(run: Run, name: str | None, *, option: str = "candidate") -> Entrant
         evaluation=run.evaluation,
         judges={verdict.judge for verdict in verdicts},
         caveats=run.caveats,
-        methodology_version=run.methodology_version,
+        methodology_version=run.evaluation.methodology_version or run.methodology_version,
+        read_cases=lambda: run.cases,
+        fitness=run.judges,
     )
 
 

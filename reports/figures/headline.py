@@ -38,7 +38,8 @@ def _with_winner(report: Report, evaluation: EvaluationResult, scores: Finding) 
 def _context(report: Report, review: Review) -> Iterator[str]:
     if report.evaluation and report.evaluation.bar is not None and not report.evaluation_is_stale:
         winner = report.evaluation.winner
-        yield f"The computed winner is {winner}." if winner else report.evaluation.winner_reason
+        reason = report.evaluation.winner_reason
+        yield f"The computed winner is {winner}, by scores and cost alone: {reason}" if winner else reason
     if report.evaluation and review.preferred and not report.evaluation_is_stale:
         best = [result.candidate for result in _highest(report.evaluation)]
         if best and review.preferred not in best and report.evaluation.winner not in best:
@@ -94,6 +95,7 @@ def _by_metric(report: Report, evaluation: EvaluationResult) -> tuple[str, str]:
     if any(caveat.code == "different_subsets" for caveat in report.caveats):
         return "Scores cover different cases", f"{by}, {clause}, though not all were scored on the same cases"
     if len(level) == 1 and not _clearly_ahead(evaluation, best, rest[0]):
+        title = "Too close to call"
         clause += ", a difference that is too close to call"
     return title, f"{by}, {clause}"
 

@@ -14,6 +14,12 @@ class DatasetFigures(Result):
     usage: list[Usage]
     imported_scores: list[ImportedScore]
 
+    def with_newcomers(self, now: "DatasetFigures") -> "DatasetFigures":
+        """Today's, but an evaluation's candidates keep the cost and latency of the outputs that it scored."""
+        known = {one.candidate for one in self.usage}
+        newcomers = (one for one in now.usage if one.candidate not in known)
+        return now.model_copy(update={"usage": [*self.usage, *newcomers]})
+
 
 def usage_totals(outputs: Iterable[tuple[str, bool, float | None, float | None]]) -> list[Usage]:
     """From each output's (candidate, failed, cost, latency)."""

@@ -5,15 +5,20 @@ from functools import partial
 from django.db.models import Q
 
 from evaluations.dataset import count_cases
-from evaluations.models import Output, Study
+from evaluations.models import Evaluation, Output, Study
 from reports.figures.usage import DatasetFigures, imported_means, usage_totals
 from reports.loading.cache import stored
 
 
-def dataset_figures(study: Study) -> DatasetFigures:
-    version = study.dataset_version
+def dataset_figures(study: Study, evaluation: Evaluation | None = None) -> DatasetFigures:
+    """As the evaluation saw them or, with none, as they are now."""
+    if evaluation and evaluation.dataset_version == study.dataset_version:
+        evaluation = None
+    version, name = (evaluation or study).dataset_version, f"dataset {evaluation.id if evaluation else ''}"
     measure = partial(_measure, study.id, version)
-    return stored(DatasetFigures, measure, study=study, name="dataset", made_from=version)
+    return stored(
+        DatasetFigures, measure, study=study, evaluation=evaluation, name=name.strip(), made_from=version
+    )
 
 
 def _measure(study_id: str, version: int) -> DatasetFigures:

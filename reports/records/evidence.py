@@ -120,14 +120,17 @@ def _with_consensus(cases: Sequence[CaseResult], method: Method) -> Sequence[Cas
 
 
 def _dataset(evidence: Evidence) -> DatasetFigures:
-    if evidence.evaluation and evidence.evaluation.dataset_version != evidence.study.dataset_version:
-        return DatasetFigures(
-            n_cases=evidence.study.n_cases, usage=evidence.usage, imported_scores=evidence.imported_scores
-        )
     made = [one for case in evidence.cases for one in case.outputs if not one.judged_again]
     used = ((one.candidate, one.error is not None, one.cost_usd, one.latency_ms) for one in made)
     imported = imported_means((one.candidate, one.imported_scores) for one in made)
-    return DatasetFigures(n_cases=len(evidence.cases), usage=usage_totals(used), imported_scores=imported)
+    shown = DatasetFigures(n_cases=len(evidence.cases), usage=usage_totals(used), imported_scores=imported)
+    study, evaluation = evidence.study, evidence.evaluation
+    if not evaluation or evaluation.dataset_version == study.dataset_version:
+        return shown
+    now = DatasetFigures(
+        n_cases=study.n_cases, usage=evidence.usage, imported_scores=evidence.imported_scores
+    )
+    return shown.with_newcomers(now)
 
 
 def _judges(

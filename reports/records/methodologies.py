@@ -46,6 +46,7 @@ METHODOLOGIES = {
                 "reviews.*.lead_rests_on",
                 "reviews.*.leader_longer_share",
             ],
+            "the cost and latency beside the scores": ["usage"],
             "the ranking's intervals": ["reviews.*.ranking.*.interval"],
             "the reviewers' agreement": [
                 "reviews.*.agreement",

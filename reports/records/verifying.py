@@ -195,7 +195,7 @@ def _taken_as_stated(report: FrozenReport) -> Iterator[str]:
     if report.evaluation and any(one.corpus_metrics for one in report.evaluation.candidates):
         yield "the pooled corpus metrics"
     if report.evaluation_is_stale:
-        yield "the size, cost, latency and imported scores of the study's newer outputs"
+        yield "the study's size and imported scores, and the cost and latency of its newer candidates"
     if any(review.source == "links" for review in report.reviews):
         yield "how each round ended and which pairs it left out"
     if report.decision:

@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from core.text import Addresses
 from reports.figures.headline import study_finding
 from reports.figures.remarks import Remarks, pick_remarks
+from reports.figures.votes_finding import votes_finding
 from reports.rendering.outline import Page, outline
 from reports.schema import Report
 from reports.sections.blocks import Fold, More, PageBlock
@@ -33,13 +34,22 @@ def report_context(
     addresses: Addresses | None = None,
     remarks: Mapping[str, Remarks] | None = None,
     wanted: str = "",
+    review_id: str = "",
 ) -> dict[str, Any]:
-    """`limit` cuts each long list. `remarks`, by review, is for a report with only some of its votes."""
+    """`limit` cuts each long list. `remarks`, by review, is for a report with only some of its votes.
+
+    The page opens with the finding of `review_id`, for a reader who comes from that round.
+    """
+    asked = next(
+        (one for one in report.reviews if one.id == review_id and one is not report.lead_review), None
+    )
     remarks = remarks or {one.id: pick_remarks(one, one.votes, limit) for one in report.reviews}
     return {
         "report": report,
         "addresses": addresses,
-        "finding": study_finding(report),
+        "finding": votes_finding(asked) if asked else study_finding(report),
+        "asked_review": asked and {"id": asked.id, "title": report.title_of(asked)},
+        "blocking": [one for one in report.caveats if one.blocking],
         "sections": [(one, _runs(one.blocks)) for one in outline(report, Page(limit, remarks, wanted))],
         "wanted": wanted,
         "formatted": sum(len(case.outputs) for case in report.cases) <= OUTPUTS_FORMATTED,

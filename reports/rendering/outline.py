@@ -73,6 +73,8 @@ def plain_blocks(report: Report) -> Iterator[Block]:
     if report.later_evaluation:
         yield f"This is an earlier evaluation. The latest is {report.later_evaluation}."
     yield str(study_finding(report))
+    if n_blocking := sum(one.blocking for one in report.caveats):
+        yield f"Before relying on this, read the {count(n_blocking, 'blocking caveat')} below."
     for section in outline(report):
         yield from [Heading(section.title)] if section.title else []
         yield from _plain(section.blocks)

@@ -35,9 +35,9 @@ def method_entries(report: Report) -> Iterator[tuple[str, str]]:
     if any(review.n_votes for review in report.reviews):
         yield (
             "Win rate",
-            "A win counts 1, and “equally good” and “both bad” count ½. A skip is no vote. The 95% interval "
-            "allows for votes on one case being alike. It says what these reviewers would choose on new "
-            "cases, not what experts at large would.",
+            "A win counts 1, and “equally good” and “both bad” count ½. A skip is no vote. Each case counts "
+            "once, however many votes or copies it has. The interval says what these reviewers would choose "
+            "on new cases, not what experts at large would.",
         )
         yield (
             "Preference",

@@ -39,7 +39,7 @@ def _columns(report: Report, names: list[str]) -> list[Column]:
     return [
         *_metric_columns(report, names),
         *_verdict_columns(report.imported_verdicts, names),
-        *_vote_columns(report.lead_review, names),
+        *_vote_columns(report, names),
         *_usage_columns(report.usage, names),
         *_gate_columns(report.evaluation, names),
     ]
@@ -138,11 +138,12 @@ def _verdict_columns(judges: list[VerdictRanking], names: list[str]) -> Iterator
             yield Column(one.judge, [cells.get(name, MISSING) for name in names], "strength, imported", PANEL)
 
 
-def _vote_columns(review: Review | None, names: list[str]) -> Iterator[Column]:
+def _vote_columns(report: Report, names: list[str]) -> Iterator[Column]:
+    review = report.lead_review
     if review is None:
         yield Column("Win rate", [MISSING] * len(names), group=PEOPLE)
         return
-    group = f"{PEOPLE} (interim)" if review.interim else PEOPLE
+    group = report.title_of(review) + (" (interim)" if review.interim else "")
     against = matchups(review)
     records = [[one for one in against.get(name, {}).values() if one.pair.n_votes] for name in names]
     if len(review.ranking) > 2:
@@ -229,7 +230,8 @@ def _notes(report: Report) -> Iterator[str]:
         yield "The votes are interim, and name no preference."
     if report.evaluation_is_stale:
         yield (
-            f"The metrics were computed on dataset version {report.cases_version}; "
+            f"The scored candidates' metrics, cost and latency are those of dataset version "
+            f"{report.cases_version}; "
             f"the study is now at version {report.study.dataset_version}."
         )
     if review and len(groups(review)) > 1:

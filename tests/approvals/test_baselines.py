@@ -3,6 +3,7 @@ import re
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from evaluations.media.store import store_media
 from evaluations.runs.spec import Spec
@@ -178,3 +179,11 @@ def test_every_tab_of_an_empty_study_says_what_to_do(signed_in, team):
         "decision": "no candidates",
     }.items():
         assert said in signed_in.get(url(page, study.id)).text
+
+
+def test_the_page_opens_on_the_newcomer_that_fails(accepted, make_study, signed_in):
+    study = make_study(rows("10000", "release"))
+    scored(study)
+    page = " ".join(signed_in.get(reverse("workspace:baseline", args=[study.id])).text.split())
+    assert "<bdi>release</bdi> fails the check" in page
+    assert "<bdi>app</bdi>: pass" in page

@@ -7,6 +7,8 @@ from itertools import combinations
 from math import sqrt
 from statistics import NormalDist
 
+from reviews.dealing.adaptive import AdaptivePool
+from reviews.dealing.layout import Layout, pattern_of
 from reviews.stats.sequential.tournament import Tournament
 
 
@@ -74,3 +76,33 @@ def play(world, n_cases, *, delay=at_once, **settings):
             deals[key] = (*deals[key][:3], choice)
             if tournament.stop():
                 return tournament, deals
+
+
+def steady(rng):
+    return 10**9
+
+
+def leaving(rng):
+    return rng.randint(1, 5)
+
+
+def play_visitors(world, n_cases, stay, *, seconds_apart=200, **settings):
+    """Deal a real pool to one visitor after another. Each casts `stay` votes, and leaves the next pair."""
+    patterns = dict.fromkeys(map(str, range(n_cases)), pattern_of(world.names))
+    pool = AdaptivePool(Layout.shuffled(world.names, patterns, world.rng), **settings)
+    tournament = pool.tournament
+    visitor = 0
+    while True:
+        visitor += 1
+        now, name, n_votes = visitor * seconds_apart, str(visitor), stay(world.rng)
+        pool.lapse(now)
+        while (number := pool.choose(name)) is not None:
+            case, *names = pool.pair(number)
+            tournament.deal((name, number), case, *sorted(names))
+            pool.deal(name, number, now)
+            if (n_votes := n_votes - 1) < 0:
+                break
+            pool.answer(name, number, 1)
+            tournament.answer((name, number), world.vote(case, *sorted(names)))
+            if tournament.stop():
+                return tournament

@@ -12,10 +12,11 @@ from evaluations.scoring.bounds import Outcome, worst
 from reports.checks.comparison import Comparison, compare
 from reports.checks.policy import Policy
 from reports.checks.rules import Check, check
-from workspace.baselines.entrants import Entrants, figures_of
+from workspace.baselines.entrants import Entrants, figures_of, fitness_of
 from workspace.models import Baseline
 
-# A check reads every case's scores. Evaluations and baselines never change, so the latest few are kept.
+# A check reads every case's scores. Evaluations and baselines never change, so the latest few are kept
+# for as long as the judges stand as near to the people.
 RESULTS_KEPT = 16
 
 
@@ -24,7 +25,7 @@ class AcceptedBaseline(Result):
     """The highest is in force."""
     evaluation_id: str
     candidate: str
-    policy: dict[str, int | float]
+    policy: dict[str, bool | int | float]
     by: str
     at: datetime
     reason: str
@@ -55,11 +56,13 @@ def check_evaluation(*, evaluation: Evaluation, candidate: str | None = None) ->
     baseline = study_baselines(evaluation.study).first()
     if baseline is None:
         raise Conflict("This study has no baseline. A member can accept one on the study's Baseline page.")
-    return _check(evaluation, candidate, baseline)
+    return _check(evaluation, candidate, baseline, fitness_of(evaluation))
 
 
 @lru_cache(RESULTS_KEPT)
-def _check(evaluation: Evaluation, candidate: str | None, baseline: Baseline) -> BaselineCheck:
+def _check(
+    evaluation: Evaluation, candidate: str | None, baseline: Baseline, _fitness: object
+) -> BaselineCheck:
     names = [one.candidate for one in figures_of(evaluation).candidates] if candidate is None else [candidate]
     entrants, policy = Entrants(), Policy.model_validate(baseline.policy)
     before = entrants.load(baseline.evaluation, baseline.candidate)

@@ -1,13 +1,16 @@
 """A stored evaluation's candidate as a check reads it: scores alone, in a fixed number of queries."""
 
+from functools import cache
+
 from core.caveats import METHODOLOGY_VERSION
 from core.errors import Conflict
 from evaluations.models import Case, Evaluation
 from evaluations.scoring.evidence import Scored
 from evaluations.scoring.results import EvaluationResult
-from evaluations.selectors import evaluation_caveats, evaluation_result
+from evaluations.selectors import case_results, evaluation_caveats, evaluation_result
 from evaluations.stored_scores import scores_of_candidate
-from reports.checks.runs import CaseTexts, Entrant, RunEvaluation
+from reports.build import build_figures
+from reports.checks.runs import CaseTexts, Entrant, Fitness, RunCase, RunEvaluation
 
 
 def figures_of(evaluation: Evaluation) -> EvaluationResult:
@@ -16,11 +19,19 @@ def figures_of(evaluation: Evaluation) -> EvaluationResult:
     return evaluation_result(evaluation)
 
 
+def fitness_of(evaluation: Evaluation) -> tuple[Fitness, ...]:
+    """How near its judges come to the people. It changes as votes come in."""
+    if not evaluation.method.get("judges"):
+        return ()
+    return tuple(map(Fitness.model_validate, build_figures(evaluation.study, evaluation).judges))
+
+
 class Entrants:
     """Loads entrants for one request. Those on the same dataset version share its cases."""
 
     def __init__(self) -> None:
         self._cases: dict[tuple[str, int], CaseTexts] = {}
+        self._fitness = cache(fitness_of)
 
     def load(self, evaluation: Evaluation, name: str | None, *, option: str = "candidate") -> Entrant:
         """The named candidate or, with no name, the only one."""
@@ -35,7 +46,9 @@ class Entrants:
             evaluation=scored,
             judges={judge.judge for one in figures.candidates for judge in one.judges},
             caveats=evaluation_caveats(evaluation),
-            methodology_version=METHODOLOGY_VERSION,
+            methodology_version=scored.methodology_version or METHODOLOGY_VERSION,
+            read_cases=lambda: map(RunCase.model_validate, case_results(evaluation.study, evaluation)),
+            fitness=self._fitness(evaluation),
         )
 
     def counterpart(self, now: Entrant, reference: Evaluation, name: str | None) -> Entrant:

@@ -99,6 +99,12 @@ class Duel:
         """How many lists share the risk."""
         return len(self._lists)
 
+    @property
+    def n_gaps(self) -> int:
+        """How many cases were dealt and have no vote."""
+        self._catch_up()
+        return len(self._lists[1].unsettled)
+
     def deal(self, case: str, score: Score = None) -> int:
         """Note the next deal, and give its place."""
         place = len(self._scores)

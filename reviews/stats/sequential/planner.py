@@ -121,19 +121,16 @@ def _forecast(tournament: Tournament, at_most: int) -> tuple[int, Outlook]:
 
 def _votes_until(contest: Contest, sides: tuple[Side, ...], rate: float) -> int | None:
     """How many more votes like those so far would put these sides above `rate`, if the cases allow."""
-    now = [contest.duel.scores(side, contest.errors[side]) for side in sides]
-    trends = [contest.duel.scores(side) + _PRIOR for side in sides]
-    needed = goal(0.95) + log(contest.duel.n_lists)
+    duel, needed = contest.duel, goal(0.95) + log(contest.duel.n_lists)
+    in_the_way = {side: duel.gaps_in_the_way(side, rate, contest.errors[side]) for side in sides}
 
-    def suffice(n_more: int) -> bool:
-        return all(
-            log_wealth(scores + _scaled(trend, n_more), rate) >= needed
-            for scores, trend in zip(now, trends, strict=True)
-        )
+    def suffice(side: Side, n_more: int) -> bool:
+        # The next votes go to the cases that have none, which until then count against the side.
+        n_gaps = duel.n_gaps - n_more if n_more < in_the_way[side] else 0
+        scores = duel.scores(side, contest.errors[side] + n_gaps)
+        return log_wealth(scores + _scaled(duel.scores(side) + _PRIOR, n_more), rate) >= needed
 
-    n_gaps = max(contest.duel.gaps_in_the_way(side, rate, contest.errors[side]) for side in sides)
-    n_more = least(suffice, contest.capacity - contest.n_votes)
-    return n_more and max(n_more, n_gaps)
+    return least(lambda n: all(suffice(side, n) for side in sides), contest.capacity - contest.n_votes)
 
 
 def _scaled(scores: Scores, n_cases: int) -> Scores:

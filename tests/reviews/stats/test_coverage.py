@@ -70,8 +70,7 @@ def test_intervals_cover_the_truth_under_strong_case_effects(
 
 
 @pytest.mark.parametrize("n_cases", [12, 30])
-def test_very_uneven_votes_cost_the_win_rate_some_coverage_but_not_the_ranking(n_cases):
-    # A limit of the win rate's formula, which docs/method.md states.
+def test_very_uneven_votes_cost_no_coverage(n_cases):
     rates, strengths = coverage([1, 0.5, 0, -1], n_cases, [1, 2, 3, 12], 2)
-    assert rates >= 0.87
+    assert rates >= 0.94
     assert strengths >= 0.93

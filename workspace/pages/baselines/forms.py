@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from core.schema import parse
-from reports.checks.policy import Policy
+from reports.checks.policy import RULES, Policy
 from workspace.pages.decisions.forms import EntryForm, reason_field
 
 FIRST_POLICY = {"max_regression": 0.02}
@@ -20,6 +20,9 @@ class BaselineForm(EntryForm):
     max_error_rate = _share("Largest share of errors")
     max_ungraded_rate = _share("Largest share ungraded")
     min_cases = forms.IntegerField(label="Fewest cases", required=False, min_value=0)
+    allow_unfit_judge = forms.BooleanField(
+        label="Pass on a judge's scores even if it is not near enough to the people", required=False
+    )
     reason = reason_field(required=False)
 
     def __init__(self, *args: Any, candidates: list[str], **options: Any) -> None:
@@ -27,8 +30,9 @@ class BaselineForm(EntryForm):
         self.fields["candidate"].choices = [(name, name) for name in candidates]  # type: ignore[attr-defined]
 
     def rules(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name in Policy.model_fields]
+        return [field for field in self if field.name in RULES]
 
     def policy(self) -> Policy:
-        given = {name: self.cleaned_data[name] for name in Policy.model_fields}
+        given = {name: self.cleaned_data[name] for name in RULES}
+        given["allow_unfit_judge"] = self.cleaned_data["allow_unfit_judge"] or None
         return parse(Policy, {name: limit for name, limit in given.items() if limit is not None})

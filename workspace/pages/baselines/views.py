@@ -10,8 +10,10 @@ from django.views.decorators.http import require_safe
 
 from core.errors import NotFound
 from evaluations.models import Evaluation, Study
+from evaluations.scoring.bounds import worst
 from evaluations.selectors import find_evaluation, latest_evaluation
 from evaluations.studies import find_study
+from reports.checks.rules import Check
 from teams.access import member_view, require_form_methods
 from teams.models import Member
 from workspace.baselines.accepting import accept_baseline
@@ -21,6 +23,7 @@ from workspace.baselines.checking import (
     scored_evaluations,
     study_baselines,
 )
+from workspace.baselines.entrants import figures_of
 from workspace.baselines.side_by_side import Side, lines, moved_cases, side_of
 from workspace.models import Baseline
 from workspace.pages.baselines.forms import FIRST_POLICY, BaselineForm
@@ -50,12 +53,24 @@ def baseline(request: HttpRequest, member: Member, study_id: str, evaluation_id:
 
 
 def _check(evaluation: Evaluation, baseline: Baseline, wanted: str | None) -> dict[str, Any]:
-    side = side_of(evaluation, wanted, baseline.candidate)
-    if (evaluation.id, side.candidate.candidate) == (baseline.evaluation_id, baseline.candidate):
-        return {"side": side}
-    [check] = check_evaluation(evaluation=evaluation, candidate=side.candidate.candidate).checks
+    is_own = evaluation.id == baseline.evaluation_id
+    checks = {one.candidate: one for one in check_evaluation(evaluation=evaluation).checks}
+    side = side_of(evaluation, wanted, baseline.candidate if is_own else _most_telling(checks, baseline))
+    if is_own and side.candidate.candidate == baseline.candidate:
+        return {"side": side, "checks": checks.values()}
+    check = checks[side.candidate.candidate]
     moved = check.comparison and moved_cases(check.comparison, baseline.evaluation, evaluation)
-    return {"side": side, "check": check, "comparison": check.comparison, "moved": moved}
+    shown = {"check": check, "comparison": check.comparison, "moved": moved}
+    return {"side": side, "checks": checks.values(), **shown}
+
+
+def _most_telling(checks: dict[str, Check], baseline: Baseline) -> str:
+    """The worst result among what is under test: the baseline's candidate, and any that came after it."""
+    passed_over = {one.candidate for one in figures_of(baseline.evaluation).candidates} - {baseline.candidate}
+    under_test = [one for name, one in checks.items() if name not in passed_over] or list(checks.values())
+    result = worst(one.result for one in under_test)
+    names = [one.candidate for one in under_test if one.result == result]
+    return min(names, key=lambda name: name == baseline.candidate)
 
 
 @require_form_methods

@@ -6,7 +6,7 @@ from statistics import median
 import pytest
 
 from reviews.stats.sequential.live import LiveRates
-from tests.support.adaptive_simulation import World, field, play
+from tests.support.adaptive_simulation import World, field, leaving, play, play_visitors, steady
 
 
 def reasons(rates, n_rounds, n_cases, *, case_effect=0.0, **settings):
@@ -31,6 +31,30 @@ def often_abandons_b(choice, rng):
 @pytest.mark.parametrize("delay", [slow_for_b, often_abandons_b])
 def test_votes_for_one_side_that_come_late_or_never_name_no_false_winner(delay):
     assert reasons(field(0, 0), 200, 400, budget=100, delay=delay).count("preferred") <= 10
+
+
+def test_reviewers_who_leave_cost_a_round_few_more_votes():
+    def votes_needed(stay):
+        rounds = [play_visitors(World(field(0.2, 0, -0.1), seed), 400, stay) for seed in range(60)]
+        assert {tuple(one.stop().leaders) for one in rounds} == {("c0",)}
+        return median(one.n_votes for one in rounds)
+
+    assert votes_needed(leaving) <= 1.5 * votes_needed(steady)
+
+
+def test_reviewers_who_leave_name_no_false_winner():
+    stops = [play_visitors(World(field(0, 0), seed), 100, leaving).stop() for seed in range(200)]
+    assert sum(stop.reason == "preferred" for stop in stops) <= 10
+
+
+def test_a_left_pair_counts_against_both_sides_only_until_it_has_a_vote():
+    votes = [(str(case), "x", "y", "a") for case in range(12)]
+    left = [(*deal[:3], None) for deal in votes[::3]]
+    with_gaps = sorted([*left, *(deal for deal in votes if int(deal[0]) % 3)], key=lambda deal: int(deal[0]))
+    assert not LiveRates(with_gaps).beats("x", "y")
+    filled = LiveRates(with_gaps + votes[::3])
+    assert filled.beats("x", "y")
+    assert filled.interval("x", "y") == LiveRates(votes).interval("x", "y")
 
 
 def test_the_best_of_five_is_named_from_a_small_part_of_the_pairs():

@@ -1,0 +1,62 @@
+"""Cases with the same input and the same two outputs are one case."""
+
+import pytest
+
+from reports.build import build_report
+from reports.records.freezing import freeze
+from tests.support.reported_studies import evaluate, import_rows, review, two_candidates
+
+
+def copies(n_cases=40, **same):
+    return [row | {"input": "The same question"} | same for row in two_candidates(n_cases)]
+
+
+@pytest.mark.parametrize("how", ["imported", "fixed", "adaptive"])
+def test_forty_copies_of_one_case_name_no_preference(make_study, how):
+    study = evaluate(make_study(copies()))
+    if how == "imported":
+        import_rows(study, "a", 40)
+    else:
+        review(study, reviewers=1, adaptive=how == "adaptive")
+    live = build_report(study)
+    for report in (live, freeze(study, record_id="rec_1", show_receipts=False)):
+        [found] = report.reviews
+        assert (found.n_votes, found.n_cases, found.preferred, found.ending != "preferred") == (
+            40,
+            1,
+            None,
+            True,
+        )
+        assert (found.pairs[0].interval, found.ranking[0].interval, found.agreement.alpha is None) == (
+            None,
+            None,
+            how != "imported",
+        )
+        assert report.judges[0].n_items == 1
+        assert "all on one case" in report.headline
+
+
+def test_a_judges_imported_verdicts_on_copies_count_once(make_study):
+    study = make_study(copies())
+    import_rows(study, "a", 40, judge="j")
+    [ranking] = build_report(study).imported_verdicts
+    assert (ranking.n_verdicts, ranking.n_cases, ranking.pairs[0].interval) == (40, 1, None)
+
+
+@pytest.mark.parametrize(
+    ("rows", "n_cases"),
+    [
+        (copies(12, input=None), 12),
+        (
+            [row | {"output": row["output"] + row["id"] * (row["candidate"] == "old")} for row in copies(12)],
+            12,
+        ),
+        ([row | {"input": f"q{int(row['id'][1:]) % 3}"} for row in two_candidates(12)], 3),
+        (copies(12) + [row | {"candidate": "third", "output": row["id"]} for row in copies(12)[::2]], 1),
+    ],
+    ids=["no input is known", "one output differs", "three inputs", "only a third candidate differs"],
+)
+def test_what_makes_a_copy(make_study, rows, n_cases):
+    study = make_study(rows)
+    import_rows(study, "a")
+    assert build_report(study).reviews[0].pairs[0].n_cases == n_cases
