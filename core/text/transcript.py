@@ -89,4 +89,4 @@ def step_html(step: Step, body: str, extra: str, *, clipped: bool = False, chang
     # The switch holds no text, so the whole message is there once, for search and for screen readers.
     switch = '<details class="unclip"><summary>Show all</summary></details>' if clipped else ""
     speaker = f'<p class="speaker">{label}</p>\n'
-    return f'<div class="{kind}"><div class="said">{speaker}{body}{extra}</div>{switch}</div>\n'
+    return f'<div class="{kind}"><div class="words">{speaker}{body}{extra}</div>{switch}</div>\n'
