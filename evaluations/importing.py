@@ -4,7 +4,6 @@ Rows are written in short transactions under the next dataset version, which not
 one last statement makes it the study's. A crash leaves only unread rows, and the next import clears them.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -13,12 +12,13 @@ from typing import Any
 from django.db.models import Max, QuerySet
 
 from core import limits
+from core.answers import answer_digest, is_plain, read_output
 from core.db import batches, dump_json, execute, insert_rows, write
 from core.errors import BadInput, Problem, TooLarge
 from core.figures import count
 from core.locks import hold
 from core.schema import Result
-from core.values import Value, as_text
+from core.values import as_text
 from evaluations.dataset import IDS_PER_QUERY, OUTPUT_FIELDS, load_candidates, load_outputs
 from evaluations.models import Candidate, Case, DataChange, Output, Study
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
@@ -130,18 +130,26 @@ def check_candidate_count(count: int, file: str | None = None) -> None:
 def stored_form(output: OutputRow) -> tuple[Any, ...]:
     """An output's `STORED_FIELDS`."""
     value = output.value
-    return (*output[:3], dump_json(value), *output[4:9], dump_json(output.details), value_digest(value))
+    return (*output[:3], dump_json(value), *output[4:9], dump_json(output.details), answer_digest(value))
 
 
-def value_digest(value: Value) -> str:
-    """Equal for outputs that read the same, whether a file gave them as text or as JSON."""
-    return "" if value is None else hashlib.blake2b(as_text(value).encode(), digest_size=16).hexdigest()
+def unless_cut_off(output: OutputRow) -> OutputRow:
+    """An output whose reasoning never ends has no answer. All that it said is kept, as its reasoning."""
+    if is_plain(output.value) or not read_output(output.value).unfinished:
+        return output
+    details = output.details or {}
+    call = details.get("call", {}) | {"truncated": True}
+    return output._replace(
+        value=None,
+        error="The output was cut off before its reasoning ended.",
+        details=details | {"call": call, "reasoning": as_text(output.value)},
+    )
 
 
 def by_case(batch: Batch) -> Iterator[tuple[list[CaseRow], list[OutputRow]]]:
     outputs: defaultdict[str, list[OutputRow]] = defaultdict(list)
     for output in batch.outputs:
-        outputs[output.case_id].append(output)
+        outputs[output.case_id].append(unless_cut_off(output))
     for cases in batches(batch.cases, IDS_PER_QUERY):
         yield cases, [output for case in cases for output in outputs.pop(case.id, ())]
 

@@ -79,7 +79,7 @@ class Output(Versioned):
     case_id = models.TextField()
     candidate = models.TextField()
     pass_number = models.IntegerField()
-    digest = models.TextField(help_text="Of the value's text. Empty for an error.")
+    digest = models.TextField(help_text="Of the value's answer. Empty for an error.")
     cost_usd = models.FloatField(null=True)
     latency_ms = models.FloatField(null=True)
     input_tokens = models.BigIntegerField(null=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from core.answers import reasoning_of
 from core.caveats import Caveat
 from core.db import batches
 from core.errors import NotFound
@@ -68,6 +69,7 @@ def _output_result(output: OutputRow, score: tuple[Any, ...], weighted: bool) ->
     pass_number, quality, metrics, judged = score
     if pass_number == output.pass_number:
         result = {**output._asdict(), **(output.details or {})}
+        result["reasoning"] = reasoning_of(output.value, output.details)
     else:
         # It was made, and paid for, once.
         result = {"candidate": output.candidate, "error": output.error, "judged_again": True}

@@ -5,9 +5,10 @@ Readers, metrics, providers, judges and pages know vendors' shapes only through 
 
 from typing import Any, Literal
 
-from core.answers.conversation import ToolCall, Turn, calls_of, turns_of
+from core.answers.conversation import ToolCall, Turn, calls_of, reasoning_apart, turns_of
 from core.answers.outputs import (
     Reading,
+    answer_digest,
     answer_of,
     final_answer,
     is_plain,
@@ -15,6 +16,7 @@ from core.answers.outputs import (
     plain_result,
     plain_turns,
     read_output,
+    reasoning_of,
 )
 from core.answers.reasoning import REASONING_TAG
 from core.values import Value, as_text, dig, list_at
@@ -24,6 +26,7 @@ __all__ = [
     "Reading",
     "ToolCall",
     "Turn",
+    "answer_digest",
     "answer_of",
     "calls_of",
     "final_answer",
@@ -32,6 +35,8 @@ __all__ = [
     "plain_result",
     "plain_turns",
     "read_output",
+    "reasoning_apart",
+    "reasoning_of",
     "turns_of",
 ]
 

@@ -106,6 +106,20 @@ def calls_of(value: Value) -> list[ToolCall]:
     return [_call(item) for item in items] if all(map(_is_bare_call, items)) else []
 
 
+def reasoning_apart(message: Any) -> str | None:
+    """The reasoning that a message has in parts or fields of its own."""
+    parts = list_at(message, "content") or list_at(message, "parts")
+    fields = (
+        dig(message, key) for key in ("reasoning_content", "reasoning", "thinking", "reasoning_details")
+    )
+    found = (
+        list(filter(_is_reasoning, parts)),
+        *fields,
+        dig(message, "additional_kwargs", "reasoning_content"),
+    )
+    return next(filter(None, map(_thought, found)), None)
+
+
 def parsed(value: Value) -> Value:
     """The object or list that a text spells out, and any other value as it is."""
     if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
@@ -156,7 +170,7 @@ def _message(item: Any) -> dict[str, Any] | None:
     content = rest.pop(key) if key else None
     if speaker == "function_call" and (calls := calls_of(content)):
         rest["tool_calls"], content = [{"name": one.name, "arguments": one.arguments} for one in calls], None
-    return rest | {"role": speaker, "content": content}
+    return rest | {"role": speaker, "content": [content] if _is_part(content) else content}
 
 
 def _role(message: dict[str, Any]) -> str:
@@ -175,14 +189,11 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
     if role not in _ROLES.values():
         return [Turn(role, content, rest=rest)]
     extra = message.get("additional_kwargs")
-    thoughts = [_thought(part) for part in parts if _is_reasoning(part)] or [
-        _thought(dig(message, "reasoning_content") or dig(extra, "reasoning_content"))
-        or _thought(message.get("reasoning") or message.get("thinking") or message.get("reasoning_details"))
-    ]
+    thoughts = [reasoning_apart(message)]
     # LangChain repeats a message's calls in its content and in `additional_kwargs`.
     calls = _listed_calls(message) or list(filter(_is_call, parts)) or _listed_calls(extra)
     said = _said([part for part in parts if not _is_result(part)], role)
-    if not isinstance(content, list | str | None) and not _is_part(content):
+    if not isinstance(content, list | str | None):
         said = content
     turn = Turn(
         role,

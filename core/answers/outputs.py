@@ -1,6 +1,8 @@
 """What a stored output says: its answer, apart from its reasoning and its vendor's packaging."""
 
-from typing import NamedTuple
+import hashlib
+import json
+from typing import Any, NamedTuple
 
 from core.answers.conversation import Turn, parsed, turns_of
 from core.answers.reasoning import has_marks, split_reasoning
@@ -52,6 +54,25 @@ def final_answer(output: Value) -> Value:
         return output
     reading = read_output(output)
     return reading.answer if reading.last_turn is None else reading.last_turn
+
+
+def answer_digest(output: Value) -> str:
+    """Equal for outputs that a reviewer could not tell apart, and empty for none."""
+    if output is None:
+        return ""
+    if is_plain(output):
+        text = as_text(output)
+    elif (reading := read_output(output)).last_turn is None:
+        text = as_text(reading.answer)
+    else:
+        text = json.dumps(reading.answer, sort_keys=True)
+    return hashlib.blake2b(text.strip().encode(), digest_size=16).hexdigest()
+
+
+def reasoning_of(output: Value, details: dict[str, Any] | None) -> str | None:
+    """From beside a stored output, where a provider sent it apart, or else from inside it."""
+    apart: str | None = details.get("reasoning") if details else None
+    return apart or (None if is_plain(output) else read_output(output).reasoning or None)
 
 
 def is_plain(output: Value) -> bool:

@@ -3,7 +3,8 @@
 from django import template
 from django.utils.safestring import SafeString
 
-from core.text import Addresses, render_output, render_raw, render_value
+from core.answers import answer_of
+from core.text import Addresses, render_raw, render_reasoning, render_value
 from core.values import Value
 
 register = template.Library()
@@ -14,11 +15,14 @@ def rich(value: Value, addresses: Addresses | None = None) -> SafeString:
     return SafeString(render_value(value, addresses))
 
 
-@register.simple_tag
-def rich_output(
-    output: Value, addresses: Addresses | None = None, reasoning: str | None = None
-) -> SafeString:
-    return SafeString(render_output(output, addresses, reasoning))
+@register.filter
+def answer(output: Value) -> Value:
+    return answer_of(output)
+
+
+@register.filter
+def reasoning(text: str | None) -> SafeString:
+    return SafeString(render_reasoning(text) if text else "")
 
 
 @register.filter

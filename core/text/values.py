@@ -6,7 +6,7 @@ from html import escape
 
 from pydantic_core import from_json
 
-from core.answers import plain_input, read_output, turns_of, unwrap_text
+from core.answers import plain_input, turns_of, unwrap_text
 from core.media import as_media, without_media
 from core.text.code import code_block
 from core.text.inline import paragraph, plain_paragraph
@@ -31,12 +31,9 @@ def render_value(value: Value, addresses: Addresses | None = None) -> str:
     return f'<div class="rich">{_render(value, 0, addresses)}</div>'
 
 
-def render_output(output: Value, addresses: Addresses | None = None, reasoning: str | None = None) -> str:
-    """For the team: the answer, under its reasoning. `reasoning` is what was stored beside the output."""
-    reading = read_output(output)
-    thought = reasoning or reading.reasoning
-    folded = f'<details class="reasoning"><summary>Reasoning</summary>{_render(thought, 1)}</details>\n'
-    return f'<div class="rich">{folded if thought else ""}{_render(reading.answer, 0, addresses)}</div>'
+def render_reasoning(text: str) -> str:
+    """Folded, for the team's pages."""
+    return f'<details class="rich reasoning"><summary>Reasoning</summary>{_render(text, 1)}</details>'
 
 
 def render_run(steps: list[Step], addresses: Addresses | None, depth: int = 0) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple, get_type_hints
 
-from core.answers import answer_of
+from core.answers import final_answer
 from core.errors import BadInput
 from core.media import media_in
 from core.schema import Result, check_value, parse
@@ -69,7 +69,7 @@ class Metric:
         needs_reference, takes_values = self.needs_reference, self.definition.takes_values
         values: list[float | None] = []
         counts: list[Counts] = []
-        for output, reference in zip(map(answer_of, outputs), references, strict=True):
+        for output, reference in zip(map(final_answer, outputs), references, strict=True):
             if needs_reference and (reference is None or (type(reference) is str and not reference.strip())):
                 score = None
             elif (type(output) is not str and media_in(output)) or (

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.answers import reply_text
+from core.answers import reasoning_apart, reply_text
 from core.values import dig, list_at
 from evaluations.providers.calls import Call, Cause, MediaPart, Reply, Tokens
 from evaluations.providers.protocol import (
@@ -87,7 +87,7 @@ def read(server: Server, call: Call, document: Any) -> Reply:
         reasoning=count_at(usage, "output_tokens_details", "thinking_tokens"),
     )
     text = reply_text(list_at(document, "content"))
-    reply = Reply(served_model=text_at(document, "model"), tokens=tokens)
+    reply = Reply(served_model=text_at(document, "model"), tokens=tokens, reasoning=reasoning_apart(document))
     return settle(reply, text, text_at(document, "stop_reason"), _ENDINGS)
 
 

@@ -95,6 +95,8 @@ class Reply(Result):
     truncated: bool = False
     partial_text: str | None = None
     """What came before the reply was cut off or refused. It is never graded."""
+    reasoning: str | None = None
+    """What the provider sent apart from the text."""
     value: Value = None
     """An app's output, when that was JSON other than text. `text` then holds it written out."""
     served_model: str | None = None

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from core.answers import reply_text
+from core.answers import reasoning_apart, reply_text
 from core.values import dig, list_at
 from evaluations.providers.calls import Call, Cause, Reply, Tokens
 from evaluations.providers.protocol import (
@@ -91,6 +91,7 @@ def read(server: Server, call: Call, document: Any) -> Reply:
         audio=count_at(heard, 0, "tokenCount"),
     )
     reply = Reply(served_model=text_at(document, "modelVersion"), tokens=tokens)
+    reply.reasoning = reasoning_apart(dig(first, "content"))
     if blocked := text_at(document, "promptFeedback", "blockReason"):
         return settle(reply, text, blocked, {blocked: "refused"})
     return settle(reply, text, text_at(first, "finishReason"), _ENDINGS)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from core.answers import reply_text
+from core.answers import reasoning_apart, reply_text
 from core.values import dig
 from evaluations.providers import speech
 from evaluations.providers.calls import Call, Cause, MediaPart, Reply, Tokens
@@ -115,6 +115,7 @@ def _read_chat(document: Any) -> Reply:
     usage, choice = dig(document, "usage"), dig(document, "choices", 0)
     reply = Reply(
         served_model=text_at(document, "model"),
+        reasoning=reasoning_apart(dig(choice, "message")),
         fingerprint=text_at(document, "system_fingerprint") or text_at(document, "provider"),
         tokens=Tokens(
             input=count_at(usage, "prompt_tokens"),

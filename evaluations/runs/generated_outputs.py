@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from core.db import insert_rows, write
 from evaluations.dataset import reworded_cases
-from evaluations.importing import STORED_FIELDS, Stage, Table, row_ids, staged, stored_form
+from evaluations.importing import STORED_FIELDS, Stage, Table, row_ids, staged, stored_form, unless_cut_off
 from evaluations.models import Candidate, Case, Evaluation, Output
 from evaluations.readers.rows import OutputRow
 from evaluations.runs.spec import CandidateSpec
@@ -36,7 +36,7 @@ def store_generated(
                 study.id,
                 sealed,
                 sealed + 1 if one.candidate in taken or one.case_id in reworded else None,
-                *stored_form(one),
+                *stored_form(unless_cut_off(one)),
             )
             for one in outputs
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from core.answers import answer_of
+from core.answers import final_answer
 from core.values import Value
 from evaluations.scoring.method import Method, build_metrics
 
@@ -16,4 +16,4 @@ def measures_sameness(method: Method, *, has_references: bool) -> bool:
 def incumbent_references(outputs: Iterable[tuple[str, int, Value]]) -> dict[str, Value]:
     """Each case's earliest answer, from the incumbent's (case, pass, value or `None` if it failed)."""
     latest_first = sorted(outputs, key=lambda output: -output[1])
-    return {case_id: answer_of(value) for case_id, _, value in latest_first if value is not None}
+    return {case_id: final_answer(value) for case_id, _, value in latest_first if value is not None}

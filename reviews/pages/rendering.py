@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from core import limits
 from core.answers import chat_words
 from core.media import as_media, without_media
-from core.text import Addresses, render_diff, render_raw, render_value
+from core.text import Addresses, render_raw, render_sides, render_value
 from core.values import Value, as_text
 from evaluations.masking import MASK
 from reviews.blind import Answer, BlindPair, Outcome, Visit
@@ -97,10 +97,7 @@ def render_pair(
     show = render_raw if view == "raw" else render_value
     token = request.path.rpartition("/")[2]
     in_input, in_reference, in_a, in_b = (addresses or PartAddresses(token, pair, part) for part in PARTS)
-    if view == "diff":
-        a, b = render_diff(pair.a, pair.b, in_a, in_b)
-    else:
-        a, b = show(pair.a, in_a), show(pair.b, in_b)
+    a, b, shared = render_sides(pair.a, pair.b, in_a, in_b, view)
     answer = typed or pair.answer or Answer("skip")
     frame = Frame(
         brief=visit.brief,
@@ -129,6 +126,7 @@ def render_pair(
         html={
             "input": show(pair.input, in_input),
             "reference": show(pair.reference, in_reference) if frame.has_reference else "",
+            "shared": shared,
             "a": a,
             "b": b,
         },

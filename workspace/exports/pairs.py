@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from core.answers import answer_of, plain_input
 from core.db import batches
 from core.values import Value, as_text
 from evaluations.dataset import load_cases, load_outputs
@@ -39,9 +40,9 @@ def _pairs(study: Study, version: int, votes: list[StandingVote]) -> Iterator[di
         # Votes from a file may be about outputs that failed, or were never handed in.
         if chosen is not None and rejected is not None:
             yield {
-                "prompt": "" if prompt is None else as_text(prompt),
-                "chosen": as_text(chosen),
-                "rejected": as_text(rejected),
+                "prompt": "" if prompt is None else as_text(plain_input(prompt)),
+                "chosen": as_text(answer_of(chosen)),
+                "rejected": as_text(answer_of(rejected)),
                 "chosen_candidate": vote.winner,
                 "rejected_candidate": vote.loser,
                 "study_id": study.id,

@@ -148,7 +148,7 @@ async function switchView(link) {
   if (next?.elements.pair.value !== form.elements.pair.value) return show(answer);
   // A recording plays on while its transcripts are shown another way.
   const players = new Map(recordings().map((audio) => [audio.src, audio]));
-  for (const part of ['[data-side="a"]', '[data-side="b"]', ".context", ".views"]) {
+  for (const part of ['[data-side="a"]', '[data-side="b"]', ".context", ".shared", ".views"]) {
     find(part).replaceChildren(...find(part, next).childNodes);
   }
   for (const fresh of recordings()) {
