@@ -137,15 +137,16 @@ class Duel:
         return self._lower_end(0, confidence), 1 - self._lower_end(1, confidence)
 
     def gaps_in_the_way(self, side: Side, rate: float, losses: int) -> int:
-        """How many cases without a vote come before the votes that put this side above `rate`."""
-        self._catch_up()
-        cases, needed = self._lists[1], goal(0.95) + log(self.n_lists)
+        """How many cases without a vote need one like the rest, for some beginning to be above `rate`."""
+        scores, cases, needed = self.scores(0), self._lists[1], goal(0.95) + log(self.n_lists)
+        usual = sum(score * n for score, n in scores) / max(1, sum(n for _, n in scores))
         counts: Counter[Worth] = Counter()
         gaps = sorted(cases.unsettled)
         for n_gaps, (after, gap) in enumerate(pairwise([-1, *gaps])):
             counts.update(filter(None, cases.worths[after + 1 : gap]))
             if log_wealth(_for_side(counts, side, losses), rate) >= needed:
                 return n_gaps
+            counts[usual, 1 - usual] += 1
         return len(gaps)
 
     def _lower_end(self, side: Side, confidence: float) -> float:
