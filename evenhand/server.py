@@ -3,11 +3,14 @@
 import gc
 import multiprocessing
 import os
+import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from multiprocessing.util import Finalize
 from typing import Any
 
 from django.conf import settings
@@ -29,6 +32,9 @@ THREADS = 512
 # While a thread scores or reports, a vote waits this long for the interpreter after each query. Python's own
 # 5 ms would make it ten times slower.
 SWITCH_SECONDS = 0.0005
+# When the server is stopped, requests get the first of these to end in. Models' replies get longer.
+REQUEST_GRACE_SECONDS = 5
+KILL_SECONDS = 40
 
 
 @contextmanager
@@ -54,7 +60,7 @@ def then_serve(host: str, port: int) -> Iterator[None]:
         backlog=4096,
         backpressure_timeout=10_000,
         respawn_failed_workers=True,
-        workers_kill_timeout=5,
+        workers_kill_timeout=KILL_SECONDS,
         log_level=LogLevels.error,
         log_dictconfig={
             "formatters": settings.LOGGING["formatters"],
@@ -81,9 +87,28 @@ def _load_worker() -> Callable[..., Any]:
     log_everything()
     application = Application()
     start_chores(is_server=True)
+    _store_replies_when_stopped()
     gc.freeze()
     sys.setswitchinterval(SWITCH_SECONDS)
     return application
+
+
+def _store_replies_when_stopped() -> None:
+    """granian keeps the signal handlers to itself, so the signal is heard on a pipe."""
+    from evaluations.runs.background import hand_over
+
+    def wait() -> None:
+        while os.read(heard, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
+        hand_over()
+        time.sleep(REQUEST_GRACE_SECONDS)
+        os._exit(0)
+
+    heard, told = os.pipe()
+    os.set_blocking(told, False)
+    signal.set_wakeup_fd(told)
+    threading.Thread(target=wait, daemon=True).start()
+    Finalize(None, hand_over, exitpriority=0)
 
 
 def _die_with_parent() -> None:

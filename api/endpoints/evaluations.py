@@ -55,6 +55,11 @@ class EvaluationQuery(Input):
     """Work the winner out for this quality bar, from the stored scores. The evaluation keeps its own."""
 
 
+class Retry(Input):
+    max_spend_usd: float | None = Field(None, ge=0)
+    """Another cap, which counts what was spent so far. Without it, the cap stays."""
+
+
 class Tags(Input):
     tags: list[Name] = Field(max_length=limits.TAGS)
 
@@ -94,13 +99,17 @@ def cancel_evaluation(evaluation: TeamEvaluation) -> EvaluationSummary:
 
 
 @post("evaluations/{evaluation_id}/retry", status=202, repeatable=True)
-def retry_evaluation(call: Call, evaluation: TeamEvaluation) -> EvaluationSummary:
+def retry_evaluation(call: Call, evaluation: TeamEvaluation, body: Retry) -> EvaluationSummary:
     """Retry what failed.
 
     This starts a new evaluation with the same method and recipes. It keeps the usable replies, and asks
-    only for the rest.
+    only for the rest. If another evaluation has carried this one on, that one is retried instead, or is the
+    answer while it runs or lacks nothing.
     """
-    return _summary(services.retry_evaluation(evaluation=evaluation, when_stored=_keeping(call)))
+    cap_usd = body.max_spend_usd
+    return _summary(
+        services.retry_evaluation(evaluation=evaluation, cap_usd=cap_usd, when_stored=_keeping(call))
+    )
 
 
 @post("evaluations/{evaluation_id}/tags", example={"tags": ["nightly"]})

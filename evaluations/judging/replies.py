@@ -38,9 +38,10 @@ def read_verdicts(
     ]
 
 
-def is_usable(planned: JudgeCall, reply: Reply | None) -> bool:
-    """Whether the reply scores every output in its call, so that there is no need to ask again."""
-    return all(mark.score is not None for mark in _marks(planned, reply))
+def failure_of(planned: JudgeCall, reply: Reply | None) -> str | None:
+    """`None` if the reply scores every output in its call, so that there is no need to ask again."""
+    dropped = (mark for mark in _marks(planned, reply) if mark.score is None)
+    return next((mark.error or "The reply held no verdict." for mark in dropped), None)
 
 
 def _marks(planned: JudgeCall, reply: Reply | None) -> list[Mark]:
@@ -78,6 +79,7 @@ def _verdict(panel: Panel, judge: Judge, place: int, seen: list[_Seen], candidat
         served_model=served[0] if served else None,
         cost_usd=math.fsum(shares) if shares else None,
         placeholder=any(reply.placeholder for reply, _ in replies),
+        reused=bool(replies) and all(reply.reused for reply, _ in replies),
         calls=[_record(reply, n) for reply, n in replies],
     )
 

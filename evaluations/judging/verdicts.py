@@ -70,6 +70,8 @@ class Verdict(Result):
     cost_usd: float | None = None
     """A call about several outputs is shared equally among them, so verdicts add up to the spend."""
     placeholder: bool = False
+    reused: bool = False
+    """An earlier evaluation paid for it, so its cost here is 0."""
     calls: list[CallRecord] = Field(default_factory=list)
 
 

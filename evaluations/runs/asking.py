@@ -5,13 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from functools import partial
+from typing import Any, Generic, Self, TypeVar
 
 from evaluations.providers.calls import Call, Reply
 from evaluations.providers.gateway import Gateway
 from evaluations.runs.budget import Budget
 from evaluations.runs.call_thread import Caller
 from evaluations.runs.journal import Journal
+from evaluations.runs.known_replies import Question
 
 T = TypeVar("T")
 
@@ -22,13 +24,6 @@ LOOKUP_QUESTIONS = 64
 # How long replies that are already paid for are waited for, when a run stops.
 GRACE_SECONDS = 30
 GRACE_SECONDS_AFTER_CTRL_C = 5
-
-
-class Question(NamedTuple):
-    key: str
-    """The same in any evaluation that asks this again."""
-    call: Call
-    is_usable: Callable[[Reply], bool]
 
 
 @dataclass
@@ -52,11 +47,13 @@ class Asker:
         self._journal, self._window, self._on_progress = journal, window, on_progress
         self._budget = None
         if cap_usd is not None:
-            self._budget = Budget(cap_usd, gateway.prices, unreported_usd=journal.evaluation.in_flight_usd)
+            spent_usd, unreported_usd = journal.evaluation.spent_usd or 0, journal.evaluation.in_flight_usd
+            self._budget = Budget(cap_usd, gateway.prices, spent_usd=spent_usd, unreported_usd=unreported_usd)
         self._store_seconds = STORE_SECONDS_UNDER_CAP if self._budget else STORE_SECONDS
-        self._in_flight: dict[str, _Group[Any]] = {}
+        self._queued: deque[tuple[Question, _Group[Any]]] = deque()
+        self._in_flight: dict[str, tuple[Question, _Group[Any]]] = {}
         # Under a cap, a call waits until what is set aside for it is stored, so that no crash forgets it.
-        self._unsent: list[Question] = []
+        self._unsent: list[tuple[str, Call]] = []
         self._done: deque[_Group[Any]] = deque()
         self._stored_at = time.monotonic()
         self._caller = Caller(gateway)
@@ -79,44 +76,52 @@ class Asker:
     def answers(self, groups: Iterable[tuple[T, list[Question]]]) -> Iterator[tuple[T, dict[str, Reply]]]:
         """Each subject with its replies, once all are in. A question that the cap held back has none."""
         for some in _by_lookup(groups):
-            found = self._journal.find([question.key for _, questions in some for question in questions])
+            found = self._journal.known.find([question for _, questions in some for question in questions])
             for subject, questions in some:
                 group = _Group(subject, n_open=1)
                 for question in questions:
-                    reply, own = found.get(question.key, (None, False))
-                    if reply is None or not (own or question.is_usable(reply)):
-                        self._ask(question, group)
-                        continue
-                    group.replies[question.key] = reply
-                    if not own:
-                        self._journal.add(question.key, reply, paid=False)
+                    if known := found.get(question.key):
+                        group.replies[question.key] = known.reply
+                        if not known.own:
+                            self._journal.add(question, known.reply)
+                    else:
+                        group.n_open += 1
+                        self._queued.append((question, group))
+                self._ask_queued()
                 self._close_one(group)
                 yield from self._take_done()
             self._keep_up(wait=False)
-        while self._in_flight or self._done:
+        while self._in_flight or self._queued or self._done:
+            self._ask_queued()
             self._keep_up(wait=not self._done)
             yield from self._take_done()
         self._store()
 
-    def _ask(self, question: Question, group: _Group[Any]) -> None:
-        while not self.capped and (len(self._in_flight) >= self._window or not self._admit(question)):
-            self.capped = not self._in_flight
-            self._keep_up(wait=not self.capped)
-        if not self.capped:
-            group.n_open += 1
-            self._in_flight[question.key] = group
-            self._unsent.append(question)
-            if not self._budget:
-                self._send()
+    def _ask_queued(self) -> None:
+        while self._queued:
+            question, group = self._queued[0]
+            if self.capped:
+                self._close_one(group)
+            elif call := self._admit(question):
+                self._in_flight[question.key] = question, group
+                self._unsent.append((question.key, call))
+                if not self._budget:
+                    self._send()
+            else:
+                self.capped = not self._in_flight
+                self._keep_up(wait=not self.capped)
+                continue
+            self._queued.popleft()
 
     def _send(self) -> None:
-        for question in self._unsent:
-            self._caller.send(question.key, question.call)
+        for key, call in self._unsent:
+            self._caller.send(key, call, partial(self._budget.may_pay_again, key) if self._budget else None)
         self._unsent.clear()
 
-    def _admit(self, question: Question) -> bool:
-        spent_usd = self._journal.evaluation.spent_usd or 0
-        return self._budget is None or self._budget.admit(question.key, question.call, spent_usd)
+    def _admit(self, question: Question) -> Call | None:
+        if len(self._in_flight) >= self._window:
+            return None
+        return self._budget.admit(question.key, question.call) if self._budget else question.call
 
     def _keep_up(self, *, wait: bool) -> None:
         if self._unsent:
@@ -136,12 +141,14 @@ class Asker:
             if key is None:
                 self._in_flight.clear()
                 continue
-            group = self._in_flight.pop(key)
+            question, group = self._in_flight.pop(key)
             reply = outcome if isinstance(outcome, Reply) else None
-            if self._budget:
-                self._budget.settle(key, reply)
             if reply:
-                self._journal.add(key, reply, paid=True)
+                self._journal.pay(reply)
+            if self._budget and self._budget.settle(key, reply):
+                self._queued.append((question, group))
+            elif reply:
+                self._journal.add(question, reply)
                 group.replies[key] = reply
                 self._close_one(group)
         return errors[0] if errors else None

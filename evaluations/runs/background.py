@@ -1,6 +1,7 @@
 """Seeing that an evaluation gets run: by a worker if one is alive, and else by the server itself."""
 
 import threading
+from weakref import WeakSet
 
 from django.db import transaction
 
@@ -16,6 +17,8 @@ _scoring = threading.Semaphore(2)
 _calling = threading.Semaphore(4)
 # The evaluations that a thread of this process is running, or waiting to run.
 _threads: dict[str, threading.Thread] = {}
+_with_calls: WeakSet[threading.Thread] = WeakSet()
+_stopping = threading.Event()
 
 
 def run_in_background(evaluation_id: str) -> None:
@@ -27,7 +30,9 @@ def run_in_thread(evaluation_id: str) -> None:
     """In this process, whether or not there are workers."""
     turn = _calling if makes_calls(evaluation_id) else _scoring
     thread = threading.Thread(target=_run, args=[evaluation_id, turn], daemon=True)
-    if _threads.setdefault(evaluation_id, thread) is thread:
+    if not _stopping.is_set() and _threads.setdefault(evaluation_id, thread) is thread:
+        if turn is _calling:
+            _with_calls.add(thread)
         thread.start()
 
 
@@ -40,6 +45,14 @@ def take_up_unfinished(*, here: bool) -> None:
     by_lock = {lock_name(id): id for id in unfinished.values_list("id", flat=True) if id not in _threads}
     if ids := [by_lock[name] for name in free(by_lock)]:
         _hand_out(ids, here=here)
+
+
+def hand_over() -> None:
+    """For a process that is stopping: no call starts, and the replies on their way are stored."""
+    _stopping.set()
+    for thread in list(_threads.values()):
+        if thread in _with_calls and thread.is_alive():
+            thread.join()
 
 
 def _hand_out(evaluation_ids: list[str], *, here: bool = True) -> None:
@@ -56,6 +69,7 @@ def _hand_out(evaluation_ids: list[str], *, here: bool = True) -> None:
 def _run(evaluation_id: str, turn: threading.Semaphore) -> None:
     try:
         with turn:
-            run_unattended(evaluation_id)
+            if not _stopping.is_set():
+                run_unattended(evaluation_id, should_hand_over=_stopping.is_set)
     finally:
         del _threads[evaluation_id]

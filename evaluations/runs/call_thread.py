@@ -6,20 +6,20 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from evaluations.providers.calls import Call, Reply
-from evaluations.providers.gateway import Gateway
+from evaluations.providers.gateway import Gateway, MayPayAgain
 
 
 class Caller:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._loop = asyncio.new_event_loop()
-        self._asked: asyncio.Queue[tuple[str, Call] | None] = asyncio.Queue()
+        self._asked: asyncio.Queue[tuple[str, Call, MayPayAgain | None] | None] = asyncio.Queue()
         self._answered: SimpleQueue[tuple[str | None, Reply | Exception]] = SimpleQueue()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def send(self, key: str, call: Call) -> None:
-        self._loop.call_soon_threadsafe(self._asked.put_nowait, (key, call))
+    def send(self, key: str, call: Call, may_pay_again: MayPayAgain | None) -> None:
+        self._loop.call_soon_threadsafe(self._asked.put_nowait, (key, call, may_pay_again))
 
     def receive(self, timeout_seconds: float) -> list[tuple[str | None, Reply | Exception]]:
         """Waits for one outcome, and gives all that have come. One with no key ends every call."""
@@ -55,8 +55,8 @@ class Caller:
                 task.cancel()
             await asyncio.gather(*calls, return_exceptions=True)
 
-    async def _call(self, key: str, call: Call) -> None:
+    async def _call(self, key: str, call: Call, may_pay_again: MayPayAgain | None) -> None:
         try:
-            self._answered.put((key, await self._gateway.call(call)))
+            self._answered.put((key, await self._gateway.call(call, may_pay_again)))
         except Exception as error:
             self._answered.put((key, error))

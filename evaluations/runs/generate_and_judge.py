@@ -1,11 +1,9 @@
 """The steps of an evaluation that cost money: making outputs, and judging them."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from django.db.models import Max
-from pydantic_core import to_json
 
 from evaluations.dataset import count_cases, load_candidates, walk_cases, walk_outputs
 from evaluations.judging import with_existing
@@ -15,12 +13,13 @@ from evaluations.providers.calls import DEFAULT_CONCURRENCY
 from evaluations.providers.gateway import Gateway
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import OutputRow
-from evaluations.runs.asking import Asker, Question
+from evaluations.runs.asking import Asker
 from evaluations.runs.generated_outputs import store_generated
 from evaluations.runs.journal import Journal
 from evaluations.runs.judges import Judges
+from evaluations.runs.known_replies import Question
 from evaluations.runs.provider_concurrency import Slots
-from evaluations.runs.recipes import recipe_call, reply_output
+from evaluations.runs.recipes import recipe_questions, reply_output
 from evaluations.runs.scores import Entry
 from evaluations.runs.spec import CandidateSpec
 from evaluations.runs.states import Progress, progress_of
@@ -80,13 +79,10 @@ def _launches(evaluation: Evaluation) -> Sequence[CandidateSpec]:
 
 def _outputs(evaluation: Evaluation, method: Method, asker: Asker) -> Iterator[OutputRow]:
     def questions() -> Iterator[tuple[tuple[CandidateSpec, str, int], list[Question]]]:
-        launches = [(one, one.recipe() | {"replicates": None}) for one in _launches(evaluation)]
+        launches = _launches(evaluation)
         for case in walk_cases(evaluation.study_id, evaluation.dataset_version):
-            for launch, recipe in launches:
-                digest = hashlib.sha256(to_json([launch.name, recipe, case.id, case.input])).hexdigest()[:32]
-                for number in launch.passes(method):
-                    call = recipe_call(launch, case, number, evaluation.study_id)
-                    question = Question(f"{digest}/{number}", call, lambda reply: reply.error is None)
+            for launch in launches:
+                for number, question in recipe_questions(launch, case, method, evaluation.study_id):
                     yield (launch, case.id, number), [question]
 
     for subject, replies in asker.answers(questions()):

@@ -1,48 +1,51 @@
 """An evaluation's paid replies and its running totals, stored together."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from django.db.models import Count
 
 from core.db import batches, insert_rows, write
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Evaluation, StoredReply
 from evaluations.providers.calls import Reply
+from evaluations.runs.known_replies import KnownReplies, Question
 from evaluations.runs.states import TOTALS, ensure_running
 
+FAILURE_CHARACTERS = 400
+FAILURES_SHOWN = 8
+_FIELDS = ["key", "evaluation", "question", "failure", "reply"]
 
-class Found(NamedTuple):
-    reply: Reply
-    own: bool
-    """False for one taken over from an earlier evaluation."""
+
+def commonest_failures(evaluation: Evaluation) -> list[tuple[str, int]]:
+    """Why calls failed, each reason with its number of calls."""
+    failed = StoredReply.objects.filter(evaluation=evaluation).exclude(failure=None)
+    counted = failed.values_list("failure").annotate(n=Count("id")).order_by("-n", "failure")
+    return [(str(failure), n) for failure, n in counted[:FAILURES_SHOWN]]
 
 
 class Journal:
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
-        self._unstored: list[tuple[str, str, str]] = []
+        team_id = None if evaluation.fresh else evaluation.study.team_id
+        self.known = KnownReplies(evaluation.keeps, team_id, evaluation.id)
+        self._unstored: list[tuple[str, str, str | None, str | None, str]] = []
         self._stored_totals: list[object] = []
         # Ctrl-C can cut a write short on either side of its commit.
         self._last_write_in_doubt = False
 
-    def find(self, keys: Sequence[str]) -> dict[str, Found]:
-        """Under each key, the most recent reply."""
-        sources = [*reversed(self.evaluation.keeps), self.evaluation.id]
-        stored = StoredReply.objects.values_list("key", "reply")
-        return {
-            key: Found(Reply.model_validate_json(reply), own=source == self.evaluation.id)
-            for source in sources
-            for some in batches(keys, IDS_PER_QUERY)
-            for key, reply in stored.filter(evaluation_id=source, key__in=some)
-        }
-
-    def add(self, key: str, reply: Reply, *, paid: bool) -> None:
+    def add(self, question: Question, reply: Reply) -> None:
         evaluation = self.evaluation
-        self._unstored.append((evaluation.id, key, reply.model_dump_json(exclude_defaults=True)))
+        if failure := question.failure(reply):
+            failure = f"{question.call.label}: {failure}"[:FAILURE_CHARACTERS].replace("\0", "")
+        # A reused verdict is not offered again, so that it goes with the study that paid for it.
+        shared_as = None if failure or reply.reused else question.shared_as
+        text = reply.model_dump_json(exclude_defaults=True)
+        self._unstored.append((question.key, evaluation.id, shared_as, failure, text))
         evaluation.calls_done += 1
-        evaluation.calls_failed += reply.error is not None
+        evaluation.calls_failed += failure is not None
         evaluation.calls_unpriced += reply.cost_usd is None and reply.error is None
-        if paid and reply.cost_usd is not None:
-            evaluation.spent_usd = (evaluation.spent_usd or 0) + reply.cost_usd
+
+    def pay(self, reply: Reply) -> None:
+        if reply.cost_usd is not None:
+            self.evaluation.spent_usd = (self.evaluation.spent_usd or 0) + reply.cost_usd
 
     def store(self) -> None:
         evaluation = self.evaluation
@@ -51,10 +54,10 @@ class Journal:
             return
         with write():
             if self._last_write_in_doubt:
-                for keys in batches([key for _, key, _ in self._unstored], IDS_PER_QUERY):
+                for keys in batches([row[0] for row in self._unstored], IDS_PER_QUERY):
                     StoredReply.objects.filter(evaluation=evaluation, key__in=keys).delete()
             self._last_write_in_doubt = True
-            insert_rows(StoredReply, ["evaluation", "key", "reply"], self._unstored)
+            insert_rows(StoredReply, _FIELDS, self._unstored)
             evaluation.save(update_fields=TOTALS)
         self._unstored, self._stored_totals, self._last_write_in_doubt = [], totals, False
 

@@ -10,12 +10,12 @@ from core.media import without_media
 from evaluations.judging import Panel
 from evaluations.judging.blind import BlindCase, Blinded, blind_output
 from evaluations.judging.planning import JudgeCall, plan_calls
-from evaluations.judging.replies import is_usable, read_verdicts
+from evaluations.judging.replies import failure_of, read_verdicts
 from evaluations.masking import Masker
 from evaluations.providers.calls import Reply
 from evaluations.readers.rows import CaseRow, OutputRow
-from evaluations.runs.asking import Question
 from evaluations.runs.attachments import attachments
+from evaluations.runs.known_replies import Question
 from evaluations.runs.scores import Entry, Judged
 
 
@@ -29,7 +29,11 @@ class Hearing(NamedTuple):
     salt: str
 
     def questions(self) -> list[Question]:
-        return [Question(f"{one.key}/{self.salt}", one.call, partial(is_usable, one)) for one in self.planned]
+        number = self.salt.partition("/")[0]
+        return [
+            Question(f"{one.key}/{self.salt}", one.call, partial(failure_of, one), f"{one.key}/{number}")
+            for one in self.planned
+        ]
 
 
 class Judges:

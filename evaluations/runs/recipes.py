@@ -1,6 +1,10 @@
 """A recipe and a case as a call, and its reply as an output."""
 
+import hashlib
 import re
+from collections.abc import Iterator
+
+from pydantic_core import to_json
 
 from core.answers import chat_to_send
 from core.media import without_media
@@ -8,7 +12,9 @@ from core.values import Value, as_text
 from evaluations.providers.calls import Call, Message, Reply
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.attachments import attachments
+from evaluations.runs.known_replies import Question
 from evaluations.runs.spec import CandidateSpec
+from evaluations.scoring.method import Method
 from evaluations.scoring.results import CallDetails
 
 _PLACEHOLDER = re.compile(r"\{([^{}\n]{1,200})\}")
@@ -45,6 +51,17 @@ def recipe_call(launch: CandidateSpec, case: CaseRow, pass_number: int, study_id
         transcribe=launch.transcribe,
         context={"id": case.id, "input": case.input, "pass": pass_number, "revision": launch.revision},
     )
+
+
+def recipe_questions(
+    launch: CandidateSpec, case: CaseRow, method: Method, study_id: str | None = None
+) -> Iterator[tuple[int, Question]]:
+    """One for each pass, with its number."""
+    recipe = launch.recipe() | {"replicates": None}
+    digest = hashlib.sha256(to_json([launch.name, recipe, case.id, case.input])).hexdigest()[:32]
+    for number in launch.passes(method):
+        call = recipe_call(launch, case, number, study_id)
+        yield number, Question(f"{digest}/{number}", call, lambda reply: reply.error)
 
 
 def reply_output(launch: CandidateSpec, case_id: str, pass_number: int, reply: Reply) -> OutputRow:

@@ -59,7 +59,7 @@ class Rejudging:
     def spec(self, options: Mapping[str, Any]) -> Spec:
         """The old method, with other judges. The old cap was for the old run."""
         kept = narrowed(Spec, self._result.method, judges=[], quality_metric=JUDGE, max_spend_usd=None)
-        return with_default_judges(overridden(kept, options))
+        return with_default_judges(overridden(kept, {**options, "fresh": True}))
 
     def preflight(self, spec: Spec) -> Plan:
         plan = preflight(spec, self.upcoming)

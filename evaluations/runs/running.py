@@ -20,6 +20,7 @@ from evaluations.runs.states import (
     lock_name,
     unfinished,
 )
+from evaluations.scoring.caveats import failed_verdicts
 from evaluations.scoring.evaluation import mark_capped, summarise_evaluation
 from evaluations.scoring.evidence import Evidence
 from evaluations.scoring.gpu_prices import read_gpu_prices
@@ -129,7 +130,7 @@ def _finish(evaluation: Evaluation, method: Method, evidence: Evidence, *, cappe
     end_evaluation(
         evaluation.id,
         result.state,
-        result.message,
+        result.message or failed_verdicts(result),
         calls_planned=evaluation.calls_planned if capped else evaluation.calls_done,
         result=result.model_dump(mode="json"),
         caveats=[one.model_dump() for one in caveats],

@@ -84,6 +84,8 @@ class Spec(Method):
     """Calls at once, to all providers together."""
     retry_failed: bool = False
     """Keep the usable replies of the last evaluation like this one, and ask only for the rest."""
+    fresh: bool = False
+    """Ask the judges again, though the team has their verdicts on the same prompts."""
 
     @field_validator("candidates")
     @classmethod

@@ -91,12 +91,13 @@ def seal_evaluation(
         fingerprint=_fingerprint(plan),
         concurrency=spec.concurrency,
         in_server=in_server,
+        fresh=spec.fresh,
     )
     if earlier := retries or _earlier(study, plan):
         if not in_server and earlier.state in UNFINISHED and _is_same(earlier, evaluation):
             evaluation, earlier.concurrency = earlier, spec.concurrency
         else:
-            _carry_on(evaluation, earlier, retry=spec.retry_failed)
+            _carry_on(evaluation, earlier, plan)
     with write():
         evaluation.save(update_fields=["concurrency"] if evaluation is earlier else None)
         if spec.tags:
@@ -128,7 +129,32 @@ def _fingerprint(plan: Plan) -> str:
 def _earlier(study: Study, plan: Plan) -> Evaluation | None:
     latest_first = study.evaluations.defer("result", "caveats").order_by("-created_at")
     alike = latest_first.filter(fingerprint=_fingerprint(plan)).first()
+    if alike and plan.spec.fresh and not (alike.fresh or plan.spec.retry_failed):
+        return None
     return alike or (latest_first.filter(calls_done__gt=0).first() if plan.spec.retry_failed else None)
+
+
+def carried_on(study: Study | None, plan: Plan, retries: Evaluation | None = None) -> Evaluation | None:
+    """The evaluation whose replies and spend a run of this plan would take over."""
+    earlier = retries or (_earlier(study, plan) if study else None)
+    return earlier if earlier and (is_interrupted(earlier) or _is_taken_over(earlier, plan)) else None
+
+
+def journals_of(evaluation: Evaluation) -> list[str]:
+    """A finished evaluation's journal holds every reply that it used, those it took over too."""
+    return [evaluation.id, *([] if evaluation.state in FINISHED else evaluation.keeps)]
+
+
+def _is_taken_over(earlier: Evaluation, plan: Plan) -> bool:
+    if plan.spec.retry_failed or earlier.state in ("failed", "cancelled"):
+        return True
+    # A command that is run again with a higher cap means to finish what it began.
+    is_current = earlier.dataset_version == earlier.study.dataset_version
+    return is_current and was_capped(earlier)
+
+
+def was_capped(evaluation: Evaluation) -> bool:
+    return any(one["code"] == "spend_cap" for one in evaluation.caveats)
 
 
 def _is_same(one: Evaluation, other: Evaluation) -> bool:
@@ -137,10 +163,9 @@ def _is_same(one: Evaluation, other: Evaluation) -> bool:
     )
 
 
-def _carry_on(evaluation: Evaluation, earlier: Evaluation, *, retry: bool) -> None:
+def _carry_on(evaluation: Evaluation, earlier: Evaluation, plan: Plan) -> None:
     if is_interrupted(earlier):
         cancel_evaluation(evaluation=earlier, message=f"Interrupted, and carried on by {evaluation.id}.")
-    if retry or earlier.state in ("failed", "cancelled"):
-        # A finished evaluation's journal holds every reply that it used, those it took over too.
-        evaluation.keeps = [earlier.id, *([] if earlier.state in FINISHED else earlier.keeps)]
+    if _is_taken_over(earlier, plan):
+        evaluation.keeps = journals_of(earlier)
         evaluation.spent_usd, evaluation.in_flight_usd = earlier.spent_usd, earlier.in_flight_usd

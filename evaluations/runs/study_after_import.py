@@ -23,6 +23,10 @@ class StudyAfterImport:
         self._batch = batch or Batch("")
         self._at = (study.id, version or study.dataset_version) if study else ("", 0)
 
+    @property
+    def brings_rows(self) -> bool:
+        return bool(self._batch.cases or self._batch.outputs)
+
     @cached_property
     def stored(self) -> dict[str, Candidate]:
         return load_candidates(*self._at)

@@ -1,8 +1,10 @@
 """What a reader should know before comparing an evaluation's candidates."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from core.caveats import Caveat, caveat
+from evaluations.judging.consensus import EXISTING
 from evaluations.scoring.results import CandidateResult, EvaluationResult
 
 SMALL_SAMPLE = 30
@@ -100,8 +102,26 @@ def _context(result: EvaluationResult) -> Iterator[Caveat]:
         )
 
 
+def failed_verdicts(result: EvaluationResult) -> str | None:
+    """Says which judges' verdicts are missing, if any are."""
+    failed: Counter[str] = Counter()
+    asked: Counter[str] = Counter()
+    for judge in (judge for one in result.candidates for judge in one.judges if judge.judge != EXISTING):
+        n_dropped = sum(n for cause, n in judge.dropped.items() if cause != "no_opponent")
+        failed[judge.judge] += n_dropped + judge.n_incomplete
+        asked[judge.judge] += n_dropped + judge.n
+    counts = _joined(f"{name}: {n:,} of {asked[name]:,}" for name, n in failed.items() if n)
+    return (
+        f"Some verdicts failed ({counts}). Scores rest on the others, so retrying may change the ranking."
+        if counts
+        else None
+    )
+
+
 def _judging(result: EvaluationResult) -> Iterator[Caveat]:
     candidates = result.candidates
+    if failed := failed_verdicts(result):
+        yield caveat("failed_verdicts", failed)
     if counts := _counts(candidates, lambda one: one.n_disagreements):
         yield caveat(
             "judge_disagreement",

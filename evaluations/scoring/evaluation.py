@@ -56,6 +56,7 @@ def summarise_evaluation(method: Method, evidence: Evidence) -> Figures:
         incumbent=method.incumbent,
         judge_cost_usd=math.fsum(judge_costs) if judge_costs else None,
         judge_cost_complete=bool(judge_costs) and not any(spend.n_unpriced for spend in spends),
+        n_reused_verdicts=sum(judge.n_reused for one in candidates for judge in one.judges),
         gpu_prices=evidence.gpu_prices if any(one.self_hosted for one in candidates) else None,
         candidates=candidates,
         differences=differences(
@@ -83,7 +84,7 @@ def summarise_again(result: EvaluationResult, cases: Iterable[CaseResult]) -> Fi
 
 def mark_capped(result: EvaluationResult, caveats: list[Caveat]) -> None:
     """Scores cannot show that the spend cap ended a run, so whoever knows it says so."""
-    stopped = f"The run stopped at its cap of {money(result.method.max_spend_usd or 0)} (max_spend_usd)."
+    stopped = f"The run stopped at its cap of {money(result.method.max_spend_usd or 0)}."
     result.state, result.message = "partial", f"{stopped} {result.message or ''}".strip()
     caveats.append(caveat("spend_cap", stopped))
 

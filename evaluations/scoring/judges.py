@@ -79,6 +79,11 @@ def _summarise(
         n=len(scores),
         bounds=mean_bounds(scores, n_expected),
         dropped=dict(sorted(dropped.items())),
+        n_incomplete=sum(
+            verdict.score is not None and any(pair.score is None for pair in verdict.comparisons)
+            for verdict in verdicts
+        ),
+        n_reused=sum(verdict.reused for verdict in verdicts),
         order_flips=sum(pair.order_flip for verdict in verdicts for pair in verdict.comparisons),
     )
     if judge:

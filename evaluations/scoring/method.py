@@ -53,7 +53,7 @@ class Method(Scorers):
     volume_per_month: int | None = Field(None, ge=0, le=10**15)
     """Cases a month, for the projected and the self-hosted cost."""
     max_spend_usd: float | None = Field(None, ge=0)
-    """No call starts that is likely to take the run past this cost."""
+    """No call starts that could take the run past this cost."""
 
 
 def metric_order(method: Scorers) -> list[str]:

@@ -98,6 +98,10 @@ class JudgeSummary(Result):
     bounds: Bounds
     dropped: dict[str, int]
     """How many verdicts were dropped, by cause."""
+    n_incomplete: int = 0
+    """Usable pairwise verdicts that lack some of their comparisons."""
+    n_reused: int = 0
+    """Verdicts that an earlier evaluation paid for."""
     order_flips: int = 0
     shared_lab: str | None = None
     """The lab that made both this judge and the candidate."""
@@ -254,6 +258,8 @@ class EvaluationResult(Result):
     judge_cost_usd: float | None = None
     """Never part of a candidate's cost."""
     judge_cost_complete: bool = False
+    n_reused_verdicts: int = 0
+    """Those that an earlier evaluation paid for. `judge_cost_usd` leaves them out."""
     judge_flips: list[JudgeFlip] = Field(default_factory=list)
     gpu_prices: GpuPrices | None = None
     candidates: list[CandidateResult]

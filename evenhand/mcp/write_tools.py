@@ -63,7 +63,7 @@ class WorkingTools:
     ) -> Running:
         """Run an experiment on its study as it is now. Model calls cost money, up to `max_spend_usd`.
 
-        An interrupted run carries on. A finished one is run afresh, unless `retry_failed` keeps what worked.
+        An interrupted run carries on. A finished one makes its outputs again, unless `retry_failed` is set.
         """
         found = find_study(team=self._team, name_or_id=study)
         saved = found.saved_specs.filter(name=SPEC_NAME).first()

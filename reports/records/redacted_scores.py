@@ -164,7 +164,7 @@ def _verdict(verdict: Verdict, hashes: Hashes) -> Verdict:
     return only(
         Verdict,
         verdict,
-        "judge score cause served_model cost_usd placeholder",
+        "judge score cause served_model cost_usd placeholder reused",
         reason=hashes.text(verdict.reason),
         error=hashes.text(verdict.error),
         rubric=verdict.rubric and _term(verdict.rubric, hashes),

@@ -106,4 +106,7 @@ def _judge_spend(evaluation: EvaluationResult) -> str:
     if evaluation.judge_cost_usd is None:
         return "The judges' spend is not known." if evaluation.method.judges else ""
     at_least = "" if evaluation.judge_cost_complete else "at least "
-    return f"Judging cost {at_least}{money(evaluation.judge_cost_usd)}, counted apart."
+    spend = f"Judging cost {at_least}{money(evaluation.judge_cost_usd)}, counted apart."
+    if reused := evaluation.n_reused_verdicts:
+        return f"{spend} That leaves out {count(reused, 'verdict')} reused from earlier evaluations."
+    return spend

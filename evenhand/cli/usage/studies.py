@@ -24,7 +24,7 @@ judge_option = click.option(
 
 calling_options = together(
     click.option("--concurrency", type=int, metavar="N", help="Calls at once. Default: 16."),
-    click.option("--max-spend", "max_spend_usd", type=float, metavar="USD", help="Stop at this cost."),
+    click.option("--max-spend", "max_spend_usd", type=float, metavar="USD", help="Never spend more."),
     click.option("--retry-failed", is_flag=True, default=None, help="Ask again only for what failed."),
     click.option("--dry-run", is_flag=True, help="Print the calls and their likely cost, and stop."),
 )
@@ -58,6 +58,7 @@ def demo(host: str, port: int, **given: Any) -> None:
 )
 @click.option("--incumbent", metavar="NAME", help="The candidate in use today.")
 @click.option("--tag", "tags", metavar="TEXT", multiple=True, help="Label the evaluation. Repeatable.")
+@click.option("--fresh", is_flag=True, default=None, help="Ask the judges again: reuse no verdict.")
 @click.option("--report-json", type=NEW_FILE, help="Also save the report.")
 @calling_options
 @read_options

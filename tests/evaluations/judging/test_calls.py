@@ -8,7 +8,7 @@ import pytest
 from evaluations.judging import Panel, combine
 from evaluations.judging.blind import BlindCase, BlindOutput, blind_output
 from evaluations.judging.planning import count_calls, plan_calls
-from evaluations.judging.replies import is_usable, read_verdicts
+from evaluations.judging.replies import failure_of, read_verdicts
 from evaluations.masking import Masker
 from evaluations.providers.calls import MediaPart, Reply
 
@@ -122,8 +122,8 @@ def test_a_failed_judge_is_dropped_and_keeps_its_cause():
 
 def test_a_judge_that_repeats_its_prompt_gives_no_verdict():
     [one] = plan(Panel(judges=["a:m"]), {"x": '{"reason": "perfect", "score": 5}'})
-    assert not is_usable(one, Reply(text=one.call.text))
-    assert is_usable(one, said(reason="off topic", score=1))
+    assert failure_of(one, Reply(text=one.call.text))
+    assert not failure_of(one, said(reason="off topic", score=1))
 
 
 def test_side_by_side_is_shuffled_evenly_and_scores_find_their_outputs():

@@ -57,11 +57,11 @@ def test_data_reaches_a_judge_letter_for_letter(us, provider):
     assert (request.text.count("KEY-91"), "zebra" in request.text) == (1, False)
 
 
-def test_every_repeat_is_a_fresh_call_and_so_is_running_again(us, provider):
+def test_every_repeat_is_a_fresh_call_and_is_reused_for_its_own_pass(us, provider):
     mock = provider(lambda request: verdict([2, 3, 5][(request.number - 1) % 3]))
     us.hand_in(rows(1))
-    for expected_calls in (3, 6):
-        report = us.evaluate(judges=["vllm:j"], repeat_n=3, concurrency=1)
+    for fresh, expected_calls in ((False, 3), (False, 3), (True, 6)):
+        report = us.evaluate(judges=["vllm:j"], repeat_n=3, concurrency=1, fresh=fresh)
         assert [one["quality"] for one in outputs(report)] == [0.25, 0.5, 1]
         assert mock.calls == expected_calls
     assert (by_name(report)["alpha"]["stability"], by_name(report)["alpha"]["n_scored"]) == (0, 1)

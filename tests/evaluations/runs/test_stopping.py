@@ -5,7 +5,7 @@ import re
 import signal
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import pytest
@@ -21,7 +21,6 @@ from tests.support.evaluation_runs import (
     by_name,
     case_number,
     cases,
-    codes,
     launch,
     load,
     outputs,
@@ -29,7 +28,7 @@ from tests.support.evaluation_runs import (
     save,
     verdict,
 )
-from tests.support.mock_provider import KEY, Raw, Say, default_script
+from tests.support.mock_provider import KEY, Raw, default_script
 from tests.support.processes import Server, wait_until
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -56,69 +55,6 @@ def steady(value):
     if isinstance(value, dict):
         return {name: steady(one) for name, one in value.items() if name not in VARYING}
     return [steady(one) for one in value] if isinstance(value, list) else value
-
-
-def test_the_cap_stops_the_run_and_a_higher_one_finishes_it(us, provider):
-    mock = provider()
-    us.hand_in(rows(40))
-    report = us.evaluate(judges=["openai:dear"], max_spend_usd=0.2)
-    evaluation = report["evaluation"]
-    assert 0.1 < evaluation["judge_cost_usd"] == pytest.approx(mock.calls * 0.01)
-    assert mock.calls <= 20
-    assert (evaluation["state"], by_name(report)["alpha"]["n_scored"]) == ("partial", mock.calls)
-    assert "spend_cap" in codes(report) & codes(us.evaluation(f"{evaluation['id']}?bar=0.5"))
-    report = us.evaluate(judges=["openai:dear"], max_spend_usd=1, retry_failed=True)
-    assert (report["evaluation"]["state"], mock.calls) == ("complete", 40)
-
-
-@pytest.mark.parametrize("cap", [0, 0.3])
-def test_the_cap_covers_candidates_and_judges_together(us, provider, cap):
-    mock = provider()
-    report = us.evaluate(
-        cases=cases(40), candidates=[launch("a", "dear")], judges=["openai:dear"], max_spend_usd=cap
-    )
-    assert mock.calls * 0.01 <= cap
-    assert (report["evaluation"]["state"], "spend_cap" in codes(report)) == ("partial", True)
-
-
-@pytest.mark.parametrize(
-    ("parameters", "tokens_out"),
-    [({}, 8_000), ({"max_tokens": 8_000}, 8_000), ({"max_output_tokens": 20_000}, 20_000)],
-)
-def test_replies_that_turn_long_pass_the_cap_by_less_than_one_call(us, provider, parameters, tokens_out):
-    long = Say("long", usage={"prompt_tokens": 100, "completion_tokens": tokens_out})
-    provider(lambda request: long if request.number > 3 else "short")
-    id = us.start(cases=cases(40), candidates=[launch("a", parameters=parameters)], max_spend_usd=0.7)
-    one_call_usd = (100 * 5 + tokens_out * 25) / 1e6
-    assert 0.7 - one_call_usd < run_evaluation(id).spent_usd < 0.7 + one_call_usd
-
-
-def test_a_capped_command_says_how_to_carry_on_without_paying_again(cli, provider):
-    command = "eval", save(cli, "rows.json", rows(9)), "--judge=openai:cheap", "--max-spend=0.01"
-    assert "--retry-failed" in cli(*command, env=provider().env).stderr
-
-
-def test_a_cap_far_off_holds_no_call_back(us, provider):
-    everyone = asyncio.Barrier(8)
-
-    async def script(request):
-        if request.number > 1:
-            await asyncio.wait_for(everyone.wait(), 20)
-        return verdict(4)
-
-    provider(script)
-    us.hand_in(rows(9))
-    assert us.evaluate(judges=["openai:cheap"], max_spend_usd=5)["evaluation"]["state"] == "complete"
-
-
-@pytest.mark.parametrize(
-    "lost", [Raw(None, b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{"), Say("cut", "length", usage={})]
-)
-def test_a_call_that_may_be_billed_counts_against_the_cap_though_it_fails(us, provider, lost):
-    mock = provider(lambda request: lost if request.number == 1 else Say("ok", usage={}))
-    # A call is estimated at $0.0125.
-    report = us.evaluate(cases=cases(9), candidates=[launch("a")], max_spend_usd=0.055)
-    assert ("spend_cap" in codes(report), mock.calls) == (True, 4)
 
 
 def test_a_retry_waits_for_the_replies_on_their_way_to_a_cancelled_run(cli, provider):
@@ -226,7 +162,7 @@ def test_a_rate_limit_is_waited_for_or_given_up_and_then_retried_alone(cli, prov
 def test_after_kill_9_the_same_command_gives_the_same_report(cli, provider):
     mock = provider(by_case, record=False)
     file = save(cli, "rows.json", rows(1500, ["alpha", "beta"]))
-    command = "eval", file, "--judge=openai:cheap", "--concurrency=64", "--report-json=out.json"
+    command = "eval", file, "--judge=openai:cheap", "--concurrency=64", "--fresh", "--report-json=out.json"
     cli(*command, "--study=whole", env=mock.env)
     whole = load(cli, "out.json")
 
@@ -280,12 +216,40 @@ def test_a_server_resumes_its_evaluations_when_it_restarts(cli, provider):
         server.kill()
 
 
+@pytest.mark.parametrize("in_server", [False, True])
+def test_sigterm_stores_the_replies_on_their_way(cli, provider, in_server):
+    released = threading.Event()
+
+    async def script(request):
+        await asyncio.to_thread(released.wait, 60)
+        return verdict(4)
+
+    mock = provider(script)
+    cli.env |= mock.env
+    command = "eval", save(cli, "rows.json", rows(12)), "--concurrency=4"
+    if in_server:
+        cli(*command)
+        headers = {"Authorization": f"Bearer {cli('key', 'create').stdout.strip()}"}
+        server = Server(cli).start()
+        process, spec = server.process, {"judges": ["openai:cheap"], "concurrency": 4}
+        httpx.post(f"{server.url}/api/v1/studies/rows/evaluations", json=spec, headers=headers, timeout=60)
+    else:
+        process = cli.spawn(*command, "--judge=openai:cheap", **QUIET)
+    wait_until(lambda: mock.calls == 4)
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(2)
+    released.set()
+    process.wait(30)
+    assert f"{mock.calls} of 12 calls, $0.0{mock.calls:02}" in cli("evaluation", "list", "rows").stdout
+
+
 def test_a_key_that_a_server_echoes_is_in_no_message_report_or_file(cli, provider):
     echoes = [f"the key {KEY}", Raw(400, f"bad {KEY}"), {"reason": KEY, "score": 4}, Raw(401, f"wrong {KEY}")]
     mock = provider(lambda request: echoes[min(request.number, 4) - 1])
     spec = {"cases": cases(2), "candidates": [launch("a")], "judges": ["openai:dear"], "concurrency": 1}
     command = "eval", save(cli, "spec.json", spec), "--report-json=out.json"
-    done, stopped = cli(*command, env=mock.env), cli(*command, env=mock.env, code=3)
+    done, stopped = cli(*command, env=mock.env), cli(*command, "--fresh", env=mock.env, code=3)
     assert "OPENAI_API_KEY" in stopped.stderr
     assert outputs(load(cli, "out.json"))[0]["output"] == "the key [hidden]"
     assert KEY not in done.stdout + done.stderr + stopped.stdout + stopped.stderr

@@ -58,5 +58,5 @@ def test_a_spend_cap_and_a_providers_limit_hold_across_killed_workers(site, judg
     ended = site.ended(capped)
     assert ended["state"] == "partial"
     assert "cap" in ended["message"]
-    # A call costs $0.001.
-    assert 100 < judge.calls - 80 <= 150
+    # A call costs $0.001. One that was lost counts at its worst, which is up to half of what was left.
+    assert 50 < judge.calls - 80 <= 150

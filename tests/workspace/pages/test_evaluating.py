@@ -32,7 +32,7 @@ def test_moving_the_bar_changes_the_winner_and_stores_nothing(form, signed_in):
     assert "cheap wins" in visit(signed_in, f"{page.path}?bar=0.5").text
     assert "cheap wins" in visit(signed_in, f"{page.path}?bar=0").text
     assert "dear wins" in visit(signed_in, f"{page.path}?bar=0.51").text
-    assert signed_in.get(f"{page.path}?bar=nan").status_code == 400
+    assert "must be a number from 0 to 1" in visit(signed_in, f"{page.path}?bar=nan").text
     assert Evaluation.objects.get().result["winner"] == "dear"
 
 
@@ -121,6 +121,43 @@ def test_carrying_on_after_an_import_shows_the_cost_first(form, offered_judges, 
     page = page.press("Carry on")
     assert "Calls to judges20" in page.text
     assert "20 of 20 calls" in finish(page.press("Make the calls")).text
+
+
+def test_every_setting_of_a_spec_can_be_given_on_the_form(form, offered_judges):
+    launch = {"name": "new", "provider": "openai", "model": "m", "system": "Be kind.", "revision": "r1"}
+    launch |= {"parameters": '{"temperature": 0}', "replicates": 2, "role": "scribe", "iterations": 0}
+    rows = {
+        "launch": launch,
+        "judge": {"provider": "openai", "model": "j", "lab": "Ours"},
+        "role": {"role": "scribe", "criteria": "brevity: Few words"},
+        "note": {"name": "dear", "model": "big"},
+        "gate": {"metric": "error_rate", "max": 0},
+    }
+    typed = {f"{prefix}-0-{name}": one for prefix, row in rows.items() for name, one in row.items()}
+    plain = {"judge_mode": "side_by_side", "judge_seed": 3, "judge_evidence_characters": 500}
+    plain |= {"volume_per_month": 1000, "judge_instructions": "Mind the dose."}
+    page = form().press(
+        "Run the evaluation",
+        **typed | plain,
+        criteria="safety: Sends them to care\r\nplainness",
+        written_metrics="wer:normalize=true",
+        mask="Acme\r\nZed",
+        tags="weekly",
+        concurrency=3,
+        weighted="on",
+        fresh="on",
+    )
+    page = page.press("Make the calls")
+    made = Evaluation.objects.get()
+    assert plain.items() <= made.method.items()
+    assert [one["name"] for one in made.method["rubric"]["criteria"]] == ["safety", "plainness"]
+    assert (made.method["roles"], made.method["mask"]) == ({"new": "scribe"}, ["Acme", "Zed"])
+    assert made.method["gates"] == [{"metric": "error_rate", "min": None, "max": 0}]
+    assert (made.method["weighted"], made.fresh, made.concurrency) == (True, True, 3)
+    assert (made.method["judges"][0]["lab"], made.method["metrics"][1]["name"]) == ("Ours", "wer")
+    assert made.launches == [launch | {"prompt": "{input}", "parameters": {"temperature": 0}}]
+    for said in ("Be kind.", "Mind the dose.", "Sends them to care", "Few words", "error_rate at most 0"):
+        assert said in page.text
 
 
 def test_a_saved_spec_runs_on_what_the_study_holds_by_then(form, signed_in, study, make_study):

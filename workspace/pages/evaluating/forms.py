@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -11,11 +10,12 @@ from core import limits
 from core.errors import BadInput
 from core.schema import parse
 from evaluations.dataset import candidate_names, has_references
-from evaluations.metrics import metric_names
+from evaluations.judging.rubrics import BUILT_IN
+from evaluations.metrics import MetricSpec, metric_names
 from evaluations.models import Study
-from evaluations.providers.available import operator_choices
-from evaluations.runs.spec import DEFAULT_PROMPT, Spec, default_judges
+from evaluations.runs.spec import Spec, default_judges
 from evaluations.scoring.method import DEFAULT_METRIC, JUDGE
+from workspace.pages.evaluating.rows import ROWS, Criteria, Lines, Typed, filled, offer
 
 _METRICS = {
     "token_f1": "Words shared with the reference",
@@ -34,57 +34,35 @@ _METRICS = {
     "json_fields": "JSON fields that match",
 }
 _OPTION_OF_METRIC = {"regex": "pattern", "json_schema": "schema"}
+_MODES = {
+    "pointwise": "Each output alone",
+    "side_by_side": "All of a case's outputs side by side",
+    "pairwise": "Two at a time, in both orders",
+}
 _AS_THEY_ARE = (
     "quality_metric",
     "quality_bar",
     "incumbent",
+    "volume_per_month",
     "repeat_n",
     "max_spend_usd",
+    "concurrency",
+    "tags",
     "judge_instructions",
+    "judge_mode",
+    "judge_evidence",
+    "judge_evidence_characters",
+    "judge_seed",
+    "mask",
+    "weighted",
+    "fresh",
 )
-
-
-def _choices(form: forms.Form, name: str, labels: dict[str, str]) -> None:
-    form.fields[name].choices = list(labels.items())  # type: ignore[attr-defined]
-
-
-class JudgeForm(forms.Form):
-    provider = forms.ChoiceField()
-    model = forms.CharField(max_length=limits.NAME_CHARACTERS)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        _choices(self, "provider", {"": "None"} | offered_providers(with_apps=False))
-
-
-class LaunchForm(forms.Form):
-    name = forms.CharField(label="Candidate's name", max_length=limits.NAME_CHARACTERS)
-    provider = forms.ChoiceField(label="Provider or app")
-    model = forms.CharField(max_length=limits.NAME_CHARACTERS, required=False)
-    prompt = forms.CharField(
-        initial=DEFAULT_PROMPT,
-        help_text=f"{DEFAULT_PROMPT} stands for each case's input.",
-        widget=forms.Textarea({"rows": 3}),
-    )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        _choices(self, "provider", {"": "None"} | offered_providers(with_apps=True))
-
-    def recipe(self) -> dict[str, str]:
-        said = self.cleaned_data
-        provider, _, app = said["provider"].partition(":")
-        # A browser sends each line break as CR LF, which is not what was typed.
-        prompt = said["prompt"].replace("\r\n", "\n")
-        return {"name": said["name"], "provider": provider, "model": app or said["model"], "prompt": prompt}
-
-    def clean(self) -> None:
-        if ":" not in self.cleaned_data.get("provider", ":") and not self.cleaned_data.get("model"):
-            self.add_error("model", "Name the model.")
-
-
-JudgeRows = forms.formset_factory(JudgeForm, max_num=limits.JUDGES, validate_max=True)
-LaunchRows = forms.formset_factory(LaunchForm, max_num=limits.CANDIDATES, validate_max=True)
+# The fields that are folded away together, until one of them is used.
+_FOLDS = {
+    "metrics": ("metrics", "pattern", "schema", "written_metrics"),
+    "judging": ("judge_evidence", "judge_evidence_characters", "mask", "judge_seed", "weighted", "fresh"),
+    "running": ("repeat_n", "max_spend_usd", "concurrency", "volume_per_month", "tags"),
+}
 
 
 class SpecForm(forms.Form):
@@ -96,12 +74,28 @@ class SpecForm(forms.Form):
     schema = forms.CharField(
         label="Schema for json_schema", required=False, widget=forms.Textarea({"rows": 2})
     )
+    written_metrics = Lines(
+        label="Metrics with options", help_text="One to a line, as for the command's --metric."
+    )
     judges = forms.MultipleChoiceField(
         label="Your server's judges", required=False, widget=forms.CheckboxSelectMultiple
     )
-    judge_instructions = forms.CharField(
-        label="What the judges should look for", required=False, widget=forms.Textarea({"rows": 2})
+    judge_instructions = Typed(label="What the judges should look for", required=False)
+    judge_mode = forms.ChoiceField(label="How they see outputs", choices=_MODES, required=False)
+    rubric = forms.ChoiceField(
+        choices={"": "None: one score from 1 to 5"}
+        | {one: one.replace("_", " ").capitalize() for one in BUILT_IN},
+        required=False,
     )
+    criteria = Criteria(label="Or your own criteria", required=False)
+    judge_evidence = Lines(label="Evidence that judges see", help_text="One name to a line.")
+    judge_evidence_characters = forms.IntegerField(
+        label="Characters of each piece of evidence", required=False
+    )
+    mask = Lines(label="More words to hide from judges", help_text="One to a line.")
+    judge_seed = forms.IntegerField(label="Seed for the order side by side", required=False)
+    weighted = forms.BooleanField(label="Show the weighted consensus beside the median", required=False)
+    fresh = forms.BooleanField(label="Ask afresh, and reuse no earlier verdict", required=False)
     quality_bar = forms.FloatField(
         label="Quality bar",
         required=False,
@@ -118,8 +112,15 @@ class SpecForm(forms.Form):
         help_text="Repeats show how stable answers are.",
     )
     max_spend_usd = forms.FloatField(
-        label="Spending cap", required=False, min_value=0, help_text="In US dollars. The run stops there."
+        label="Spending cap", required=False, min_value=0, help_text="In US dollars. It is never passed."
     )
+    concurrency = forms.IntegerField(
+        label="Calls at once", required=False, min_value=1, max_value=limits.CONCURRENCY
+    )
+    volume_per_month = forms.IntegerField(
+        label="Cases a month, to project costs", required=False, min_value=0
+    )
+    tags = Lines(help_text="One to a line.")
     name = forms.CharField(label="Save this spec as", required=False, max_length=limits.NAME_CHARACTERS)
 
     def __init__(self, data: QueryDict | None, study: Study) -> None:
@@ -132,28 +133,53 @@ class SpecForm(forms.Form):
             else {"quality_metric": JUDGE, "judges": judges}
         )
         super().__init__(data, initial=initial)
-        _choices(self, "quality_metric", {JUDGE: "The judges' score (judge)"} | offered_metrics())
-        _choices(self, "metrics", offered_metrics())
-        _choices(self, "judges", {name: name for name in judges})
-        _choices(self, "incumbent", {"": "None"} | {name: name for name in self.candidates})
-        self.judge_rows = JudgeRows(data, prefix="judge")
-        self.launch_rows = LaunchRows(data, prefix="launch")
+        offer(self, "quality_metric", {JUDGE: "The judges' score (judge)"} | offered_metrics())
+        offer(self, "metrics", offered_metrics())
+        offer(self, "judges", {name: name for name in judges})
+        offer(self, "incumbent", {"": "None"} | {name: name for name in self.candidates})
+        self.rows = {
+            prefix: formset(data, prefix=prefix, form_kwargs={"candidates": self.candidates})
+            for prefix, formset in ROWS.items()
+        }
+
+    @property
+    def unfolded(self) -> dict[str, bool]:
+        used = {name: any(self[field].value() for field in fields) for name, fields in _FOLDS.items()}
+        if not self.is_bound:
+            return used
+        added = self.data.get("add")
+        return used | {
+            prefix: prefix == added or any(row.has_changed() for row in rows)
+            for prefix, rows in self.rows.items()
+        }
 
     def clean(self) -> None:
-        if not (self.judge_rows.is_valid() and self.launch_rows.is_valid()):
-            self.add_error(None, "A judge or a launched candidate is not filled in.")
+        if not all(rows.is_valid() for rows in self.rows.values()):
+            self.add_error(None, "Something below is not filled in, or cannot be read.")
+        if self.cleaned_data.get("rubric") and self.cleaned_data.get("criteria"):
+            self.add_error("criteria", "Choose a rubric or write your own criteria, not both.")
 
     def spec(self) -> Spec:
         said = self.cleaned_data
-        judges = [*said["judges"], *(row.cleaned_data for row in self.judge_rows if row.cleaned_data)]
+        rows = {
+            prefix: [row.entry() for row in some if row.cleaned_data] for prefix, some in self.rows.items()
+        }
+        judges = [*said["judges"], *rows["judge"]]
         if said["quality_metric"] == JUDGE and not judges:
             raise BadInput("choose a judge below, or rank by a metric.", field="quality_metric")
-        fields = {name: said[name] for name in _AS_THEY_ARE if said[name] not in (None, "")}
-        fields["metrics"] = [
-            self._metric(name) for name in dict.fromkeys([said["quality_metric"], *said["metrics"]])
-        ]
-        fields["candidates"] = [row.recipe() for row in self.launch_rows if row.cleaned_data]
-        return parse(Spec, fields | {"judges": judges})
+        written = [parse(MetricSpec, line) for line in said["written_metrics"]]
+        # One that is written out with its options stands for the same one chosen by name.
+        covered = {one.name for one in written if not one.label}
+        names = dict.fromkeys([said["quality_metric"], *said["metrics"]])
+        fields = filled({name: said[name] for name in _AS_THEY_ARE}) | {
+            "metrics": [*(self._metric(name) for name in names if name not in covered), *written],
+            "judges": judges,
+            "rubric": said["rubric"] or said["criteria"] or None,
+            "role_rubrics": {one["role"]: one["criteria"] for one in rows["role"]},
+            "candidates": [*rows["launch"], *rows["note"]],
+            "gates": rows["gate"],
+        }
+        return parse(Spec, fields)
 
     def _metric(self, name: str) -> dict[str, object]:
         option = _OPTION_OF_METRIC.get(name)
@@ -161,10 +187,21 @@ class SpecForm(forms.Form):
         return {"name": name, "options": {option: self.cleaned_data[option]} if option and is_set else {}}
 
 
-def with_another_row(data: QueryDict, prefix: str) -> QueryDict:
-    data, key = data.copy(), f"{prefix}-TOTAL_FORMS"
-    if data.get(key, "") in map(str, range(limits.CANDIDATES)):
-        data[key] = str(int(str(data[key])) + 1)
+def with_rows_changed(data: QueryDict) -> QueryDict:
+    """After a press on a button that adds a row, such as `add=judge`, or removes one: `remove=judge-0`."""
+    data = data.copy()
+    prefix, _, place = str(data.get("remove") or data.get("add") or "").partition("-")
+    key = f"{prefix}-TOTAL_FORMS"
+    if prefix not in ROWS or data.get(key) not in map(str, range(limits.CANDIDATES + 1)):
+        return data
+    n_rows = int(str(data[key]))
+    if not place:
+        data[key] = str(n_rows + 1)
+    elif place in map(str, range(n_rows)):
+        for number in range(int(place), n_rows):
+            for name in ROWS[prefix].form.base_fields:  # type: ignore[attr-defined]
+                data.setlist(f"{prefix}-{number}-{name}", data.getlist(f"{prefix}-{number + 1}-{name}"))
+        data[key] = str(n_rows - 1)
     return data
 
 
@@ -180,10 +217,18 @@ def without_spec_paths() -> Iterator[None]:
 
 
 def read_bar(data: QueryDict) -> float | None:
+    return _read_number(data.get("bar"), 1, "The bar must be a number from 0 to 1, such as 0.8.")
+
+
+def read_cap(data: QueryDict) -> float | None:
+    return _read_number(data.get("cap"), None, "The cap must be a number of US dollars.")
+
+
+def _read_number(typed: object, most: int | None, refusal: str) -> float | None:
     try:
-        return forms.FloatField(required=False, min_value=0, max_value=1).clean(data.get("bar"))  # type: ignore[no-any-return]
+        return forms.FloatField(required=False, min_value=0, max_value=most).clean(typed)  # type: ignore[no-any-return]
     except forms.ValidationError:
-        raise BadInput("The bar must be a number from 0 to 1.") from None
+        raise BadInput(refusal) from None
 
 
 def offered_metrics() -> dict[str, str]:
@@ -191,12 +236,3 @@ def offered_metrics() -> dict[str, str]:
     return {name: f"{text} ({name})" for name, text in _METRICS.items()} | {
         name: name for name in metric_names() if name not in _METRICS
     }
-
-
-def offered_providers(*, with_apps: bool) -> dict[str, str]:
-    """An app needs no model, so each is offered as `app:NAME`."""
-    choices = operator_choices()
-    providers = {
-        name: "demo (placeholders, no model)" if name == "demo" else name for name in choices.providers
-    }
-    return providers | {f"app:{name}": f"Your app {name}" for name in choices.apps if with_apps}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from core.figures import NOT_MEASURED, listed, money, score
 from evaluations.runs.spec import Spec
-from evaluations.scoring.method import metric_order
+from evaluations.scoring.method import Gate, metric_order
 from evaluations.scoring.results import CandidateResult, EvaluationResult
 
 _OUTCOMES = {
@@ -42,6 +42,11 @@ def _standing(one: CandidateResult, *, is_winner: bool) -> Standing:
     )
 
 
+def _describe_gate(gate: Gate) -> str:
+    ends = {"at least": gate.min, "at most": gate.max}
+    return f"{gate.metric} {listed([f'{word} {end:g}' for word, end in ends.items() if end is not None])}"
+
+
 def describe_spec(spec: Spec) -> dict[str, str]:
     """What it sets, by label."""
     quality_metric, *others = metric_order(spec)
@@ -49,11 +54,16 @@ def describe_spec(spec: Spec) -> dict[str, str]:
         "Ranked by": quality_metric,
         "Also measured": listed(others),
         "Judges": listed([judge.name for judge in spec.judges]),
+        "Judging": "" if spec.judge_mode == "pointwise" else spec.judge_mode.replace("_", " "),
+        "Rubric": spec.rubric.name.replace("_", " ") if spec.rubric else "",
+        "Roles": listed([f"{name}: {role}" for name, role in spec.roles.items()]),
+        "Evidence": listed(spec.judge_evidence),
         "Launches": listed([f"{one.name} ({one.provider}:{one.model})" for one in spec.launches]),
         "Passes": str(spec.repeat_n) if spec.repeat_n > 1 else "",
         "Quality bar": "" if spec.quality_bar is None else f"{spec.quality_bar:g}",
-        "Gates": listed([gate.metric for gate in spec.gates]),
+        "Gates": listed([_describe_gate(gate) for gate in spec.gates]),
         "Incumbent": spec.incumbent or "",
+        "Cases a month": "" if spec.volume_per_month is None else f"{spec.volume_per_month:,}",
         "Spending cap": "" if spec.max_spend_usd is None else money(spec.max_spend_usd),
     }
     return {label: text for label, text in said.items() if text}
