@@ -2,6 +2,7 @@
 
 import pytest
 
+from evaluations.models import Evaluation
 from evaluations.runs.running import run_evaluation
 from teams.models import Team as TeamRow
 from tests.support.api_client import api_for
@@ -28,7 +29,7 @@ def test_only_new_and_changed_outputs_are_judged(us, provider):
     run_evaluation(us.start(**spec))
     us.hand_in([row for row in everything if row["candidate"] == names[5]])
     assert calls_made(us, mock, **spec) == 500
-    evaluation = us.report()["evaluation"]
+    evaluation = Evaluation.objects.latest("created_at").result
     assert (evaluation["n_reused_verdicts"], evaluation["judge_cost_usd"]) == (2500, pytest.approx(0.5))
     assert us.evaluation(evaluation["id"])["progress"]["spent_usd"] == pytest.approx(0.5)
     us.hand_in([everything[7] | {"output": "changed"}])
@@ -59,7 +60,7 @@ def test_cases_with_one_prompt_get_their_own_verdicts_back(us, provider):
     assert (first, sorted(first)) == (second, [0, 0.25, 0.5])
 
 
-def test_verdicts_serve_their_team_alone_and_go_with_their_study(us, provider):
+def test_verdicts_serve_their_team_alone_and_go_with_their_study(us, team, provider):
     def judged_in(name):
         before = mock.calls
         us.api.post("studies", {"name": name})
@@ -72,7 +73,7 @@ def test_verdicts_serve_their_team_alone_and_go_with_their_study(us, provider):
     them = Team(api_for(TeamRow.objects.create(name="Others")))
     them.hand_in(rows(3))
     assert calls_made(them, mock, judges=JUDGES) == 6
-    assert us.api.send("DELETE", "studies/first").status_code == 200
+    assert api_for(team, scopes=["read", "write", "delete"]).send("DELETE", "studies/first").status_code == 200
     assert judged_in("third") == 6
 
 
