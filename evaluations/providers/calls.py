@@ -119,12 +119,6 @@ class Reply(Result):
     facts: dict[str, float] = Field(default_factory=dict)
     revision: str | None = None
 
-    @property
-    def unreported_attempts(self) -> int:
-        """Those that may have been billed, and are not in `cost_usd`."""
-        answered = self.cause not in ("timeout", "connection", *TURNED_AWAY)
-        return self.lost_attempts + (answered and self.cost_usd is None)
-
 
 class Estimate(Result):
     calls: int = 0

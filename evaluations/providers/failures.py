@@ -114,6 +114,9 @@ def refused_setting(failure: Failure, post: Post) -> str | None:
     """The optional setting that the error names first. Some servers call this their own fault."""
     if failure.fatal or failure.status not in (400, 422, 500, 501):
         return None
+    if re.search(r"tokens\W{0,3}(is too|must be (at most|less))", failure.message):
+        # The value is refused, and not the name. Without the name there might be no limit at all.
+        return None
     found = {name: re.search(_NAMES_OF.get(name, name), failure.message, re.I) for name in post.optional}
     starts = {name: match.start() for name, match in found.items() if match}
     return min(starts, key=starts.__getitem__, default=None)

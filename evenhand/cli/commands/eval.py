@@ -45,7 +45,7 @@ def evaluate(
     if plan:
         check_retry(upcoming.study, plan)
     if dry_run:
-        say_estimate(plan, upcoming, operator)
+        say_estimate(plan, upcoming, operator, team)
         return
     study = import_batch(batch, team=team, name=name) if batch else ensure_study(team=team, name=name)
     has_outputs = bool(upcoming.names)

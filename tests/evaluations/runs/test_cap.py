@@ -25,7 +25,7 @@ class Biller:
         self.length, self.loses, self.most, self.usd = length, loses, most, 0
 
     def __call__(self, request):
-        limit = request.body.get("max_tokens") or request.body["max_completion_tokens"]
+        limit = request.body["max_tokens"]
         if self.most and limit > self.most:
             return Raw(400, {"error": {"message": f"max_tokens is too large: {limit}."}})
         wanted, sent = self.length(request), len(request.text.encode()) // 2

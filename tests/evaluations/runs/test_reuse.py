@@ -73,7 +73,9 @@ def test_verdicts_serve_their_team_alone_and_go_with_their_study(us, team, provi
     them = Team(api_for(TeamRow.objects.create(name="Others")))
     them.hand_in(rows(3))
     assert calls_made(them, mock, judges=JUDGES) == 6
-    assert api_for(team, scopes=["read", "write", "delete"]).send("DELETE", "studies/first").status_code == 200
+    assert (
+        api_for(team, scopes=["read", "write", "delete"]).send("DELETE", "studies/first").status_code == 200
+    )
     assert judged_in("third") == 6
 
 

@@ -36,11 +36,10 @@ def page(browser, cli, mock):
 
 @pytest.fixture
 def inspect(page, axe_violations):
-    def inspect(name):
+    def inspect():
         for width in (360, 1280):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
-            page.screenshot(path=f"/tmp/money_{name}_{width}.png", full_page=True)
         assert axe_violations(page) == []
 
     return inspect
@@ -70,13 +69,13 @@ def test_failed_verdicts_are_shown_and_retried_once_and_a_bar_is_kept(page, mock
     press(page, "Remove judge 2")
     page.get_by_label("What the judges should look for").fill("Mind the dose.")
     page.evaluate("document.querySelectorAll('main details').forEach(one => one.open = true)")
-    inspect("form")
+    inspect()
     press(page, "Run the evaluation")
     press(page, "Make the calls")
     for said in ("Some calls failed", "openai:dear: 2 of 10", "The model is overloaded", "Mind the dose."):
         shows(page, said)
     assert {one.model for one in mock.requests} == {"cheap", "dear"}
-    inspect("failed")
+    inspect()
 
     stale = page.context.new_page()
     stale.goto(page.url)
@@ -114,7 +113,7 @@ def test_a_cap_is_raised_and_the_run_carried_on(page, mock, inspect):
     press(page, "Make the calls")
     shows(page, "stopped at its cap of $0.16")
     shows(page, "Be brief. {input}")
-    inspect("capped")
+    inspect()
     n_left = 20 - mock.calls
     assert 0 < n_left < 20
     page.get_by_label("Spending cap").fill("5")

@@ -89,11 +89,9 @@ class SpecForm(forms.Form):
     )
     criteria = Criteria(label="Or your own criteria", required=False)
     judge_evidence = Lines(label="Evidence that judges see", help_text="One name to a line.")
-    judge_evidence_characters = forms.IntegerField(
-        label="Characters of each piece of evidence", required=False
-    )
-    mask = Lines(label="More words to hide from judges", help_text="One to a line.")
-    judge_seed = forms.IntegerField(label="Seed for the order side by side", required=False)
+    judge_evidence_characters = forms.IntegerField(label="Evidence's length limit", required=False)
+    mask = Lines(label="More words to hide", help_text="One to a line.")
+    judge_seed = forms.IntegerField(label="Seed for shuffling", required=False)
     weighted = forms.BooleanField(label="Show the weighted consensus beside the median", required=False)
     fresh = forms.BooleanField(label="Ask afresh, and reuse no earlier verdict", required=False)
     quality_bar = forms.FloatField(
@@ -117,9 +115,7 @@ class SpecForm(forms.Form):
     concurrency = forms.IntegerField(
         label="Calls at once", required=False, min_value=1, max_value=limits.CONCURRENCY
     )
-    volume_per_month = forms.IntegerField(
-        label="Cases a month, to project costs", required=False, min_value=0
-    )
+    volume_per_month = forms.IntegerField(label="Cases a month", required=False, min_value=0)
     tags = Lines(help_text="One to a line.")
     name = forms.CharField(label="Save this spec as", required=False, max_length=limits.NAME_CHARACTERS)
 

@@ -133,7 +133,7 @@ class LaunchRow(_CandidateRow):
 
     name = _name(label="Candidate's name", required=True)
     provider = forms.ChoiceField(label="Provider or app")
-    model = _name(label="Model")
+    model = _name(required=True, error_messages={"required": "Name the model."})
     prompt = Typed(initial=DEFAULT_PROMPT, help_text=f"{DEFAULT_PROMPT} stands for each case's input.")
     system = Typed(label="System prompt", required=False)
     parameters = _Json(
@@ -152,9 +152,9 @@ class LaunchRow(_CandidateRow):
         provider, _, app = self.cleaned_data["provider"].partition(":")
         return super().entry() | {"provider": provider, "model": app or self.cleaned_data["model"]}
 
-    def clean(self) -> None:
-        if ":" not in self.cleaned_data.get("provider", ":") and not self.cleaned_data.get("model"):
-            self.add_error("model", "Name the model.")
+    def full_clean(self) -> None:
+        self.fields["model"].required = ":" not in (self["provider"].data or "")
+        super().full_clean()
 
 
 def _providers() -> dict[str, str]:
