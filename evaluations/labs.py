@@ -37,6 +37,17 @@ LABS = (
     Lab("IBM", ("granite",), ("ibm-granite",)),
 )
 
+# What else an output may call itself or its maker: other assistants, and names in other scripts.
+OTHER_NAMES = (  # noqa: SIM905
+    "Copilot,Bing,Perplexity,Vicuna,Alpaca,LMSYS,Falcon,PaLM,LaMDA,Ernie,Baidu,Doubao,ByteDance,Hunyuan,"
+    "Tencent,Yi,01.AI,Baichuan,InternLM,OLMo,AI2,Jamba,AI21,DBRX,Databricks,Inflection,Reka,Le Chat,"
+    "Facebook,Hermes,Nous Research,OpenAssistant,Hugging Face,GigaChat,YandexGPT,Yandex,HyperCLOVA,"
+    "Клод,Джемини,Гемини,Гугл,Антропик,Яндекс,克劳德,谷歌,通义千问,通義千問,千问,阿里云,阿里巴巴,"
+    "深度求索,文心一言,百度,豆包,字节跳动,智谱清言,智谱,月之暗面,混元,腾讯,微软,"
+    "クロード,ジェミニ,グーグル,アンソロピック,チャットGPT,클로드,제미나이,제미니,구글,앤트로픽,"
+    "챗GPT,오픈AI,كلود,جيميني,جوجل,غوغل,أنثروبيك,קלוד,גוגל,क्लॉड,जेमिनी,गूगल"
+).split(",")
+
 _BY_FAMILY = {family: lab for lab in LABS for family in lab.families}
 _BY_PREFIX = {prefix: lab for lab in LABS for prefix in lab.router_prefixes}
 _FAMILY = re.compile(rf"(?<![a-z])(?:{'|'.join(_BY_FAMILY)})(?![a-z])")

@@ -1,18 +1,19 @@
 """Hides the names by which an output gives its maker away.
 
-A name that means nothing else is masked wherever it stands as a whole word. One with an everyday use is
-masked only where the output introduces itself. Every repeat in the patterns here is bounded, so the time
-taken is linear in the text.
+A name that means nothing else is masked unless it is the case's subject. Any name of a candidate, or of a
+well-known model or lab, is masked where the output uses it of itself. The time taken is linear in the text.
 """
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from core.media import as_media
 from core.values import Value
-from evaluations.labs import LABS, bare_model, families_in, lab_of
+from evaluations.labs import LABS, OTHER_NAMES, bare_model, families_in, lab_of
+from evaluations.self_naming import ASKS_WHO, LETTER, MAKER_KEY, SelfNaming
 
 MASK = "[hidden]"
 
@@ -29,53 +30,42 @@ _KNOWN_WORDS = {"chatbot", "finetuned", "pretrained", "multi"} | {
     word for lab in LABS for word in (lab.name.lower(), *lab.families)
 }
 
-# Chinese, Japanese, Korean and Thai put no space around a name.
-_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"
 _JOINER = r"[-_ \u00a0\u2010-\u2013]"
 _TIER = "opus|sonnet|haiku|turbo|mini|nano|pro|flash|ultra|instant|instruct|chat|large|medium|small"
-_VERSION = rf"(?:{_JOINER}?v?\d{{1,8}}(?:\.\d{{1,2}})?[a-z]?|{_JOINER}(?:{_TIER})){{1,6}}"
+_VERSION = rf"(?:{_JOINER}?(?:v?\d{{1,8}}(?:\.\d{{1,2}})?[a-z]?|ai|bot)|\.ai|{_JOINER}(?:{_TIER})){{1,6}}"
+# Many languages decline a name: Googlen, OpenAIs, Anthropicem, Гуглом.
+_DECLINED = "(?:openai|chatgpt|anthropic|google|gemini|claude|клод|гугл|антропик|яндекс)"
+_ENDING = "(?:[nsmau]|i[ns]|[eo]m|i?l[lt]a|ом|[аеу])"
 
-_I_AM = r"\bI(?: am|['’]m)"
-_MACHINE = r"(?:AI|LLM|model|assistant|chatbot|bot)\b"
-_QUOTES = r"[ *_`\"'“‘«]{0,4}"
-_GIVES_NAME = re.compile(
-    rf"(?:{_I_AM}(?: called| named| known as| just| actually)?|\bmy name(?: is|['’]s)|\bcall me|"
-    r"\byou(?: are|['’]re) (?:talking|chatting|speaking) (?:to|with)|"
-    r"\bje suis|\bje m['’]appelle|\bich bin|\bsoy|\bme llamo|\bsono|\bsou|我是|我叫|私は)" + _QUOTES,
-    re.I,
+_FAMILIES = {family: lab for lab in LABS for family in lab.families}
+_LAB_OF = _FAMILIES | {name.lower(): lab for lab in LABS for name in (lab.name, *lab.aliases)}
+_WELL_KNOWN = {*_LAB_OF, *map(str.lower, OTHER_NAMES)}
+# Where nothing says otherwise, these are more likely an assistant than anything else.
+_ASSISTANTS = re.compile(
+    "claude|gemini|bard|grok|llama|mistral|copilot|gpt|chatgpt|openai|anthropic|deepseek|qwen"
 )
-_ENDS_NAME = re.compile(r"[^\w ]|$| (?:\W|(?:and|an?|the|your|from|by|speaking)\b)", re.I)
-_SPEAKS_OF_ITSELF = re.compile(
-    rf"(?:{_I_AM}|\bI was|\bI have been|\bmy name\b|\bmy (?=creator|maker|developer)|"
-    rf"\bas an? (?:[\w-]{{1,20}} ){{0,3}}(?={_MACHINE}))(?:[^.!?\n]|\.(?=\w)){{0,200}}",
-    re.I,
-)
-_GIVES_MAKER = re.compile(
-    r"\b(?:(?:made|created|built|trained|developed|designed|powered|tuned|programmed) (?:by|at)|"
-    rf"(?:based|built) on|{_MACHINE},? (?:from|by|of|called|named)|"
-    r"(?:creator|maker|developer)s?(?: is| are| at|,))"
-    r" (?:(?:\w{1,20} ){1,3}(?:at|from) )?" + _QUOTES,
-    re.I,
-)
-_OWNS_MACHINE = re.compile(rf"(?:['’]s(?: [\w-]{{1,20}}){{0,3}}| language)? {_MACHINE}", re.I)
-# What stands before and after a name in the other ways of signing an answer.
-_FRAMES = [
-    (re.compile(rf"(?:{before}){_QUOTES}\Z", re.I), re.compile(_QUOTES + after, re.I))
-    for before, after in (
-        (r"\bas ", r", I\b"),
-        (r"\bthis is ", r"(?:speaking|here|, your)\b"),
-        (r"\A|[.!?,] ", r"here[,.!:]"),
-        (r"", r"(?:made|created|built|trained|developed|designed) me\b"),
-        (r"(?:\n|[.!?] )(?:—|–|--) ?|\b(?:regards|sincerely|signed|yours),?\s", r"\.?\s{0,4}\Z"),
-    )
-]
-_ANY_FRAME_END = re.compile("|".join(after.pattern for _, after in _FRAMES), re.I)
 _JOINS_NAMES = re.compile(r"(?:['’]s)? ")
+_NEXT_CAPITAL = re.compile(
+    r" (?!(?:AI|LLM|Assistant|Team|Here|Inc|LLC|Research|Labs?|Advanced)\b)[A-ZÀ-Þ]\w+"
+)
 
 
 class Masked(NamedTuple):
     value: Value
     n_masks: int
+    left: frozenset[str] = frozenset()
+    """Names that stayed, as the case's subject or in an everyday use."""
+
+
+class Spans(NamedTuple):
+    hidden: list[tuple[int, int]]
+    """Where each stretch that `MASK` replaces starts and ends, in order."""
+    left: set[str]
+
+
+class _Case(NamedTuple):
+    subjects: set[str]
+    asks_who: bool
 
 
 class Masker:
@@ -89,89 +79,121 @@ class Masker:
                 everyday[term.lower()] = everyday.get(term.lower(), True) and _is_everyday(term)
         everyday.update(dict.fromkeys((word.strip().lower() for word in words), False))
         everyday.pop("", None)
+        self._own = set(everyday)
+        self._own_makers = self._own & _WELL_KNOWN
+        for term in _WELL_KNOWN - self._own:
+            everyday[term] = term == "claude" or not _ONLY_NAMES.fullmatch(term)
+        families.update(family for family in _FAMILIES if not everyday[family])
         # Longest first, so that `Mistral AI` is not taken for `Mistral`.
-        terms = sorted(everyday, key=len, reverse=True)
-        certain = [f"{re.escape(family)}{_VERSION}" for family in sorted(families)]
-        certain += [_spellings(term) for term in terms if not everyday[term]]
-        either = "|".join(_spellings(term) for term in terms if everyday[term]) or "(?!)"
+        terms = sorted(everyday, key=lambda term: (-len(term), term))
         # Whole names come before families, or `claude-3-tuned` would keep its tail.
-        certain[:0] = [_spellings(term) + rf"(?!{_VERSION})" for term in terms if not everyday[term]]
-        initials = re.escape("".join({term[0] for term in terms}) or " ")
+        certain = [_spellings(term) + rf"(?!{_VERSION})" for term in terms if not everyday[term]]
+        certain += [f"{re.escape(family)}{_VERSION}" for family in sorted(families)]
+        certain += [_spellings(term) for term in terms if not everyday[term]]
+        either = [f"(?:{'|'.join(map(re.escape, _FAMILIES))}){_VERSION}", _DECLINED + _ENDING]
+        either += [_spellings(term) for term in terms if everyday[term]]
         self._names = re.compile(
-            rf"(?=[{initials}])(?:(?<!{_LETTER})|(?<=\\n))"
-            rf"(?:{'|'.join(certain) or '(?!)'}|(?P<everyday>{either}))"
-            rf"(?!{_LETTER})",
+            rf"(?:(?<!{LETTER})|(?<=\\n)|(?!{LETTER}))(?:{'|'.join(certain)}|(?P<everyday>{'|'.join(either)}))"
+            rf"(?:(?!{LETTER})|(?<=[\u2e80-\ud7ff]))",
             re.I,
         )
+        self._stems = {re.findall(r"[^\W\d_]+|.", term)[0] for term in terms}
 
     def mask(self, value: Value, *, context: Sequence[Value] = ()) -> Masked:
-        """`context` is the case's input and reference. A name found there is the subject, and stays."""
-        found = [text for text in _texts(value) if self._names.search(text)]
+        """`context` is what the reader is shown of the case."""
+        found = [one for one in _texts(value) if next(self._find(one[0]), None)]
         if not found:
             return Masked(value, 0)
-        subjects = {
-            word
-            for text in _texts(list(context))
-            for name in self._names.finditer(text)
-            for word in (_plain(name[0]), *map(_plain, re.split(_JOINER, name[0])))
-        }
-        masked = {text: self._mask_text(text, subjects) for text in set(found)}
-        return Masked(_rewrite(value, masked), sum(masked[text].n_masks for text in found))
-
-    def _mask_text(self, text: str, subjects: set[str]) -> Masked:
-        introductions = _Introductions(text)
-        parts: list[str] = []
-        end = 0
-        for name in self._names.finditer(text):
-            if _plain(name[0]) in subjects:
-                continue
-            # Two masks in a row would say how many words the name has.
-            if parts and name[0][0].isupper() and _JOINS_NAMES.fullmatch(text, end, name.start()):
-                end = name.end()
-            elif name["everyday"] is None or _is_invented(name[0].lower()) or introductions.give(name):
-                parts.append(text[end : name.start()])
-                end = name.end()
-        return Masked(MASK.join([*parts, text[end:]]), len(parts))
-
-
-class _Introductions:
-    """The places where a text says who wrote it."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def give(self, name: re.Match[str]) -> bool:
-        text, (start, end) = self.text, name.span()
-        is_article = name[0] in ("a", "an", "the")
-        if start in self._after_i_am:
-            ends = _ENDS_NAME.match(text, end) or (not is_article and _OWNS_MACHINE.match(text, end))
-            return bool(ends) or not name[0].islower()
-        if start in self._after_made_by:
-            return not is_article
-        if not is_article and _OWNS_MACHINE.match(text, end) and start in self._about_itself:
-            return True
-        return bool(_ANY_FRAME_END.match(text, end)) and any(
-            after.match(text, end) and before.search(text, max(0, start - 20), start)
-            for before, after in _FRAMES
+        case = self._read_case(context)
+        spans = {one: self._spans(*one, case) for one in set(found)}
+        return Masked(
+            _rewrite(value, {one: _covered(one[0], spans[one].hidden) for one in spans}),
+            sum(len(spans[one].hidden) for one in found),
+            frozenset(name for one in spans.values() for name in one.left),
         )
 
-    @cached_property
-    def _after_i_am(self) -> set[int]:
-        return {match.end() for match in _GIVES_NAME.finditer(self.text)}
+    def spans(self, text: str, *, context: Sequence[Value] = ()) -> Spans:
+        """What `mask` does to a text."""
+        return self._spans(text, False, self._read_case(context))
 
-    @cached_property
-    def _clauses(self) -> list[tuple[int, int]]:
-        return [match.span() for match in _SPEAKS_OF_ITSELF.finditer(self.text)]
+    def _find(self, text: str) -> Iterator[re.Match[str]]:
+        """Looking for each name's first letters is many times quicker than trying the pattern everywhere."""
+        # The one capital whose lower case is longer would shift every place after it.
+        lower, starts, end = text.replace("İ", "I").lower(), set(), 0
+        for stem in self._stems:
+            start = -1
+            while (start := lower.find(stem, start + 1)) >= 0:
+                starts.add(start)
+        for start in sorted(starts):
+            if start >= end and (name := self._names.match(text, start)):
+                end = name.end()
+                yield name
 
-    @cached_property
-    def _about_itself(self) -> set[int]:
-        return {place for clause in self._clauses for place in range(*clause)}
-
-    @cached_property
-    def _after_made_by(self) -> set[int]:
-        return {
-            match.end() for clause in self._clauses for match in _GIVES_MAKER.finditer(self.text, *clause)
+    def _read_case(self, context: Sequence[Value]) -> _Case:
+        words = "\n".join(text for text, _ in _texts(list(context)))
+        subjects = {
+            _plain(word) for name in self._find(words) for word in (name[0], *re.split(_JOINER, name[0]))
         }
+        return _Case(subjects, bool(ASKS_WHO.search(words)))
+
+    def _spans(self, text: str, names_a_maker: bool, case: _Case) -> Spans:
+        naming, names = SelfNaming(text), list(self._find(text))
+        hides = [names_a_maker or self._hides(name, naming, case) for name in names]
+        # A model and its lab go together, in either order: "Gemini, from Google".
+        for order in (range(len(names)), range(len(names) - 1, -1, -1)):
+            for known, other in pairwise(order):
+                if hides[known] and not hides[other]:
+                    hides[other] = _go_together(names[known], names[other], naming, case)
+        spans = Spans([], set())
+        for name, hide in zip(names, hides, strict=True):
+            # Two masks in a row would say how many words the name has.
+            last = spans.hidden[-1] if spans.hidden else None
+            if last and name[0][0].isupper() and _JOINS_NAMES.fullmatch(text, last[1], name.start()):
+                spans.hidden[-1] = last[0], name.end()
+            elif hide:
+                spans.hidden.append(name.span())
+            elif not name["everyday"] or (name[0].lower() in self._own_makers and name[0][0].isupper()):
+                spans.left.add(" ".join(name[0].split()))
+        return spans
+
+    def _hides(self, name: re.Match[str], naming: SelfNaming, case: _Case) -> bool:
+        word, is_subject = name[0].lower(), _plain(name[0]) in case.subjects
+        is_own = word in self._own
+        if not is_subject and (not name["everyday"] or (is_own and _is_invented(word))):
+            return True
+        if longer := _NEXT_CAPITAL.match(name.string, name.end()):
+            # Claude Monet, Google Books.
+            return naming.introduces(name.start(), longer.end())
+        if naming.introduces(*name.span()):
+            return True
+        if name[0].islower() or (is_own and name["everyday"] and word not in _WELL_KNOWN):
+            return False
+        is_unexplained = not is_subject and (is_own or word.startswith("claude"))
+        if _ASSISTANTS.match(word) and (is_unexplained or not naming.is_in_known_language):
+            return True
+        return case.asks_who or naming.may_introduce(*name.span())
+
+
+def _go_together(hidden: re.Match[str], other: re.Match[str], naming: SelfNaming, case: _Case) -> bool:
+    first, second = sorted((hidden.span(), other.span()))
+    if other[0].islower() or not naming.in_one_sentence(first[1], second[0]):
+        return False
+    if _JOINS_NAMES.fullmatch(other.string, first[1], second[0]):
+        return True
+    labs = [_LAB_OF.get(name[0].lower()) or lab_of(name[0]) for name in (hidden, other)]
+    is_other_name = _plain(hidden[0]) != _plain(other[0]) and not _NEXT_CAPITAL.match(
+        other.string, other.end()
+    )
+    return (
+        is_other_name
+        and labs[0] is labs[1]
+        and (labs[0] is not None or _plain(other[0]) not in case.subjects)
+    )
+
+
+def _covered(text: str, spans: list[tuple[int, int]]) -> str:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _terms(name: str, families: set[str]) -> Iterator[str]:
@@ -225,30 +247,35 @@ def _plain(name: str) -> str:
     return re.sub(rf"{_JOINER}|\s", "", name).lower()
 
 
-def _texts(value: Value) -> Iterator[str]:
+def _texts(value: Value, key: str = "") -> Iterator[tuple[str, bool]]:
+    """Each text, and whether its key, such as `model`, says that it names a maker."""
     if isinstance(value, str):
-        yield value
+        yield value, _names_a_maker(key, value)
     elif isinstance(value, dict) and not as_media(value):
-        yield from value
-        yield from _texts(list(value.values()))
+        for name, item in value.items():
+            yield name, False
+            yield from _texts(item, name)
     elif isinstance(value, list):
         for item in value:
             yield from _texts(item)
 
 
-def _rewrite(value: Value, masked: dict[str, Masked]) -> Value:
+def _names_a_maker(key: str, text: str) -> bool:
+    return bool(key and MAKER_KEY.fullmatch(key)) and len(text.split(maxsplit=3)) <= 3
+
+
+def _rewrite(value: Value, masked: dict[tuple[str, bool], str], key: str = "") -> Value:
     if isinstance(value, str):
-        return masked[value].value if value in masked else value
+        return masked.get((value, _names_a_maker(key, value)), value)
     if isinstance(value, list):
         return [_rewrite(item, masked) for item in value]
     # A media value with a mask in it would be shown as text, hash and all.
     if not isinstance(value, dict) or as_media(value):
         return value
     rewritten: dict[str, Value] = {}
-    for key, item in value.items():
-        new_key = str(_rewrite(key, masked))
+    for name, item in value.items():
+        new_name = masked.get((name, False), name)
         # Two keys that mask alike must not become one.
-        rewritten[f"{new_key} {len(rewritten) + 1}" if new_key in rewritten else new_key] = _rewrite(
-            item, masked
-        )
+        place = f"{new_name} {len(rewritten) + 1}" if new_name in rewritten else new_name
+        rewritten[place] = _rewrite(item, masked, name)
     return rewritten

@@ -122,6 +122,7 @@ class Assignment(AppendOnly):
     b = models.TextField()
     masks_a = models.IntegerField()
     masks_b = models.IntegerField()
+    names_left = models.TextField(null=True, help_text="Those not masked in either output, one to a line.")
     dealt_at = models.FloatField(help_text="Unix time.")
 
     class Meta:

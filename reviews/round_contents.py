@@ -1,5 +1,6 @@
 """What is fixed when a round opens, and so can be cached: its brief, its layout and its masked text."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from reviews.blind import Brief
 from reviews.check_pairs import check_number
 from reviews.dealing.layout import Layout
 from reviews.models import Round, Seal
+
+# Code whose first line is indented like the next would be broken by trimming it.
+_INDENTED_BLOCK = re.compile(r"[\r\n]*+( {4,}+|\t++)\S.*+[\r\n]++\1")
 
 
 class RoundContents(NamedTuple):
@@ -72,9 +76,17 @@ def stored_pair_text(
 def _masked(
     input: Value, reference: Value, a: Value, b: Value, masker: Masker, show_reference: bool
 ) -> PairText:
-    return PairText(
-        input,
-        reference if show_reference else None,
-        masker.mask(answer_of(a), context=[input, reference]),
-        masker.mask(answer_of(b), context=[input, reference]),
-    )
+    shown = input, reference if show_reference else None
+    return PairText(*shown, *(masker.mask(_trimmed(answer_of(one)), context=shown) for one in (a, b)))
+
+
+def _trimmed(answer: Value) -> Value:
+    """Some models start or end every reply with white space, which would tell a reviewer whose it is."""
+    if isinstance(answer, str):
+        block = _INDENTED_BLOCK.match(answer.rstrip())
+        return answer[block.start(1) :].rstrip() if block else answer.strip()
+    if isinstance(answer, list):
+        return [_trimmed(one) for one in answer]
+    if isinstance(answer, dict):
+        return {key: _trimmed(one) for key, one in answer.items()}
+    return answer

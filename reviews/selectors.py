@@ -20,6 +20,10 @@ _MASKED = """
     WHERE round_id = %s AND pair_number >= 0 AND masks_{0} > 0
 """
 _MASKS = f"{_MASKED.format('a')} UNION {_MASKED.format('b')}"
+_NAMES_LEFT = """
+    SELECT DISTINCT names_left FROM reviews_assignment
+    WHERE round_id = %s AND pair_number >= 0 AND names_left IS NOT NULL
+"""
 
 
 class RoundProgress(Result):
@@ -110,5 +114,8 @@ def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, 
         "stale": any(layout.holds(case_id, candidate) for case_id, candidate in replaced),
         "n_masks": sum(masks),
         "n_masked_outputs": len(masks),
+        "names_left": sorted(
+            {name for (names,) in fetch(_NAMES_LEFT, [round.id]) for name in names.split("\n")}
+        ),
         "left_out": left_out,
     }

@@ -35,8 +35,9 @@ VOTES_LISTED = 25
 _LONGEST_ANSWER_SECONDS = 3600
 
 _DEAL = """
-    INSERT INTO reviews_assignment (round_id, link_id, pair_number, case_id, a, b, masks_a, masks_b, dealt_at)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+    INSERT INTO reviews_assignment
+        (round_id, link_id, pair_number, case_id, a, b, masks_a, masks_b, names_left, dealt_at)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
 """
 _VOTE = """
     INSERT INTO reviews_vote
@@ -341,5 +342,6 @@ def _deal(state: RoundState, link_id: str) -> bool:
         a, b = state.sides.draw(one, other)
     text = load_pair_text(state.round_id, number, case_id, a, b)
     now = timezone.now().timestamp()
-    execute(_DEAL, [state.round_id, link_id, number, case_id, a, b, text.a.n_masks, text.b.n_masks, now])
+    masks = text.a.n_masks, text.b.n_masks, "\n".join(sorted(text.a.left | text.b.left)) or None
+    execute(_DEAL, [state.round_id, link_id, number, case_id, a, b, *masks, now])
     return True

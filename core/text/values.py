@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from core.answers import plain_input, turns_of, unwrap_text
 from core.media import as_media, without_media
-from core.text.code import code_block
+from core.text.code import code_block, hang_lines
 from core.text.inline import paragraph, plain_paragraph
 from core.text.maths import with_formulas_on_one_line
 from core.text.media import Addresses, media_after, render_media
@@ -51,7 +51,8 @@ def conversation_in(value: Value) -> list[Step]:
 def render_raw(value: Value, addresses: Addresses | None = None) -> str:
     if as_media(value):
         return render_value(value, addresses)
-    html = escape(as_text(without_media(value), indent=2))
+    text = as_text(without_media(value), indent=2)
+    html = hang_lines(text, escape(text))
     # A parser drops a newline that comes straight after <pre>; the <code> keeps the text's own.
     return (
         f'<div class="rich"><pre class="raw"><code>{html}</code></pre>{media_after(value, addresses)}</div>'

@@ -48,7 +48,7 @@ def blind_output(
 ) -> Blinded:
     """`revision` is the one that made the output, where a recipe says."""
     context = (case.input, case.reference)
-    masked, n_masks = masker.mask(value, context=context)
+    masked, n_masks, _ = masker.mask(value, context=context)
     evidence = evidence or {}
     limit = panel.judge_evidence_characters
     shown: dict[str, str | None] = dict.fromkeys(panel.judge_evidence)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from reports.figures.tallies import sides_in_words
 from reviews.stats.results import Ballot, RoundFacts
 
 REMARKS_SHOWN = 200
@@ -14,6 +15,7 @@ class Remark(NamedTuple):
     choice: str
     flagged: list[str]
     reason: str | None
+    sides: str
 
 
 class Remarks(NamedTuple):
@@ -39,4 +41,4 @@ def _remark(vote: Ballot, *, excluded: bool) -> Remark:
     }[vote.choice]
     flagged = [name for name, flag in ((vote.a, vote.flag_a), (vote.b, vote.flag_b)) if flag]
     reviewer = f"{vote.reviewer} (excluded)" if excluded else vote.reviewer or "An unnamed reviewer"
-    return Remark(vote.case, reviewer, choice, flagged, vote.reason)
+    return Remark(vote.case, reviewer, choice, flagged, vote.reason, sides_in_words(vote))

@@ -16,6 +16,8 @@ class Vote(Protocol):
     @property
     def a(self) -> str: ...
     @property
+    def b(self) -> str: ...
+    @property
     def choice(self) -> str: ...
     @property
     def flag_a(self) -> bool: ...
@@ -37,9 +39,18 @@ def tally_votes(candidate: str, votes: Sequence[Vote]) -> dict[str, int]:
     return tally
 
 
+def sides_in_words(vote: Vote) -> str:
+    """A reason speaks of A and B, which differ from one vote to the next."""
+    return f"A was {vote.a}, B was {vote.b}"
+
+
 def vote_cells(candidate: str, votes: Sequence[Vote]) -> list[Value]:
     """A spreadsheet's tally columns, then the reasons."""
     if not votes:
         return [None] * (len(TALLY_COLUMNS) + 1)
-    reasons = [": ".join(filter(None, [vote.reviewer, vote.reason])) for vote in votes if vote.reason]
+    reasons = [
+        f"{': '.join(filter(None, [vote.reviewer, vote.reason]))} ({sides_in_words(vote)})"
+        for vote in votes
+        if vote.reason
+    ]
     return [*tally_votes(candidate, votes).values(), "\n".join(reasons)]

@@ -140,7 +140,10 @@ def _comparison(one: Comparison) -> str:
     if one.score is None:
         return f"Against {one.opponent}: {_dropped(one.cause)}"
     result = "won" if one.score > 0.5 else "lost" if one.score < 0.5 else "tied"
-    return f"Against {one.opponent}: {result}{', and changed with the order' if one.order_flip else ''}"
+    sides = " (this output was A)" if one.reason else ""
+    return (
+        f"Against {one.opponent}: {result}{', and changed with the order' if one.order_flip else ''}{sides}"
+    )
 
 
 def _dropped(cause: str | None) -> str:

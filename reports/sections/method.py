@@ -27,10 +27,14 @@ def method_entries(report: Report) -> Iterator[tuple[str, str]]:
             f"scored outputs. An error or an unscored output is never counted as zero.{ungraded}",
         )
         yield from _scoring(evaluation)
-    if any(review.source == "links" for review in report.reviews):
+    if by_link := [review for review in report.reviews if review.source == "links"]:
+        masks = sum(review.n_masks for review in by_link)
+        masked = f"Names were masked {count(masks, 'time')}." if masks else "No name was masked."
+        left = sorted({name for review in by_link for name in review.names_left})
+        stayed = f" Left as a case’s subject or in an everyday use: {listed(left)}." if left else ""
         yield (
             "Blinding",
-            "Reviewers who came by link saw two outputs at a time, with sides shuffled and names masked.",
+            f"Reviewers who came by link saw two outputs at a time, with sides shuffled. {masked}{stayed}",
         )
     if any(review.n_votes for review in report.reviews):
         yield (

@@ -145,6 +145,8 @@ class RoundFacts(Result):
     n_masks: int = 0
     """How many times a name was masked."""
     n_masked_outputs: int = 0
+    names_left: list[str] = Field(default_factory=list)
+    """Names of candidates, models and labs that reviewers saw, as a case's subject or in an everyday use."""
     left_out: LeftOut = Field(default_factory=LeftOut)
     pending: list[Deal] = Field(default_factory=list)
     checks: dict[str, Checks] = Field(default_factory=dict)

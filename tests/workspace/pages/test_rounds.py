@@ -11,7 +11,9 @@ from evaluations.runs.spec import Spec
 from evaluations.runs.starting import start_evaluation
 from reviews.counting import standing_exclusions
 from reviews.models import Assignment, Round, Vote
+from reviews.round_plan import RoundPlan
 from tests.support.page_forms import drop, rows, visit
+from workspace.pages.rounds.forms import RoundForm
 from workspace.saved_specs import save_spec
 
 
@@ -42,6 +44,15 @@ def test_the_planner_counts_the_votes_that_the_round_then_asks_for(form):
     assert len(links_on(page)) == 2
 
 
+def test_every_setting_of_a_round_has_a_control(form):
+    assert set(RoundPlan.model_fields) - set(RoundForm.base_fields) == {"question"}
+    table = "input\tbetter\tworse\r\nDose?\t5 mg, daily\t5 kg"
+    form.press("Open the round", adaptive="on", budget="9", margin="0.1", seed="7", checks=table)
+    plan = Round.objects.get().seal.plan
+    assert (plan["budget"], plan["margin"], plan["seed"]) == (9, 0.1, 7)
+    assert plan["checks"] == [{"input": "Dose?", "better": "5 mg, daily", "worse": "5 kg", "reference": None}]
+
+
 def test_a_large_study_is_sampled_by_default(signed_in, make_study):
     study = make_study(rows(300))
     visit(signed_in, f"/studies/{study.id}/rounds/new").press("Open the round")
@@ -56,6 +67,8 @@ def test_a_large_study_is_sampled_by_default(signed_in, make_study):
         ({"candidates": ["dear"]}, "Choose two or more"),
         ({"cases": "c0\nnope"}, "no case 'nope'"),
         ({"reviewers": "Reviewer 1\nReviewer 1"}, "named twice"),
+        ({"checks": "input,good,bad\nq,1,2"}, "need the columns input, better and worse"),
+        ({"budget": "5"}, "only with an adaptive round"),
         ({"reviewers": "0"}, "from 1 to"),
         ({"reviewers": "2", "votes_per_pair": "3"}, "need 3 reviewers"),
         ({"deadline": "2001-01-01"}, "already passed"),

@@ -1,5 +1,6 @@
 """The form that writes a round's plan. Whether the plan can open is for the round's services to say."""
 
+from io import BytesIO
 from typing import Any
 
 from django import forms
@@ -12,8 +13,10 @@ from core.forms import read_list
 from core.schema import parse
 from evaluations.dataset import candidate_names, count_cases
 from evaluations.models import Case, Study
+from evaluations.readers import Source
+from reviews.check_pairs import read_checks
 from reviews.estimates import PlanRequest, StudySize, plan_for_size
-from reviews.round_plan import DEFAULT_QUESTION, DEFAULT_SPAN, RoundPlan
+from reviews.round_plan import DEFAULT_QUESTION, DEFAULT_SPAN, CheckPair, RoundPlan
 
 _TAGS_OFFERED = 60
 _AS_THEY_ARE = (
@@ -22,6 +25,9 @@ _AS_THEY_ARE = (
     "review_required",
     "votes_per_pair",
     "adaptive",
+    "margin",
+    "budget",
+    "seed",
     "instructions",
     "show_reference",
     "deadline",
@@ -50,6 +56,7 @@ class RoundForm(forms.Form):
         required=False,
         min_value=1,
     )
+    seed = forms.IntegerField(help_text="Another number draws another sample.", required=False)
     tags = forms.MultipleChoiceField(
         label="Only cases tagged", required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -68,12 +75,27 @@ class RoundForm(forms.Form):
     adaptive = forms.BooleanField(
         label="Adaptive: ask only what still matters, and close once the best is known", required=False
     )
+    budget = forms.IntegerField(
+        label="Most votes to ask for", help_text="Empty: every pair once.", required=False, min_value=1
+    )
+    margin = forms.FloatField(
+        label="Margin for a draw",
+        help_text="With 0.1, it also closes once the win rate is surely from 40 to 60%.",
+        required=False,
+    )
+    checks = forms.CharField(
+        label="Check pairs",
+        help_text="Pairs with a known answer, mixed in to test attention. Paste a table from a spreadsheet, "
+        "or as CSV, with the headers input, better and worse.",
+        required=False,
+        widget=forms.Textarea({"rows": 4, "placeholder": "input,better,worse", "spellcheck": "false"}),
+    )
     show_reference = forms.BooleanField(label="Show each case's reference answer", required=False)
-    mask = _lines_field("Words to hide", "One to a line. Candidates' and models' names are always hidden.")
+    mask = _lines_field("Words to hide", "One to a line. Candidates, models and labs need no listing.")
 
     def __init__(self, data: QueryDict | None, study: Study, asked: QueryDict) -> None:
         """`asked` may preselect cases, with `case` and `tag`."""
-        at = study.id, study.dataset_version
+        self.study, at = study, (study.id, study.dataset_version)
         self.names, self.n_cases = candidate_names(*at), count_cases(*at)
         initial = {
             "questions": DEFAULT_QUESTION,
@@ -102,14 +124,23 @@ class RoundForm(forms.Form):
     def plan(self) -> RoundPlan:
         """Of a valid form; or, before it is sent, of what it starts with."""
         if not self.is_bound:
-            return _plan({name: self[name].initial for name in self.fields})
+            return _plan({name: self[name].initial for name in self.fields}, [])
         if len(self.cleaned_data["candidates"]) < 2:
             raise BadInput("choose two or more.", field="candidates")
-        return _plan(self.cleaned_data)
+        return _plan(self.cleaned_data, self._checks())
+
+    def _checks(self) -> list[CheckPair]:
+        if not (table := self.cleaned_data["checks"].replace("\r\n", "\n")):
+            return []
+        name = "Pasted.tsv" if "\t" in table.partition("\n")[0] else "Pasted.csv"
+        try:
+            return read_checks(study=self.study, source=Source(name, BytesIO(table.encode())))
+        except BadInput as error:
+            raise BadInput(str(error).replace(name, "The table"), field="checks") from None
 
 
-def _plan(said: dict[str, Any]) -> RoundPlan:
-    fields = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
+def _plan(said: dict[str, Any], checks: list[CheckPair]) -> RoundPlan:
+    fields = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")} | {"checks": checks}
     fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "mask")}
     fields["reviewers"] = read_list(said["reviewers"] or "")
     if len(fields["reviewers"]) == 1 and fields["reviewers"][0].isdecimal():
