@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from core.caveats import Caveat, caveat
+from core.caveats import METHODOLOGY_VERSION, Caveat, caveat
 from core.figures import money
 from core.schema import parse
 from evaluations.scoring.caveats import evaluation_caveats
@@ -41,6 +41,7 @@ def summarise_evaluation(method: Method, evidence: Evidence) -> Figures:
     doubtful = {case_id for one in candidates for case_id in one.review_required}
     result = EvaluationResult(
         id=evidence.id,
+        methodology_version=METHODOLOGY_VERSION,
         state="partial" if missing else "complete",
         message=missing,
         created_at=evidence.created_at,
@@ -79,7 +80,9 @@ def with_bar(result: EvaluationResult, bar: float | None) -> Figures:
 
 def summarise_again(result: EvaluationResult, cases: Iterable[CaseResult]) -> Figures:
     """Work a report's figures out afresh from its cases' scores. Corpus metrics are taken as they stand."""
-    return summarise_evaluation(result.method, evidence_from_cases(result, cases))
+    figures = summarise_evaluation(result.method, evidence_from_cases(result, cases))
+    figures.result.methodology_version = result.methodology_version
+    return figures
 
 
 def mark_capped(result: EvaluationResult, caveats: list[Caveat]) -> None:

@@ -235,6 +235,8 @@ class JudgeFlip(Result):
 
 class EvaluationResult(Result):
     id: str
+    methodology_version: str = "1"
+    """The one that made its scores. The first did not state itself."""
     state: State
     message: str | None = None
     """What is missing, when the state is `partial`."""

@@ -36,6 +36,7 @@ class _Study(Result):
 
 class _Evaluation(Result):
     id: str = ""
+    methodology_version: str | None = None
     state: State = "complete"
     created_at: datetime = Field(default_factory=_now)
     dataset_version: int | None = None
@@ -80,7 +81,7 @@ class SentReport(Result):
             methodology_version=self.methodology_version,
             generated_at=self.generated_at,
             study=StudyInfo(**dict(self.study)),
-            evaluation=self.evaluation and _evaluation(self.evaluation, self.study, self.cases),
+            evaluation=self.evaluation and _evaluation(self.evaluation, self),
             reviews=[review for review in self.reviews if isinstance(review, Review)],
             judges=self.judges,
             caveats=self.caveats,
@@ -96,13 +97,15 @@ def read_report(source: Source) -> SentReport:
     return report
 
 
-def _evaluation(sent: _Evaluation, study: _Study, cases: Sequence[CaseResult]) -> EvaluationResult:
+def _evaluation(sent: _Evaluation, report: SentReport) -> EvaluationResult:
+    study, cases = report.study, report.cases
     method = sent.method or _method_shown(sent, cases)
     metrics = sent.metrics
     if metrics is None:
         metrics = [one.describe().model_copy(update=_NOT_STATED) for one in build_metrics(method)]
     return EvaluationResult(
         id=sent.id,
+        methodology_version=sent.methodology_version or report.methodology_version,
         state=sent.state,
         created_at=sent.created_at,
         dataset_version=study.dataset_version if sent.dataset_version is None else sent.dataset_version,

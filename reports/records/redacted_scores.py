@@ -33,7 +33,7 @@ def redact_evaluation(result: EvaluationResult, hashes: Hashes) -> EvaluationRes
     return only(
         EvaluationResult,
         result,
-        "id state created_at dataset_version n_cases quality_metric sameness",
+        "id methodology_version state created_at dataset_version n_cases quality_metric sameness",
         method=_method(result, hashes),
         metrics=[_metric(one, hashes) for one in result.metrics],
         gpu_prices=prices

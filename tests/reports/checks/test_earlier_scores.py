@@ -4,11 +4,16 @@ import json
 
 import pytest
 
+from evaluations.models import Evaluation, Score
+from reports.build import build_report
 from reports.checks.policy import Policy
 from reports.checks.runs import Run
+from reports.records.freezing import freeze
+from reports.rendering.markdown import render_markdown
 from tests.release.stored import stored
 from tests.support.regression_checks import check_run
-from tests.support.reported_studies import two_candidates
+from tests.support.reported_studies import run, two_candidates
+from workspace.baselines.checking import compare_evaluations
 
 REASONED = "<think>Hmm.</think>right"
 
@@ -63,3 +68,24 @@ def test_a_judges_scores_stand_if_it_would_see_the_same_text(us, provider):
 def test_the_report_of_the_first_release_is_still_a_reference(candidate):
     old = stored("report.json")
     assert result(old | {"methodology_version": "2"}, old, candidate) == result(old, old, candidate)
+
+
+def test_a_stored_evaluation_keeps_its_scores_and_its_methodology(make_study):
+    study = make_study(two_candidates(3))
+    old = run(study, metrics=["exact"])
+    figures = Evaluation.objects.get().result
+    assert figures.pop("methodology_version") == "2"
+    Evaluation.objects.update(result=figures)
+    for report in (build_report(study), freeze(study, record_id="rec_1", show_receipts=False)):
+        assert (report.methodology_version, report.evaluation.methodology_version) == ("2", "1")
+        assert "scores were made under methodology 1" in render_markdown(report)
+
+    def compared_with_the_old():
+        new, before = (Evaluation.objects.get(id=one.id) for one in (run(study, metrics=["exact"]), old))
+        return compare_evaluations(
+            evaluation=new, candidate="new", reference=before, reference_candidate="new"
+        )
+
+    assert compared_with_the_old().change == 0
+    Score.objects.filter(evaluation=old).update(quality=0.5)
+    assert compared_with_the_old().differs_in == ["methodology version"]
