@@ -57,11 +57,12 @@ def method_entries(report: Report) -> Iterator[tuple[str, str]]:
     if any(review.n_votes and len(review.ranking) > 2 for review in report.reviews):
         yield "Ranking", "Bradley–Terry strengths on a natural-log scale, with a mean of 0 in each group."
     made_under = (report.evaluation or report).methodology_version
-    earlier = f"The scores were made under methodology {made_under}. "
+    same = made_under == report.methodology_version
+    earlier = "" if same else f"The scores were made under methodology {made_under}. "
     yield (
         "Versions",
         f"Methodology {report.methodology_version}, dataset {report.study.dataset_version}. "
-        f"{'' if made_under == report.methodology_version else earlier}Generated {moment(report.generated_at)}.",
+        f"{earlier}Generated {moment(report.generated_at)}.",
     )
 
 

@@ -28,6 +28,7 @@ def review_facts(review: Review) -> list[str]:
         origin,
         review.opened_at and moment(review.opened_at),
         f"{count(review.n_votes, 'vote')} on {count(review.n_cases, 'case')}",
+        review.n_copies and f"Copies of a case, counted with it: {review.n_copies:,}",
         review.interim
         and review.n_planned_votes
         and f"{'at most ' if review.adaptive else ''}{review.n_planned_votes:,} planned",

@@ -286,6 +286,8 @@ class Review(Outcome, RoundFacts):
     """Why the round ended, or that it has not."""
     n_reviewers: int
     """Known people with at least one vote that counts."""
+    n_copies: int = 0
+    """Cases with a vote that are not among `n_cases`, since they are copies of one that is."""
     lead_rests_on: list[str] = Field(default_factory=list)
     """Reviewers without any one of whom the leader would not lead."""
     flags: dict[str, int]

@@ -42,6 +42,7 @@ def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = 
         ranking_note=RANKING_NOTE if rule.kind == "anytime" else None,
         ending_note=ending_note(facts, outcome.preferred),
         n_reviewers=sum(person.n_votes > 0 and not person.excluded for person in reviewers),
+        n_copies=_n_copies(facts, ballots, outcome.n_cases),
         lead_rests_on=[] if leader is None else lead_rests_on(leader, votes, labels, reviewer[is_vote]),
         flags=_flags(names, ballots, excluded),
         reviewers=reviewers,
@@ -61,6 +62,12 @@ def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = 
         # Set afterwards, as validation would copy every ballot.
         review.votes = list(ballots)
     return review
+
+
+def _n_copies(facts: RoundFacts, ballots: Sequence[Ballot], n_cases: int) -> int:
+    if not any(map(attrgetter("same_as"), ballots)):
+        return 0
+    return max(0, len({one.case for one in facts.counted(ballots)}) - n_cases)
 
 
 def _longer_share(votes: VoteTable, longer: Floats, leader: int | None) -> float | None:

@@ -58,9 +58,13 @@ def ending_note(facts: RoundFacts, preferred: str | None) -> str:
         return "The votes were imported, and are taken to be complete."
     if facts.ending is None:
         return f"The round is {facts.state}."
+    # An exclusion, or a later methodology, can overturn what a round found when it stopped.
+    if facts.ending == "budget" and preferred:
+        return "The round closed itself when it had no more votes to ask for."
     note = facts.stop.sentence if facts.stop else _ENDINGS[facts.ending]
-    if facts.excluded and facts.ending == "preferred" and preferred is None:
-        return f"{note} That no longer holds without the excluded reviewers."
+    if facts.ending == "preferred" and preferred is None:
+        since = "without the excluded reviewers" if facts.excluded else "under today's rules"
+        return f"{note} That no longer holds {since}."
     if facts.excluded and facts.ending == "equal":
         return f"{note} That may not hold without the excluded reviewers."
     if facts.adaptive and not facts.stop and facts.ending != "equal" and preferred is None:

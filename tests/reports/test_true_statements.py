@@ -6,15 +6,17 @@ from django.urls import reverse
 from evaluations.readers.rows import VoteRow
 from reports.build import build_report
 from reports.figures.headline import study_finding
+from reports.figures.votes_finding import votes_finding
 from reports.records.freezing import freeze
 from reports.rendering.markdown import render_markdown
 from reports.sections.review import agreement_sentence
 from reports.sections.summary import summary_table
 from reviews.imported import import_votes
+from reviews.stats.sequential.results import Stop
 from teams.audit import OPERATOR
 from tests.support.html_parsing import parse
 from tests.support.reported_studies import import_rows, review, run, two_candidates
-from tests.support.vote_shorthand import cases, review_of
+from tests.support.vote_shorthand import cases, record, review_of
 
 
 def column(report, title):
@@ -116,3 +118,14 @@ def test_alpha_says_why_it_is_not_measured():
     assert "every one of those votes was a tie" in agreement_sentence(
         review_of(cases("tie tie", "tie both_bad"))
     )
+
+
+def test_what_a_round_found_under_earlier_rules_does_not_contradict_its_votes():
+    def ended(reason, sentence, votes):
+        stop = Stop(reason=reason, leaders=[], sentence=sentence)
+        return str(votes_finding(review_of(votes, adaptive=True, ending=reason, stop=stop)))
+
+    said = ended("budget", "Inconclusive: the budget is spent.", record(60, 0))
+    assert "Inconclusive" not in said
+    assert "no more votes to ask for" in said
+    assert "no longer holds" in ended("preferred", "Stopped: alpha is preferred.", record(3, 2))

@@ -32,6 +32,7 @@ def test_forty_copies_of_one_case_name_no_preference(make_study, how):
             None,
             how != "imported",
         )
+        assert found.n_copies == 39
         assert report.judges[0].n_items == 1
         assert "all on one case" in report.headline
 
