@@ -33,8 +33,8 @@ def test_no_view_gives_a_maker_away_and_the_team_learns_which_was_a(cli, server,
     review = review_of(cli)
     assert (review["n_masks"], review["names_left"]) == (4, ["Claude"])
     sides = f"A was {shown[texts[0]]}, B was {shown[texts[1]]}"
-    for name in ("report.csv", "report.html"):
-        cli("report", "zoo", "--out", cli.folder / name)
+    for name in ("csv", "html"):
+        cli("report", "zoo", f"--{name}", cli.folder / name)
         written = (cli.folder / name).read_text(encoding="utf-8")
         assert sides in written
     assert "masked 4 times. Left as a case’s subject or in an everyday use: Claude." in written

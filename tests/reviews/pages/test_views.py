@@ -108,6 +108,31 @@ def test_the_last_vote_can_be_changed_even_from_the_finished_page(client, opened
     assert (vote.choice, vote.reason, vote.flag_b) == ("tie", "At first sight", True)
 
 
+@pytest.mark.parametrize(("adaptive", "changeable"), [(False, range(27, 0, -1)), (True, [27])])
+def test_a_reviewer_finds_each_vote_that_they_may_change(client, opened, adaptive, changeable):
+    _, path = opened(zebra_rows(40), adaptive=adaptive)
+    page = first_pair(client, path)
+    for _ in range(27):
+        page = submit(client, page, choice="tie")
+    newer = parse(client.get(path + "?votes").content)
+    older = parse(client.get(path + newer.xpath("//a[.='Earlier votes']/@href")[0]).content)
+    links = [link for one in (newer, older) for link in one.xpath("//a[.='Change']/@href")]
+    assert links == [f"?vote={position}" for position in changeable]
+    assert (form_of(client.get(path + "?vote=1")) == form_of(page)) == adaptive
+    for query in ("vote=0", "vote=28", "vote=99999999999999", "votes=9"):
+        assert form_of(client.get(f"{path}?{query}")) == form_of(page)
+
+
+def test_a_change_from_a_stale_tab_leaves_the_newer_one_standing(client, opened):
+    round, path = opened()
+    submit(client, submit(client, first_pair(client, path), choice="a"), choice="a")
+    stale = client.get(path + "?vote=1")
+    assert submit(client, stale, choice="c", reason="Kept").status_code == 400
+    submit(client, stale, choice="skip")
+    assert "already answered" in text_of(submit(client, stale, keep="a").content)
+    assert [vote.choice for vote in ballots(round)] == ["skip", "a"]
+
+
 @pytest.mark.parametrize(
     ("filled", "field"),
     [

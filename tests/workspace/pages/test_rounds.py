@@ -98,7 +98,7 @@ def test_the_preview_is_what_a_reviewer_then_gets_and_stores_nothing(signed_in, 
     real_pair = real_start.press("Start", **({} if reviewers else {"name": "Reviewer 1"}))
     assert start.text == real_start.text
     assert pair.text == real_pair.text.replace(
-        "This address is now yours alone. Keep it to carry on later. ", ""
+        "This address is now yours alone. Keep it to carry on later, here or on another device. ", ""
     )
 
 
