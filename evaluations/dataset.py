@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from core.db import batches, fetch, load_json
 from core.values import Value
@@ -132,6 +132,16 @@ def replaced_since(study_id: str, version: int, until: int | None = None) -> set
         *then.filter(~Exists(same_output), replaced_in__lte=now),
         *then.filter(case_id__in=reworded_cases(study_id, version, now).values("case_id")),
     }
+
+
+def revised_candidates(study_id: str, version: int, later: int) -> list[str]:
+    """Those with an output that reads differently at `later`."""
+    key = {name: OuterRef(name) for name in ("case_id", "candidate", "pass_number")}
+    other = Output.objects.at(study_id, version).filter(**key).exclude(digest=OuterRef("digest"))
+    newer = Output.objects.at(study_id, later).filter(added_in__gt=version)
+    # Not `Exists`, which PostgreSQL turns into a slow join while its statistics lag behind an import.
+    revised = newer.alias(other=Subquery(other.values("id")[:1])).filter(other__isnull=False)
+    return list(revised.values_list("candidate", flat=True).distinct())
 
 
 def same_text(vote: str) -> str:

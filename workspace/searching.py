@@ -14,6 +14,7 @@ from core.answers import chat_words
 from core.media import without_media
 from core.schema import Text, parse
 from core.values import Value, as_text
+from workspace.dashboard.tags import read_tags
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -29,6 +30,9 @@ def filters_in(request: HttpRequest, model: type[M]) -> M:
     for name, field in model.model_fields.items():
         if values := [value for value in request.GET.getlist(name) if value.strip()]:
             given[name] = values if get_origin(field.annotation) is list else values[-1]
+    # A page's field has several on one line, where an address repeats `tag`.
+    if "tag" in model.model_fields and (typed := read_tags(request.GET.get("tags", ""))):
+        given["tag"] = [*filter(str.strip, request.GET.getlist("tag")), *typed]
     return parse(model, given)
 
 

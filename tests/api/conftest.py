@@ -29,6 +29,7 @@ def ids(api, study, owner):
         "media_name": picture["name"],
         "study_id": study.removeprefix("studies/"),
         "evaluation_id": evaluation.id,
+        "change_id": evaluation.study.changes.get().id,
         "round_id": opened["id"],
         "link_id": opened["link_details"][0]["id"],
     }

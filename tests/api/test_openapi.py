@@ -8,6 +8,7 @@ import pytest
 import schemathesis
 
 from api.routes import all_endpoints
+from evaluations.models import DataChange
 from evaluations.runs.running import run_evaluation
 from tests.support import ROOT
 from tests.support.api_client import EVERY_SCOPE, api_for, png
@@ -43,7 +44,8 @@ def test_every_example_works_and_every_answer_fits_its_schema(team, ids, documen
             check(
                 endpoint.example, operation["requestBody"]["content"]["application/json"]["schema"], document
             )
-        path = endpoint.path.format(**ids)
+        # Only the latest change can be undone.
+        path = endpoint.path.format(**ids | {"change_id": DataChange.objects.latest("made_at").id})
         if path.endswith("cancel"):  # Only one that has not ended can be cancelled.
             path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"
         if endpoint.function.__name__ == "delete_evaluation":  # The first is a baseline's evidence.

@@ -1,10 +1,21 @@
+import json
+from itertools import product
+
 import pytest
 
+from reviews.access import link_token
+from reviews.blind import Answer
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
+from reviews.links import round_links
+from reviews.round_plan import RoundPlan
+from reviews.rounds import open_round
+from reviews.voting import cast_vote, start_reviewing, visit_link
 from teams.audit import OPERATOR
-from tests.support.decision_steps import client_of
-from tests.support.explored_studies import rows, scored, url, vote
+from tests.support.decision_steps import accept, client_of
+from tests.support.explored_studies import csv_rows, rows, scored, url, vote
+from tests.support.page_forms import visit
 from tests.support.reported_studies import review
+from workspace.data_changes import remove_data
 from workspace.explorer.cases import worst_cases
 
 
@@ -30,11 +41,93 @@ def test_a_regression_is_a_fall_from_the_reference(found, signed_in, make_study)
     scored(study)
     assert found(study, only="regressions") == ["c1", "c3"]
     assert found(study, only=["regressions", "errors"], q="q") == ["c3"]
-    assert "was 1.000" in signed_in.get(url("cases", study.id, only="regressions")).text
+    fall = signed_in.get(url("cases", study.id, only="regressions")).context["cases"][0][1]["fall"]
+    assert [(side.value, side.quality) for side, _ in fall] == [("right", 1), ("x", 0)]
     assert found(study, only="regressions", evaluation=first.id) == ["c0"]
     scored(study, metrics=["token_f1"])
-    refused = signed_in.get(url("cases", study.id, only="regressions", against=first.id))
-    assert (refused.status_code, "another quality metric" in refused.text) == (400, True)
+    for name, status in (("cases", 200), ("export_cases", 400)):
+        refused = signed_in.get(url(name, study.id, only="regressions", against=first.id))
+        assert (refused.status_code, "another quality metric" in refused.text) == (status, True)
+
+
+def test_the_usual_comparison_is_with_what_was_there_before(found, make_study):
+    study = make_study(rows(old=["right", "right", "x"]))
+    first = scored(study)
+    make_study(rows(new=["x", "right", "right"]))
+    for _ in range(2):
+        scored(study)
+        assert found(study, only="regressions") == ["c0"]
+    make_study(rows(new=["x", "x", "right"]))
+    for _ in range(2):
+        scored(study)
+        assert found(study, only="regressions") == ["c1"]
+    assert found(study, only="regressions", candidate="new", against=f"{first.id}:old") == ["c0", "c1"]
+    assert found(study, only="regressions", candidate="old") == ["c2"]
+
+
+def test_a_retired_candidate_is_compared_with_and_a_reworded_case_is_not(found, make_study):
+    study = make_study(rows(old=["right", "right"]))
+    scored(study)
+    remove_data(study=study, candidates=["old"], actor=OPERATOR)
+    first, second = rows(new=["x", "x"])
+    scored(make_study([first, {**second, "input": "another question"}]))
+    assert found(study, only="regressions") == ["c0"]
+
+
+def test_a_baseline_is_what_every_candidate_is_held_to(found, signed_in, make_study):
+    study = make_study(rows(a=["x", "x"], old=["right", "x"]))
+    accept(signed_in, scored(study), "old", min_cases=1)
+    scored(make_study(rows(new=["x", "x"])))
+    assert found(study, only="regressions", candidate="new") == ["c0"]
+
+
+def test_every_entry_of_the_menu_compares_and_no_mix_of_menus_is_refused(signed_in, make_study):
+    study = make_study(rows(old=["right"]))
+    scored(study), scored(study, metrics=["token_f1"])
+    scored(make_study(rows(new=["x"])))
+    menus = {"evaluation": set(), "candidate": set(), "against": set()}
+    for candidate in ("", "new"):
+        page = visit(signed_in, url("cases", study.id, only="regressions", candidate=candidate))
+        for name, values in menus.items():
+            values.update(page.values(f"//select[@name='{name}']/option/@value"))
+        for against in page.values("//select[@name='against']/option/@value"):
+            address = url("cases", study.id, only="regressions", candidate=candidate, against=against)
+            assert "Cases where" in signed_in.get(address).text
+    for chosen in product(*menus.values()):
+        address = url("cases", study.id, only="regressions", **dict(zip(menus, chosen, strict=True)))
+        assert signed_in.get(address).status_code == 200
+
+
+def test_passes_never_hide_a_candidate_or_a_failure(signed_in, make_study):
+    passes = [{**row, "pass": n} for row in rows(a=["x"], b=["y"]) for n in range(1, 7)]
+    study = make_study([*passes[:-1], {**passes[-1], "output": None}])
+    [(_, card)] = signed_in.get(url("cases", study.id)).context["cases"]
+    shown = [f"{one.result.candidate}{one.result.pass_number}" for one in card["outputs"]]
+    assert shown == ["a1", "a2", "a3", "b1", "b2", "b6"]
+
+
+def test_further_answers_and_imported_verdicts_are_shown_and_exported(signed_in, make_study):
+    study = make_study(rows(old=["x"], new=["right"]))
+    round = open_round(
+        study=study, plan=RoundPlan(reviewers=["One"], questions=["Better?", "Safer?"]), actor=OPERATOR
+    )
+    visitor = {"token": link_token(round_links(round)[0].id), "address": "127.0.0.1"}
+    start_reviewing(**visitor)
+    pair = visit_link(**visitor).pair
+    side = "a" if pair.a == "x" else "b"
+    cast_vote(**visitor, ticket=pair.ticket, answer=Answer("tie", further={"choice_2": [side]}))
+    vote(study, ("c0", "old", "new", "b", None, "Fuller", "some-model"))
+    page = visit(signed_in, url("case", study.id, id="c0")).text
+    assert "Safer? old over new" in page
+    assert "some-model: new over old A was old Fuller" in page
+    for line in csv_rows(signed_in.get(url("export_cases", study.id, format="csv"))):
+        assert line["further_answers"] == "One: Safer? old over new"
+        assert line["imported_verdicts"] == "some-model: new over old. Fuller (A was old)"
+    [case] = json.loads(signed_in.get(url("export_cases", study.id)).getvalue())["cases"]
+    assert case["votes"][0]["answers"] == [{"question": "Safer?", "candidate": None, "value": side}]
+    assert [(one["judge"], one["choice"]) for one in case["imported_verdicts"]] == [("some-model", "b")]
+    exclude_reviewer(round=round, reviewer="One", reason="Rushed.", actor=OPERATOR)
+    assert "Safer?" not in visit(signed_in, url("case", study.id, id="c0")).text
 
 
 def test_disagreement_among_people_and_with_the_scores(found, signed_in, make_study):

@@ -107,6 +107,7 @@ def test_pairs_are_peoples_standing_choices_in_the_text_that_they_saw(signed_in,
         ("c2", "alpha", "beta", "b"),
     )
     make_study(rows(alpha=["new", "new"], beta=["newer", "newer"]))
+    assert len(json_lines(signed_in.get(url("export_evaluations", format="pairs")))) == 2
     scored(study), scored(study)
 
     def pairs(name, *args, **filters):
@@ -116,7 +117,8 @@ def test_pairs_are_peoples_standing_choices_in_the_text_that_they_saw(signed_in,
     both = [("q0", "second", "first"), ("q1", "one", "two")]
     assert pairs("export_cases", study.id) == pairs("export_evaluations") == both
     assert pairs("export_cases", study.id, q="q1") == both[1:]
-    assert pairs("export_evaluations", tag="other") == []
+    nothing = signed_in.get(url("export_evaluations", format="pairs", tag="other"), follow=True)
+    assert "no preference pairs" in nothing.text
 
 
 def test_the_command_and_the_server_give_the_same_file(cli, server):

@@ -1,6 +1,8 @@
 """Choosing among a team's evaluations."""
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from pydantic import Field
 
 from core import limits
@@ -9,11 +11,12 @@ from evaluations.models import Candidate, Case, Evaluation, Tag
 from teams.models import Team
 from workspace.searching import Words, json_holds, text_holds
 
+TAGS_OFFERED = 200
 _EVALUATED = OuterRef("study_id"), OuterRef("dataset_version")
 
 
 class EvaluationFilters(Input):
-    q: Words = Field("", description="Part of an id, a study's name, the prompt or a candidate's name.")
+    q: Words = Field("", description="Part of an id, the prompt, or a name or tag that its row shows.")
     tag: list[Words] = Field([], max_length=limits.TAGS, description="Has each of these tags, in any case.")
     strategy: Words = Field("", description="One of its candidates has this strategy.")
 
@@ -32,15 +35,34 @@ def matching_evaluations(team: Team, filters: EvaluationFilters) -> QuerySet[Eva
         using = Candidate.objects.at(*_EVALUATED).filter(strategy=filters.strategy).values("id")[:1]
         found = found.alias(using=Subquery(using)).filter(using__isnull=False)
     if words := filters.q:
-        candidate = text_holds("name", words) | json_holds("recipe", words)
+        candidate = text_holds("name", words) | text_holds("strategy", words) | json_holds("recipe", words)
         found = found.filter(
             text_holds("id", words)
             | text_holds("study__id", words)
             | text_holds("study__name", words)
+            | Exists(Tag.objects.filter(text_holds("name", words), evaluation_id=OuterRef("id")))
+            | Q(method__in=_methods_naming(team, words))
             | Exists(first_case().filter(json_holds("input", words)))
             | Exists(Candidate.objects.at(*_EVALUATED).filter(candidate))
         )
     return found.order_by("-created_at", "-id").values_list("id", flat=True)
+
+
+def judge_names(method: dict[str, Any]) -> list[str]:
+    return [f"{judge['provider']}:{judge['model']}" for judge in method["judges"]]
+
+
+def _methods_naming(team: Team, words: str) -> list[dict[str, Any]]:
+    """Many evaluations share a few methods, whose stored form also holds words that no row shows."""
+    used = Evaluation.objects.filter(study__team=team).values_list("method", flat=True).distinct()
+    return [
+        method
+        for method in used
+        if any(
+            words.casefold() in name.casefold()
+            for name in [*judge_names(method), method["quality_metric"] or ""]
+        )
+    ]
 
 
 def first_case() -> QuerySet[Case]:
@@ -52,3 +74,8 @@ def first_case() -> QuerySet[Case]:
 def team_strategies(team: Team) -> list[str]:
     named = Candidate.objects.filter(study__team=team, strategy__isnull=False)
     return sorted(map(str, named.values_list("strategy", flat=True).distinct()), key=str.casefold)
+
+
+def team_tags(team: Team) -> list[str]:
+    names = Tag.objects.filter(evaluation__study__team=team).values_list("name", flat=True)
+    return list(names.distinct().order_by("name")[:TAGS_OFFERED])

@@ -19,7 +19,7 @@ from evaluations.runs.states import Progress, progress_of
 from evaluations.scoring.results import CandidateResult, EvaluationResult, State
 from evaluations.selectors import evaluation_result
 from reviews.models import Round, open_rounds, review_rounds
-from workspace.dashboard.filters import first_case
+from workspace.dashboard.filters import first_case, judge_names
 from workspace.searching import preview
 
 N = TypeVar("N", int, float)
@@ -83,10 +83,6 @@ def evaluation_rows(ids: Sequence[str]) -> list[EvaluationRow]:
         _row(one, candidates[one.id], tags[one.id], decisions.get(one.id))
         for one in filter(None, map(evaluations.get, ids))
     ]
-
-
-def judge_names(method: dict[str, Any]) -> list[str]:
-    return [f"{judge['provider']}:{judge['model']}" for judge in method["judges"]]
 
 
 def web_address(text: str | None) -> str | None:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.functions import NullIf
 
 from approvals.models import Decision
 from evaluations.models import Candidate, Case, Evaluation, Study
 from reviews.models import Round, open_rounds, review_rounds
 from teams.models import Team
+from workspace.dashboard.filters import EvaluationFilters
 from workspace.searching import text_holds
 
 
@@ -23,15 +25,19 @@ def unevaluated_studies(team: Team, words: str) -> QuerySet[Study]:
     return matching_studies(team, words).filter(~Exists(Evaluation.objects.filter(study_id=OuterRef("id"))))
 
 
+def studies_beside(team: Team, filters: EvaluationFilters) -> QuerySet[Study]:
+    """The unevaluated ones that the dashboard's filters let through."""
+    found = unevaluated_studies(team, filters.q)
+    return found.none() if filters.tag or filters.strategy else found
+
+
 def described_studies(ids: Sequence[str]) -> list[Any]:
     """The studies with their counts, newest first, in one query."""
     own = {"study_id": OuterRef("id")}
     now = OuterRef("id"), OuterRef("dataset_version")
-    # Cases are numbered from 0 and never removed, so the last one's place spares counting them all.
-    cases = Case.objects.at(*now).order_by("-position")
     decisions = Decision.objects.filter(**own).order_by("-number")
     studies = Study.objects.filter(id__in=ids).annotate(
-        n_cases=Subquery(cases.values("position")[:1]) + 1,
+        n_cases=NullIf(_count(Case.objects.at(*now)), 0),
         n_candidates=_count(Candidate.objects.at(*now)),
         n_evaluations=_count(Evaluation.objects.filter(**own)),
         n_reviews=_count(Round.objects.filter(review_rounds(), **own)),

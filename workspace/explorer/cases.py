@@ -1,5 +1,6 @@
 """A case with its outputs, scores and votes, as pages and exports show it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from evaluations.scoring.results import CaseResult, OutputResult
 from evaluations.selectors import case_results
 from reports.figures.tallies import tally_votes
 from workspace.explorer.scope import Scope
-from workspace.explorer.votes import StandingVote, standing_votes
+from workspace.explorer.votes import FileVerdict, StandingVote, imported_verdicts, standing_votes
 from workspace.searching import preview
 
 CASES_AT_ONCE = 200
@@ -56,6 +57,16 @@ class ShownCase(NamedTuple):
     case: CaseResult
     outputs: list[ShownOutput]
     votes: list[StandingVote]
+    verdicts: list[FileVerdict]
+
+    def sample(self, n: int) -> list[ShownOutput]:
+        """Up to `n` outputs, in order: each candidate's before any second pass, and failures first."""
+        places: dict[int, tuple[int, bool]] = {}
+        seen: Counter[str] = Counter()
+        for index, one in sorted(enumerate(self.outputs), key=lambda found: found[1].result.error is None):
+            places[index] = seen[one.result.candidate], one.result.error is None
+            seen[one.result.candidate] += 1
+        return [self.outputs[index] for index in sorted(sorted(places, key=places.__getitem__)[:n])]
 
     @property
     def preview(self) -> str:
@@ -92,12 +103,13 @@ class ShownCase(NamedTuple):
 def shown_cases(scope: Scope, case_ids: Sequence[str]) -> Iterator[ShownCase]:
     """In the study's order, with the text of only a few in memory at once."""
     votes = standing_votes(scope.study.id, scope.version, case_ids)
+    verdicts = imported_verdicts(scope.study.id, scope.version, case_ids)
     for some in batches(case_ids, CASES_AT_ONCE):
         for case in case_results(scope.study, scope.evaluation, some):
-            yield _shown(case, votes.pop(case.id, []))
+            yield _shown(case, votes.pop(case.id, []), verdicts.pop(case.id, []))
 
 
-def _shown(case: CaseResult, votes: list[StandingVote]) -> ShownCase:
+def _shown(case: CaseResult, votes: list[StandingVote], verdicts: list[FileVerdict]) -> ShownCase:
     outputs, seen = [], set()
     for result in case.outputs:
         # Reviewers are shown each candidate's first pass.
@@ -105,7 +117,7 @@ def _shown(case: CaseResult, votes: list[StandingVote]) -> ShownCase:
         own = [vote for vote in on_it if vote.same_text and result.candidate in (vote.a, vote.b)]
         outputs.append(ShownOutput(result, own))
         seen.add(result.candidate)
-    return ShownCase(case, outputs, votes)
+    return ShownCase(case, outputs, votes, verdicts)
 
 
 def worst_cases(study: Study, evaluation: Evaluation | None, candidate: str | None, n: int) -> list[str]:

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, cast
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from pydantic import Field
 
 from core import limits
 from core.db import fetch, load_json
 from core.schema import Input
-from evaluations.dataset import IDS_PER_QUERY
+from evaluations.dataset import IDS_PER_QUERY, reworded_cases
 from evaluations.models import Case, Output
 from evaluations.stored_scores import QUALITIES, first_pass_quality
-from workspace.explorer.scope import Reference, Scope
+from workspace.explorer.comparison import Comparison, Comparisons
+from workspace.explorer.scope import Scope
 from workspace.explorer.votes import VOTES_ON_SHOWN_TEXT, among_cases, select
 from workspace.searching import Words, json_holds, text_holds
 
@@ -23,11 +24,12 @@ class CaseFilters(Input):
     evaluation: Words = Field(
         "", description="Whose scores to show. Default: the latest. `none`: today's outputs, unscored."
     )
-    q: Words = Field("", description="Part of a case's id, input, reference, output or error.")
+    q: Words = Field("", description="Part of a case's id, input, reference, tags, output or error.")
     tag: list[Words] = Field([], max_length=limits.TAGS, description="Has each of these tags, in any case.")
     only: list[Kind] = Field([], description="Has each of these.")
+    candidate: Words = Field("", description="For regressions: whose. Default: any candidate's.")
     against: Words = Field(
-        "", description="For regressions: a candidate's name, or the id of another evaluation."
+        "", description="For regressions: a candidate's name, another evaluation's id, or `ID:NAME`."
     )
 
     @property
@@ -35,10 +37,13 @@ class CaseFilters(Input):
         return bool(self.q or self.tag or self.only)
 
 
-_BELOW_ITSELF = f"SELECT case_id FROM ({QUALITIES}) q WHERE shown < reference - 1e-9"
+_BELOW_ITSELF = f"""
+    SELECT case_id FROM ({QUALITIES}) q WHERE %(only)s IN ('', candidate) AND shown < reference - 1e-9
+"""
 _BELOW_CANDIDATE = f"""
     SELECT case_id FROM ({QUALITIES}) q GROUP BY case_id
-    HAVING min(shown) < max(CASE WHEN candidate = %(candidate)s THEN reference END) - 1e-9
+    HAVING min(CASE WHEN %(only)s IN ('', candidate) THEN shown END)
+        < max(CASE WHEN candidate = %(candidate)s THEN reference END) - 1e-9
 """
 
 # People chose both ways on a pair, or one of them chose the output with the lower score.
@@ -55,24 +60,34 @@ _DISPUTED = f"""
 _FLAGGED = f"SELECT case_id FROM {VOTES_ON_SHOWN_TEXT} vote WHERE (flag_a OR flag_b) AND {{among}}"
 
 
-def matching_cases(scope: Scope, filters: CaseFilters) -> Sequence[str]:
-    """Their ids, in the study's order. With no filter it is a query, so a page reads only its own."""
+def comparison_of(scope: Scope, filters: CaseFilters) -> Comparison | None:
+    if "regressions" not in filters.only or scope.evaluation is None:
+        return None
+    return Comparisons(scope).choose(filters.candidate, filters.against)
+
+
+def matching_cases(scope: Scope, filters: CaseFilters, comparison: Comparison | None = None) -> Sequence[str]:
+    """Their ids, in the study's order. With no filter it is a query, so a page reads only its own.
+
+    A caller that has the filters' `comparison` gives it, to spare working it out again.
+    """
     ordered = Case.objects.at(scope.study.id, scope.version).order_by("position")
     if not filters.in_use:
         return cast("Sequence[str]", ordered.values_list("case_id", flat=True))
     wanted: set[str] = set()
-    for number, matches in enumerate(_filters(scope, filters)):
+    for number, matches in enumerate(_filters(scope, filters, comparison or comparison_of(scope, filters))):
         wanted = wanted & matches(wanted) if number else matches(wanted)
         if not wanted:
             return []
     return [id for id in _case_ids(_among(ordered, wanted)) if id in wanted]
 
 
-def _filters(scope: Scope, filters: CaseFilters) -> Iterator[Callable[[set[str]], set[str]]]:
+def _filters(
+    scope: Scope, filters: CaseFilters, comparison: Comparison | None
+) -> Iterator[Callable[[set[str]], set[str]]]:
     """Cheapest first. Each is given the cases that are still wanted, and need look at no others."""
     cases = Case.objects.at(scope.study.id, scope.version)
     outputs = Output.objects.at(scope.study.id, scope.version)
-    reference = scope.reference(filters.against) if "regressions" in filters.only else None
     if "flags" in filters.only:
         yield lambda ids: _found(_FLAGGED, scope, ids)
     if "errors" in filters.only:
@@ -85,7 +100,7 @@ def _filters(scope: Scope, filters: CaseFilters) -> Iterator[Callable[[set[str]]
         judged = [one.review_required for one in scope.result.candidates] if scope.result else []
         yield lambda ids: _found(_DISPUTED, scope, ids).union(*judged)
     if "regressions" in filters.only:
-        yield lambda ids: _regressed(scope, reference, ids) if reference else set()
+        yield lambda ids: _regressed(scope, comparison, filters.candidate, ids) if comparison else set()
 
 
 def _among(rows: QuerySet[Any, Any], ids: set[str]) -> QuerySet[Any, Any]:
@@ -94,6 +109,7 @@ def _among(rows: QuerySet[Any, Any], ids: set[str]) -> QuerySet[Any, Any]:
 
 def _holding(words: str, cases: QuerySet[Case], outputs: QuerySet[Output]) -> set[str]:
     own = text_holds("case_id", words) | json_holds("input", words) | json_holds("reference", words)
+    own |= json_holds("tags", words) & ~Q(tags=[])
     answered = json_holds("value", words) | text_holds("error", words)
     return {*_case_ids(cases.filter(own)), *_case_ids(outputs.filter(answered))}
 
@@ -106,9 +122,13 @@ def _tagged(cases: QuerySet[Case], tags: set[str]) -> set[str]:
     return {id for id, stored in rows if stored in fitting}
 
 
-def _regressed(scope: Scope, reference: Reference, ids: set[str]) -> set[str]:
-    sql = _BELOW_CANDIDATE if reference.candidate else _BELOW_ITSELF
-    return _found(sql, scope, ids, reference=reference.evaluation.id, candidate=reference.candidate)
+def _regressed(scope: Scope, comparison: Comparison, only: str, ids: set[str]) -> set[str]:
+    other, candidate = comparison.reference
+    sql = _BELOW_CANDIDATE if candidate else _BELOW_ITSELF
+    found = _found(sql, scope, ids, reference=other.id, candidate=candidate, only=only)
+    # Scores on two different questions say nothing of a fall.
+    versions = sorted((other.dataset_version, scope.version))
+    return found.difference(_case_ids(reworded_cases(scope.study.id, *versions)))
 
 
 def _found(sql: str, scope: Scope, ids: set[str], **params: object) -> set[str]:

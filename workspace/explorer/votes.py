@@ -1,4 +1,4 @@
-"""The votes that count on a study's cases, and whether they were on the text being shown."""
+"""The votes and imported verdicts on a study's cases, and whether they were on the text being shown."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -7,8 +7,12 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
+from core.db import load_json
+from core.values import Value, as_text
 from evaluations.dataset import IDS_PER_QUERY, same_text
+from reviews.case_answers import STUDY_ANSWERS, STUDY_VERDICTS
 from reviews.counting import STUDY_VOTES
+from reviews.models import Round
 
 _SAME_TEXT = same_text("vote")
 
@@ -16,9 +20,42 @@ _SAME_TEXT = same_text("vote")
 VOTES_ON_SHOWN_TEXT = f"(SELECT * FROM {STUDY_VOTES} vote WHERE {_SAME_TEXT})"
 
 _VOTES = f"""
-    SELECT case_id, a, b, choice, flag_a, flag_b, reason, reviewer, round_id, version, {_SAME_TEXT}
+    SELECT case_id, a, b, choice, flag_a, flag_b, reason, reviewer, round_id, version, {_SAME_TEXT}, number
     FROM {STUDY_VOTES} vote WHERE {{among}} ORDER BY opened_at, number
 """
+_ANSWERS = f"""
+    SELECT round_id, number, question, candidate, value
+    FROM {STUDY_ANSWERS} answer WHERE {{among}} ORDER BY id
+"""
+_VERDICTS = f"""
+    SELECT case_id, judge, a, b, choice, reason, round_id, version, {_SAME_TEXT}
+    FROM {STUDY_VERDICTS} vote WHERE {{among}} ORDER BY opened_at, number
+"""
+_NEITHER = {"tie": "equal", "both_bad": "both bad", "skip": "skipped"}
+
+
+class Answer(NamedTuple):
+    """To a further question. One about the pair has no `candidate`, and its `value` is a choice."""
+
+    question: str
+    candidate: str | None
+    value: Value
+
+
+class FileVerdict(NamedTuple):
+    judge: str
+    a: str
+    """The one that the judge saw first."""
+    b: str
+    choice: str
+    reason: str | None
+    round_id: str
+    dataset_version: int
+    same_text: bool
+
+    @property
+    def outcome(self) -> str:
+        return _outcome(self.choice, self.a, self.b)
 
 
 class StandingVote(NamedTuple):
@@ -34,6 +71,18 @@ class StandingVote(NamedTuple):
     dataset_version: int
     same_text: bool
     """Whether the voter saw the input and outputs of the version being shown."""
+    answers: tuple[Answer, ...] = ()
+
+    def answers_in_words(self) -> list[tuple[Answer, str]]:
+        return [
+            (
+                one,
+                f"{one.candidate}: {as_text(one.value)}"
+                if one.candidate
+                else _outcome(str(one.value), self.a, self.b),
+            )
+            for one in self.answers
+        ]
 
     @property
     def winner(self) -> str | None:
@@ -54,13 +103,45 @@ def standing_votes(study_id: str, version: int, case_ids: Sequence[str]) -> dict
         return {}
     among, named = among_cases(case_ids)
     wanted, found = set(case_ids), defaultdict(list)
-    rows = select(_VOTES.format(among=among), {"study": study_id, "version": version, **named})
-    for case, a, b, choice, flag_a, flag_b, reason, who, round_id, seen, same in rows:
+    params = {"study": study_id, "version": version, **named}
+    answers = _answers(study_id, among, params)
+    rows = select(_VOTES.format(among=among), params)
+    for case, a, b, choice, flag_a, flag_b, reason, who, round_id, seen, same, number in rows:
         if case in wanted:
             # A million rows repeat a few names, which they share. SQLite gives its truth values as numbers.
             said = intern(case), intern(a), intern(b), intern(choice), bool(flag_a), bool(flag_b), reason
-            found[case].append(StandingVote(*said, who and intern(who), intern(round_id), seen, bool(same)))
+            source = who and intern(who), intern(round_id), seen, bool(same)
+            found[case].append(StandingVote(*said, *source, answers.get((round_id, number), ())))
     return found
+
+
+def imported_verdicts(study_id: str, version: int, case_ids: Sequence[str]) -> dict[str, list[FileVerdict]]:
+    """As `standing_votes`."""
+    among, named = among_cases(case_ids)
+    wanted, found = set(case_ids), defaultdict(list)
+    rows = select(_VERDICTS.format(among=among), {"study": study_id, "version": version, **named})
+    for case, judge, a, b, choice, reason, round_id, seen, same in rows if case_ids else ():
+        if case in wanted:
+            said = intern(judge), intern(a), intern(b), intern(choice), reason
+            found[case].append(FileVerdict(*said, intern(round_id), seen, bool(same)))
+    return found
+
+
+def _answers(study_id: str, among: str, params: dict[str, Any]) -> dict[tuple[str, int], tuple[Answer, ...]]:
+    """By their vote's round and number."""
+    asking = Round.objects.filter(study_id=study_id).exclude(further_questions=[]).only("further_questions")
+    texts = {(round.id, one.name): one.text for round in asking for one in round.questions()}
+    found: dict[tuple[str, int], tuple[Answer, ...]] = {}
+    for round_id, number, name, candidate, value in (
+        select(_ANSWERS.format(among=among), params) if texts else ()
+    ):
+        answer = Answer(texts.get((round_id, name), name), candidate, load_json(value))
+        found[round_id, number] = (*found.get((round_id, number), ()), answer)
+    return found
+
+
+def _outcome(choice: str, a: str, b: str) -> str:
+    return {"a": f"{a} over {b}", "b": f"{b} over {a}"}.get(choice) or f"{a} and {b} {_NEITHER[choice]}"
 
 
 def among_cases(case_ids: Collection[str]) -> tuple[str, dict[str, str]]:

@@ -13,7 +13,7 @@ from core.values import Value
 from evaluations.models import Study
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from reports.figures.tallies import TALLY_COLUMNS, vote_cells
-from workspace.explorer.cases import ShownCase, shown_cases
+from workspace.explorer.cases import ShownCase, ShownOutput, shown_cases
 from workspace.explorer.filters import CaseFilters, matching_cases
 from workspace.explorer.scope import Scope
 from workspace.exports.pairs import preference_pairs
@@ -26,6 +26,7 @@ class ExportedCase(CaseResult):
     votes: list[dict[str, Value]] = Field(
         description="People's standing votes. `same_text` is false for one cast on other text than this."
     )
+    imported_verdicts: list[dict[str, Value]] = Field([], description="Models' choices that came in files.")
 
 
 class CasesDocument(Result):
@@ -61,6 +62,8 @@ class CasesExport:
             "imported_scores",
             *TALLY_COLUMNS,
             "reasons",
+            "further_answers",
+            "imported_verdicts",
         ]
         for shown in shown_cases(self._scope, self._ids):
             case = shown.case
@@ -72,6 +75,8 @@ class CasesExport:
                     *head,
                     *_scores(output.result, metrics, judges),
                     *vote_cells(output.result.candidate, output.votes),
+                    _answers_cell(output),
+                    _verdicts_cell(shown, output),
                 ]
 
     def document(self) -> Iterator[bytes]:
@@ -89,8 +94,33 @@ class CasesExport:
 
 
 def case_json(shown: ShownCase) -> list[bytes]:
-    votes = [vote._asdict() for vote in shown.votes]
-    return [to_json(ExportedCase.model_construct(**dict(shown.case), votes=votes))]
+    votes = [vote._asdict() | {"answers": [one._asdict() for one in vote.answers]} for vote in shown.votes]
+    verdicts = [one._asdict() for one in shown.verdicts]
+    return [
+        to_json(ExportedCase.model_construct(**dict(shown.case), votes=votes, imported_verdicts=verdicts))
+    ]
+
+
+def _answers_cell(output: ShownOutput) -> str | None:
+    lines = [
+        f"{vote.reviewer}: {answer.question} {words}"
+        for vote in output.votes
+        for answer, words in vote.answers_in_words()
+        if answer.candidate in (None, output.result.candidate)
+    ]
+    return "\n".join(lines) or None
+
+
+def _verdicts_cell(shown: ShownCase, output: ShownOutput) -> str | None:
+    """They go with a candidate's first pass, as votes do."""
+    name = output.result.candidate
+    own = [one for one in shown.verdicts if one.same_text and name in (one.a, one.b)]
+    if not own or output is not shown.first_passes[name]:
+        return None
+    return "\n".join(
+        f"{one.judge}: {one.outcome}" + (f". {one.reason} (A was {one.a})" if one.reason else "")
+        for one in own
+    )
 
 
 def _scores(output: OutputResult, metrics: list[str], judges: list[str]) -> list[Value]:

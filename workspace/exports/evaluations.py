@@ -16,8 +16,9 @@ from evaluations.models import Evaluation, Study
 from evaluations.scoring.results import EvaluationResult
 from reviews.models import Round
 from teams.models import Team
-from workspace.dashboard.filters import EvaluationFilters, matching_evaluations
-from workspace.dashboard.rows import EvaluationRow, evaluation_rows, judge_names
+from workspace.dashboard.filters import EvaluationFilters, judge_names, matching_evaluations
+from workspace.dashboard.rows import EvaluationRow, evaluation_rows
+from workspace.dashboard.studies import studies_beside
 from workspace.dashboard.tags import write_tags
 from workspace.explorer.cases import shown_cases
 from workspace.explorer.filters import CaseFilters, matching_cases
@@ -53,7 +54,8 @@ class EvaluationsExport:
     def __init__(self, team: Team, filters: EvaluationFilters) -> None:
         found = list(matching_evaluations(team, filters).values_list("id", "study_id"))
         self._ids = [id for id, _ in found]
-        self._study_ids = list(dict.fromkeys(study_id for _, study_id in found))
+        beside = studies_beside(team, filters).values_list("id", flat=True)
+        self._study_ids = list(dict.fromkeys([*(study_id for _, study_id in found), *beside]))
 
     def table(self) -> Iterator[Sequence[Value]]:
         judges = self._judges()

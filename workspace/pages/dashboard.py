@@ -1,5 +1,5 @@
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
@@ -9,12 +9,17 @@ from evaluations.runs.starting import set_tags
 from evaluations.selectors import find_evaluation
 from teams.access import member_view, require_form_methods
 from teams.models import Member
-from workspace.dashboard.filters import EvaluationFilters, matching_evaluations, team_strategies
+from workspace.dashboard.filters import EvaluationFilters, matching_evaluations, team_strategies, team_tags
 from workspace.dashboard.rows import evaluation_rows
-from workspace.dashboard.studies import described_studies, matching_studies, unevaluated_studies
+from workspace.dashboard.studies import (
+    described_studies,
+    matching_studies,
+    studies_beside,
+    unevaluated_studies,
+)
 from workspace.dashboard.tags import TagsForm, read_tags, write_tags
 from workspace.exports.evaluations import EvaluationsExport
-from workspace.exports.files import FormatChoice, export_response
+from workspace.pages.downloads import download
 from workspace.searching import filters_in
 
 PER_PAGE = 50
@@ -27,12 +32,13 @@ def home(request: HttpRequest, member: Member) -> HttpResponse:
     filters = filters_in(request, EvaluationFilters)
     page = Paginator(matching_evaluations(member.team, filters), PER_PAGE).get_page(request.GET.get("page"))
     unevaluated = []
-    if page.number == 1 and not (filters.tag or filters.strategy):
-        ids = unevaluated_studies(member.team, filters.q).values_list("id", flat=True)
+    if page.number == 1:
+        ids = studies_beside(member.team, filters).values_list("id", flat=True)
         unevaluated = described_studies(list(ids[: UNEVALUATED_SHOWN + 1]))
     context = {
         "filters": filters,
         "strategies": dict.fromkeys(filter(None, [*team_strategies(member.team), filters.strategy])),
+        "known_tags": team_tags(member.team),
         "page": page,
         "rows": [(row, write_tags(row.tags)) for row in evaluation_rows(list(page))],
         "unevaluated": unevaluated[:UNEVALUATED_SHOWN],
@@ -78,6 +84,6 @@ def edit_tags(request: HttpRequest, member: Member, evaluation_id: str) -> HttpR
 
 @require_safe
 @member_view()
-def export_evaluations(request: HttpRequest, member: Member) -> StreamingHttpResponse:
+def export_evaluations(request: HttpRequest, member: Member) -> HttpResponseBase:
     export = EvaluationsExport(member.team, filters_in(request, EvaluationFilters))
-    return export_response(export, filters_in(request, FormatChoice).format)
+    return download(request, export, reverse("workspace:home"))

@@ -141,6 +141,7 @@ KINDS = click.Choice(["errors", "regressions", "disagreement", "flags"])
 @click.option("--strategy", metavar="NAME", help="Without STUDY: only evaluations with this strategy.")
 @click.option("--only", type=KINDS, multiple=True, help="With STUDY: only cases with these. Repeatable.")
 @click.option("--evaluation", metavar="ID", help="With STUDY: whose scores, or 'none'. Default: the latest.")
+@click.option("--candidate", metavar="NAME", help="Only this candidate's regressions.")
 @click.option(
     "--against", metavar="NAME_OR_ID", help="The candidate or evaluation that regressions are from."
 )
@@ -151,7 +152,9 @@ def export(study: str | None, out: Path | None, format: str | None, team: str | 
     The format `pairs` is people's votes as JSON Lines of prompt, chosen and rejected.
     """
     given = {name: value for name, value in options.items() if value}
-    if misplaced := given.keys() & ({"strategy"} if study else {"only", "evaluation", "against"}):
+    if misplaced := given.keys() & (
+        {"strategy"} if study else {"only", "evaluation", "candidate", "against"}
+    ):
         raise click.UsageError(f"--{min(misplaced)} {'cannot go with' if study else 'needs'} a STUDY.")
     format = format or FORMATS.get(out.suffix.lower() if out else ".csv")
     if format is None:

@@ -1,29 +1,30 @@
 from typing import Any, get_args
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.utils.safestring import SafeString
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from core.errors import NotFound
-from core.text import Addresses, render_diff
+from core.errors import BadInput, NotFound
 from evaluations.media.addresses import MemberAddresses
 from evaluations.models import Case
 from evaluations.runs.states import FINISHED
-from evaluations.selectors import case_results
 from evaluations.studies import find_study
 from teams.access import member_view
 from teams.models import Member
-from workspace.explorer.cases import ShownCase, shown_cases
-from workspace.explorer.filters import CaseFilters, Kind, matching_cases
-from workspace.explorer.scope import Reference, Scope
+from workspace.explorer.cases import shown_cases
+from workspace.explorer.comparison import Comparison, Comparisons
+from workspace.explorer.filters import CaseFilters, Kind, comparison_of, matching_cases
+from workspace.explorer.scope import Scope
 from workspace.exports.cases import CasesExport
-from workspace.exports.files import FormatChoice, export_response
+from workspace.pages.downloads import download
+from workspace.pages.explorer.diffs import case_sides, falls, marked, marked_excerpts
 from workspace.pages.explorer.history import charts
 from workspace.searching import filters_in
 
 CASES_PER_PAGE = 20
+OUTPUTS_PER_CASE = 6
 VOTES_PER_PAGE = 100
 EVALUATIONS_PER_PAGE = 50
 
@@ -33,42 +34,50 @@ EVALUATIONS_PER_PAGE = 50
 def cases(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
     filters = filters_in(request, CaseFilters)
     scope = Scope(find_study(team=member.team, name_or_id=study_id), filters.evaluation)
-    page = Paginator(matching_cases(scope, filters), CASES_PER_PAGE).get_page(request.GET.get("page"))
-    ids = list(page)
-    reference = scope.reference(filters.against) if "regressions" in filters.only else None
-    earlier = _earlier_cases(scope, reference, ids)
+    comparison, refusal = _comparison(scope, filters)
+    ids = [] if refusal else matching_cases(scope, filters, comparison)
+    page = Paginator(ids, CASES_PER_PAGE).get_page(request.GET.get("page"))
+    shown = list(shown_cases(scope, list(page)))
+    fallen = falls(scope, comparison, shown) if comparison else {}
     context = {
         "study": scope.study,
         "scope": scope,
         "filters": filters,
         "kinds": get_args(Kind),
-        "reference": reference,
-        "evaluations": dict.fromkeys(
-            filter(None, [*scope.recent, scope.evaluation, reference and reference.evaluation])
-        ),
+        "comparison": comparison,
+        "refusal": refusal,
+        "references": _references(scope, filters, comparison),
+        "evaluations": dict.fromkeys(filter(None, [*scope.recent, scope.evaluation])),
         "page": page,
-        "cases": [(one, _with_earlier(one, earlier)) for one in shown_cases(scope, ids)],
+        "cases": [
+            (
+                one,
+                {
+                    "fall": marked_excerpts(fallen.get(one.case.id, [])),
+                    "outputs": one.sample(OUTPUTS_PER_CASE),
+                },
+            )
+            for one in shown
+        ],
     }
     return render(request, "workspace/explorer/cases.html", context)
 
 
-def _earlier_cases(
-    scope: Scope, reference: Reference | None, ids: list[str]
-) -> dict[tuple[str, str, int], float | None]:
-    if reference is None or reference.candidate:
-        return {}
-    return {
-        (case.id, output.candidate, output.pass_number): output.quality
-        for case in case_results(scope.study, reference.evaluation, ids)
-        for output in case.outputs
-    }
+def _comparison(scope: Scope, filters: CaseFilters) -> tuple[Comparison | None, str | None]:
+    """Or why there is none: one menu can be changed so that another's choice no longer fits."""
+    try:
+        return comparison_of(scope, filters), None
+    except BadInput as error:
+        return None, error.problems[0].cause
 
 
-def _with_earlier(shown: ShownCase, earlier: dict[tuple[str, str, int], float | None]) -> list[Any]:
-    return [
-        (one, earlier.get((shown.case.id, one.result.candidate, one.result.pass_number)))
-        for one in shown.outputs
-    ]
+def _references(scope: Scope, filters: CaseFilters, comparison: Comparison | None) -> dict[str, Any] | None:
+    """The menu's entries, by their keys."""
+    if "regressions" not in filters.only or scope.evaluation is None:
+        return None
+    comparisons = Comparisons(scope)
+    offered = [*comparisons.offered(filters.candidate), *([comparison.reference] if comparison else [])]
+    return {comparisons.key(one): one for one in offered}
 
 
 @require_safe
@@ -81,47 +90,51 @@ def case(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
     shown = next(shown_cases(scope, [case_id]), None)
     if shown is None:
         raise NotFound(f"Dataset version {scope.version} of this study has no case {case_id!r}.")
-    addresses = MemberAddresses(scope.study.id)
+    comparison, refusal = _comparison(scope, filters)
+    fall = falls(scope, comparison, [shown]).get(case_id, []) if comparison else []
+    sides, addresses = case_sides(scope, shown, fall), MemberAddresses(scope.study.id)
     context = {
         "study": scope.study,
         "scope": scope,
         "shown": shown,
         "addresses": addresses,
         "raw": "raw" in request.GET,
-        "diff": _diff(shown, request.GET.get("left"), request.GET.get("right"), addresses),
+        "sides": sides,
+        "is_fall": bool(fall),
+        "diff": marked(sides, [request.GET.get("left"), request.GET.get("right")], addresses),
         "page": Paginator(shown.votes, VOTES_PER_PAGE).get_page(request.GET.get("page")),
-        **_neighbours(scope, filters, case_id),
+        **({} if refusal else _neighbours(scope, filters, comparison, case_id)),
     }
     return render(request, "workspace/explorer/case.html", context)
 
 
-def _diff(
-    shown: ShownCase, left: str | None, right: str | None, addresses: Addresses
-) -> list[tuple[str, SafeString]]:
-    """The two that were asked for, or else the first two."""
-    answers = shown.answers
-    names = list(dict.fromkeys(name for name in (left, right, *answers) if name and name in answers))[:2]
-    if len(names) < 2:
-        return []
-    marked = render_diff(answers[names[0]], answers[names[1]], addresses, addresses)
-    return list(zip(names, map(SafeString, marked), strict=True))
-
-
-def _neighbours(scope: Scope, filters: CaseFilters, case_id: str) -> dict[str, str | None]:
-    """The cases before and after it, among those that the filters show."""
-    if not filters.in_use:
+def _neighbours(
+    scope: Scope, filters: CaseFilters, comparison: Comparison | None, case_id: str
+) -> dict[str, object]:
+    """The cases before and after it among those that the filters show, and the page that lists it."""
+    if filters.in_use:
+        ids = list(matching_cases(scope, filters, comparison))
+        if case_id not in ids:
+            return {}
+        index = ids.index(case_id)
+        previous, following = ids[index - 1] if index else None, next(iter(ids[index + 1 :]), None)
+    else:
         every = Case.objects.at(scope.study.id, scope.version).order_by("position")
         place = every.values_list("position", flat=True).get(case_id=case_id)
         in_order = every.values_list("case_id", flat=True)
-        return {
-            "previous": in_order.filter(position__lt=place).last(),
-            "next": in_order.filter(position__gt=place).first(),
-        }
-    ids = list(matching_cases(scope, filters))
-    if case_id not in ids:
-        return {}
-    index = ids.index(case_id)
-    return {"previous": ids[index - 1] if index else None, "next": next(iter(ids[index + 1 :]), None)}
+        before = in_order.filter(position__lt=place)
+        index, previous, following = (
+            before.count(),
+            before.last(),
+            in_order.filter(position__gt=place).first(),
+        )
+    number, row = divmod(index, CASES_PER_PAGE)
+    return {
+        "previous": previous,
+        "next": following,
+        "list_page": number + 1 if number else None,
+        "row": row + 1,
+    }
 
 
 @require_safe
@@ -137,7 +150,7 @@ def history(request: HttpRequest, member: Member, study_id: str) -> HttpResponse
 
 @require_safe
 @member_view()
-def export_cases(request: HttpRequest, member: Member, study_id: str) -> StreamingHttpResponse:
+def export_cases(request: HttpRequest, member: Member, study_id: str) -> HttpResponseBase:
     study = find_study(team=member.team, name_or_id=study_id)
     export = CasesExport(study, filters_in(request, CaseFilters))
-    return export_response(export, filters_in(request, FormatChoice).format)
+    return download(request, export, reverse("workspace:cases", args=[study.id]))
