@@ -129,10 +129,13 @@ def test_tags_are_edited_and_a_bad_one_changes_nothing(signed_in, make_study):
     set_tags(evaluation=evaluation, tags=['a, "b"'])
     address = url("evaluation_tags", evaluation.id, q="study")
     [(_, typed)] = signed_in.get("/").context["rows"]
-    saved = signed_in.post(address, {"tags": f"{typed}, New ,new,,"})
+    saved = signed_in.post(address, {"shown": typed, "tags": f"{typed}, New ,new,,"})
     assert saved.url == f"/?q=study#{evaluation.id}"
     assert signed_in.post(address, {"tags": "x" * 201}).status_code == 400
     assert listed(signed_in)[0].tags == ['a, "b"', "New"]
+    # From a page that was opened before "New" was added.
+    signed_in.post(address, {"shown": typed, "tags": "later"})
+    assert listed(signed_in)[0].tags == ["later", "New"]
 
 
 def test_no_page_makes_more_queries_as_the_data_grows(signed_in, make_study):

@@ -5,7 +5,6 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from core.forms import errors_on
-from evaluations.runs.starting import set_tags
 from evaluations.selectors import find_evaluation
 from teams.access import member_view, require_form_methods
 from teams.models import Member
@@ -17,7 +16,7 @@ from workspace.dashboard.studies import (
     studies_beside,
     unevaluated_studies,
 )
-from workspace.dashboard.tags import TagsForm, read_tags, write_tags
+from workspace.dashboard.tags import TagsForm, change_tags, read_tags, tags_of, write_tags
 from workspace.exports.evaluations import EvaluationsExport
 from workspace.pages.downloads import download
 from workspace.searching import filters_in
@@ -71,12 +70,15 @@ def studies(request: HttpRequest, member: Member) -> HttpResponse:
 def edit_tags(request: HttpRequest, member: Member, evaluation_id: str) -> HttpResponse:
     """The address carries the dashboard's filters, so that saving leads back to the same page of it."""
     evaluation = find_evaluation(team=member.team, evaluation_id=evaluation_id)
-    current = write_tags(evaluation.tags.order_by("id").values_list("name", flat=True))
-    form = TagsForm(request.POST if request.method == "POST" else None, initial={"tags": current})
+    current = write_tags(tags_of(evaluation))
+    form = TagsForm(
+        request.POST if request.method == "POST" else None, initial={"tags": current, "shown": current}
+    )
     back = reverse("workspace:home", query=request.GET, fragment=evaluation.id)
     if form.is_valid():
         with errors_on(form):
-            set_tags(evaluation=evaluation, tags=read_tags(form.cleaned_data["tags"]))
+            shown, typed = (read_tags(form.cleaned_data[name]) for name in ("shown", "tags"))
+            change_tags(evaluation=evaluation, shown=shown, typed=typed)
             return redirect(back)
     context = {"evaluation": evaluation, "form": form, "back": back}
     return render(request, "workspace/dashboard/tags.html", context, status=400 if form.errors else 200)
