@@ -18,6 +18,9 @@ _MARK = re.compile(r'\{(?=\s*+")|' + REASONING_TAG, re.I)
 _STRAY_SCORE = re.compile(r'"(?:score|winner)"\s*+:\s*+"?[\w.]++"?(?=\s*+[,}])', re.I)
 # What changes when JSON is quoted, escaped or laid out again.
 _LAYOUT = re.compile(r"""\\++[nrt]?|[\s"'_-]++""")
+# LaTeX's backslashes, which models forget to double. JSON's own escapes are matched to be stepped over.
+_ESCAPE = re.compile(r'\\([\\"/n]|u[0-9a-fA-F]{4}|[bfrt](?![a-z]))?')
+_KEY = re.compile(r"""(?<!\w)(\w{1,40}+)["']?\s{0,9}:""")
 _MEMBERS_COMPARED = 50
 # Each level of a broken, nested object is tried in turn.
 _MOST_REREADINGS = 10
@@ -37,6 +40,10 @@ def find_verdicts(text: str, keys: Collection[str], data: Sequence[str]) -> list
     if not text.strip():
         raise Dropped("empty", "The reply was empty.")
     objects, prose = _scan(text)
+    if "\\" in prose and _MARK.search(prose):
+        objects, prose = _scan(_ESCAPE.sub(lambda one: one[0] if one[1] else "\\\\", text))
+    if not objects:
+        objects, prose = _mended(prose, keys) or (objects, prose)
     verdicts = [(written, verdict) for written, value in objects if (verdict := _unwrap(value, keys))]
     if not verdicts:
         raise Dropped("unparseable", "The reply held no verdict in the form that was asked for.")
@@ -75,6 +82,7 @@ def _scan(text: str) -> tuple[list[tuple[str, dict[str, Any]]], str]:
                 value, position = _DECODER.raw_decode(text, mark.start())
             except (ValueError, RecursionError) as error:
                 n_broken += 1
+                prose.append(mark[0])
                 n_wasted += getattr(error, "pos", len(text)) - mark.start()
                 if n_broken > limits.BROKEN_OBJECTS_IN_REPLY or n_wasted > _MOST_REREADINGS * len(text):
                     raise Dropped("unparseable", "The reply was mostly broken JSON.") from None
@@ -85,6 +93,22 @@ def _scan(text: str) -> tuple[list[tuple[str, dict[str, Any]]], str]:
     if starts_thinking:
         raise Dropped("unparseable", "The reply ended before its thinking did.")
     return objects, " ".join([*prose, text[position:]])
+
+
+def _mended(prose: str, keys: Collection[str]) -> tuple[list[tuple[str, dict[str, Any]]], str] | None:
+    """A lone object that is nearly JSON. json-repair would also finish a cut one, or pick one of two."""
+    start, end = prose.find("{"), prose.rfind("}") + 1
+    written = prose[start:end] if 0 <= start < end <= start + limits.MENDED_CHARACTERS else ""
+    named = [key_of(name) for name in _KEY.findall(prose)]
+    if not written or written.count("{") != written.count("}") or sum(map(named.count, keys)) != 1:
+        return None
+    from json_repair import repair_json
+
+    try:
+        value = _DECODER.decode(repair_json(written, skip_json_loads=True))
+    except (ValueError, RecursionError):
+        return None
+    return ([(written, value)], prose[:start] + prose[end:]) if isinstance(value, dict) else None
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Metrics score outputs without a model. Each is one function, registered by `@metric`."""
 
-from evaluations.metrics import matching, numbers, overlap, structure, transcription, translation  # noqa: F401
+from evaluations.metrics import choices, matching, numbers, overlap, structure, transcription, translation  # noqa: F401
 from evaluations.metrics.building import Metric, MetricInfo, Scores, build_metric
 from evaluations.metrics.registry import metric_names
 from evaluations.metrics.spec import MetricSpec

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple, get_type_hints
 
-from core.answers import final_answer
+from core.answers import is_plain
 from core.errors import BadInput
 from core.media import media_in
 from core.schema import Result, check_value, parse
 from core.values import Value
-from evaluations.metrics.registry import DEFINITIONS, Counted, Counts, Definition, metric_names
+from evaluations.metrics.references import accepted, is_one_text, said
+from evaluations.metrics.registry import DEFINITIONS, Counted, Counts, Definition, Function, metric_names
 from evaluations.metrics.spec import MetricSpec
 from evaluations.metrics.text import comparable
 
@@ -66,26 +67,50 @@ class Metric:
     def score(self, outputs: Sequence[Value], references: Sequence[Value]) -> Scores:
         """Score each output against the reference in the same place. A blank reference is no reference."""
         function = partial(self.definition.function, **self.options)
-        needs_reference, takes_values = self.needs_reference, self.definition.takes_values
+        definition, needs_reference = self.definition, self.needs_reference
+        takes_values = definition.takes_values
+        takes_text = not (takes_values or definition.takes_references)
         values: list[float | None] = []
         counts: list[Counts] = []
-        for output, reference in zip(map(final_answer, outputs), references, strict=True):
+        for output, reference in zip(outputs, references, strict=True):
             if needs_reference and (reference is None or (type(reference) is str and not reference.strip())):
                 score = None
-            elif (type(output) is not str and media_in(output)) or (
-                type(reference) is not str and media_in(reference)
-            ):
-                score = None  # Comparing two images' names would pass for a score.
-            elif takes_values:
+            elif takes_text and is_plain(output) and is_one_text(reference):
+                score = function(comparable(output), comparable(reference))
+            elif takes_values and is_plain(output) and is_one_text(reference):
                 score = function(output, reference)
             else:
-                score = function(comparable(output), comparable(reference))
+                score = self._score_one(function, output, reference)
             if isinstance(score, Counted):
                 counts.append(score.counts)
                 score = score.value
             values.append(None if score is None else float(score))
         totals = _add_up(counts)
         return Scores(values, self.pool([totals]), totals)
+
+    def _score_one(self, function: Function, output: Value, reference: Value) -> float | Counted | None:
+        definition = self.definition
+        if definition.takes_conversations:
+            return function(output, reference)
+        output, reference = said(output), said(reference)
+        if any(type(one) is not str and media_in(one) for one in (output, reference)):
+            return None  # Comparing two images' names would pass for a score.
+        # As a pattern, the text `["a"]` is a class of characters.
+        is_one = not self.needs_reference or (definition.reference_option and isinstance(reference, str))
+        answers = [reference] if is_one else accepted(reference, output)
+        if definition.takes_references:
+            return function(comparable(output), [*map(comparable, answers)])
+        scores = [score for one in answers if (score := self._against(function, output, one)) is not None]
+        best = min if self.lower_is_better else max
+        return best(scores, key=lambda one: one.value if isinstance(one, Counted) else one, default=None)
+
+    def _against(self, function: Function, output: Value, reference: Value) -> float | Counted | None:
+        if self.definition.takes_values:
+            return function(output, reference)
+        given, expected = comparable(output), comparable(reference)
+        if self.needs_reference and not expected.strip() and not self.definition.pool:
+            return not given.strip()  # The right answer is to say nothing.
+        return function(given, expected)
 
     def pool(self, parts: Sequence[Counts]) -> float | None:
         """The corpus figure, from the `totals` of each part."""

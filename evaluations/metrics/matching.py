@@ -1,16 +1,19 @@
 """Metrics that an output either meets or does not."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
+from core.answers import calls_of, turns_of
+from core.answers.conversation import parsed
 from core.values import Value
-from evaluations.metrics.documents import document, same
+from evaluations.metrics.documents import canonical, document, same
 from evaluations.metrics.registry import metric
-from evaluations.metrics.text import comparable, folded
+from evaluations.metrics.text import comparable, folded, unicode_pattern, whole_word
 
 # Rust refuses a brace that is no repeat, and reads \< and \> as word boundaries. Elsewhere they are text.
 DIALECT = re.compile(r"\\[pPxu]\{[^{}]*\}|\\.|\{\d*,?\d+\}|\{\d+,\}|\{")
@@ -60,8 +63,28 @@ def exact(output: Value, reference: Value, *, ignore_case: bool = False) -> bool
 
 
 @metric()
-def contains(output: str, reference: str, *, ignore_case: bool = False) -> bool:
-    return folded(reference) in folded(output) if ignore_case else reference in output
+def contains(output: str, reference: str, *, ignore_case: bool = False, whole_words: bool = False) -> bool:
+    if ignore_case:
+        output, reference = folded(output), folded(reference)
+    if reference not in output or not whole_words:
+        return reference in output
+    return unicode_pattern(whole_word(re.escape(reference))).search(output) is not None
+
+
+@metric(takes_values=True, takes_conversations=True)
+def tool_calls(
+    output: Value, reference: Value, *, ordered: bool = False, allow_extra: bool = False
+) -> bool | None:
+    expected, given = calls_of(reference), calls_of(output)
+    if not expected and parsed(reference) != [] and not turns_of(parsed(reference)):
+        return None
+    if len(given) != len(expected) and not (allow_extra and expected):
+        return False
+    made, wanted = ([(call.name, canonical(call.arguments)) for call in calls] for calls in (given, expected))
+    if ordered:
+        remaining = iter(made)
+        return all(call in remaining for call in wanted)
+    return Counter(wanted) <= Counter(made)
 
 
 @metric(library="pydantic-core", reference_option="pattern")

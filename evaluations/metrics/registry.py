@@ -21,6 +21,8 @@ class Definition(NamedTuple):
     function: Function
     library: str
     takes_values: bool
+    takes_conversations: bool
+    takes_references: bool
     lower_is_better: bool
     needs_reference: bool
     reference_option: str | None
@@ -38,6 +40,8 @@ def metric(
     *,
     library: str = "evenhand",
     takes_values: bool = False,
+    takes_conversations: bool = False,
+    takes_references: bool = False,
     lower_is_better: bool = False,
     needs_reference: bool = True,
     reference_option: str | None = None,
@@ -45,7 +49,9 @@ def metric(
 ) -> Callable[[F], F]:
     """Register `function(output, reference, *, option: type = default)` under its own name.
 
-    The function gets NFC text, or with `takes_values` the JSON values as they were stored. It returns a
+    The function gets NFC text, or with `takes_values` JSON values. Of a conversation that is the last
+    assistant turn, unless it `takes_conversations`. Of several accepted references it gets each in turn, and
+    the best score stands, unless it `takes_references` as one list. It returns a
     score, or None for an output that it cannot score. With `pool` it returns `Counted`, and `pool` turns the
     summed counts into the corpus figure. `reference_option` names an option that, when set, takes the place
     of a reference. Reports credit `library` and its version with the arithmetic.
@@ -53,7 +59,15 @@ def metric(
 
     def register(function: F) -> F:
         DEFINITIONS[function.__name__] = Definition(
-            function, library, takes_values, lower_is_better, needs_reference, reference_option, pool
+            function,
+            library,
+            takes_values,
+            takes_conversations,
+            takes_references,
+            lower_is_better,
+            needs_reference,
+            reference_option,
+            pool,
         )
         return function
 

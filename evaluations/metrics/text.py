@@ -1,6 +1,7 @@
 """Text as metrics compare it, and its words in any script."""
 
-from functools import cache
+import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
@@ -20,7 +21,11 @@ ASCII_WORDS = bytes(
 )
 
 
-@cache
+_BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
+_BRACE = re.compile(r"\\.|[{}]")
+
+
+@lru_cache(maxsize=1024)
 def unicode_pattern(pattern: str) -> "regex.Pattern[str]":
     import regex
 
@@ -36,6 +41,26 @@ def _sorted(value: Value) -> Value:
     if isinstance(value, dict):
         return {key: _sorted(value[key]) for key in sorted(value)}
     return [_sorted(item) for item in value] if isinstance(value, list) else value
+
+
+def whole_word(pattern: str) -> str:
+    """The pattern, where it is no part of a longer word or number, in a script that has spaces."""
+    letter = rf"[\w--{UNSPACED}]"
+    start = rf"(?:(?<!{letter})|(?!{letter}))(?<!\d[.,](?=\d))"
+    return rf"{start}(?:{pattern})(?:(?!{letter})|(?<!{letter}))(?!(?<=\d)[.,]\d)"
+
+
+def last_boxed(text: str) -> str | None:
+    """What LaTeX's last box holds. One that is never closed holds the rest of the text."""
+    boxes = list(_BOX.finditer(text)) if "box" in text else []
+    if not boxes:
+        return None
+    start, depth = boxes[-1].end(), 1
+    for brace in _BRACE.finditer(text, start):
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if not depth:
+            return text[start : brace.start()]
+    return text[start:]
 
 
 def folded(text: str) -> str:

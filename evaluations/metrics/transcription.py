@@ -13,12 +13,13 @@ from evaluations.metrics.text import folded, unicode_pattern, words
 
 def _rate(counts: Counts) -> float:
     edits, length = counts
-    return edits / length
+    # As in jiwer, each word made up on silence counts as a whole error.
+    return edits / max(length, 1)
 
 
-def _errors(output: Sequence[str], reference: Sequence[str]) -> Counted | None:
-    if not reference:
-        return None
+def _errors(output: Sequence[str], reference: Sequence[str], written: str) -> Counted | None:
+    if written.strip() and not reference:
+        return None  # Normalising left nothing of it.
     counts = (edit_distance(output, reference), len(reference))
     return Counted(_rate(counts), counts)
 
@@ -32,8 +33,9 @@ def wer(output: str, reference: str, *, normalize: bool = False) -> Counted | No
     import jiwer
 
     if normalize:
-        return _errors(words(_plain(output)), words(_plain(reference)))
-    return _errors(*jiwer.wer_default([output, reference]))
+        return _errors(words(_plain(output)), words(_plain(reference)), reference)
+    given, expected = jiwer.wer_default([output, reference])
+    return _errors(given, expected, reference)
 
 
 @metric(library="jiwer", lower_is_better=True, pool=_rate)
@@ -41,4 +43,5 @@ def cer(output: str, reference: str, *, normalize: bool = False) -> Counted | No
     import jiwer
 
     texts = [_plain(output), _plain(reference)] if normalize else [output, reference]
-    return _errors(*map("".join, jiwer.cer_default(texts)))
+    given, expected = map("".join, jiwer.cer_default(texts))
+    return _errors(given, expected, reference)

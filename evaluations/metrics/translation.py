@@ -45,6 +45,10 @@ def _corpus_bleu(counts: Counts) -> float:
     return _fraction(found.score)
 
 
+def _is_rightly_silent(output: str, references: list[str]) -> bool:
+    return not output.strip() and not all(one.strip() for one in references)
+
+
 def _tokenizer_for(reference: str) -> str:
     """The default tokenizer takes a sentence without spaces for one word, and gives a near miss zero."""
     if reference.isascii():
@@ -55,16 +59,21 @@ def _tokenizer_for(reference: str) -> str:
     return "char" if unicode_pattern(rf"[{UNSPACED}--\p{{Han}}]").search(reference) else "zh"
 
 
-@metric(library="sacrebleu", pool=_chrf_of)
-def chrf(output: str, reference: str, *, word_ngrams: bool = False) -> Counted:
-    [counts] = _chrf_scorer(2 if word_ngrams else 0)._extract_corpus_statistics([output], [[reference]])
-    return Counted(_chrf_of(counts), counts)
+@metric(library="sacrebleu", pool=_chrf_of, takes_references=True)
+def chrf(output: str, references: list[str], *, word_ngrams: bool = False) -> Counted:
+    scorer = _chrf_scorer(2 if word_ngrams else 0)
+    [counts] = scorer._extract_corpus_statistics([output], [[one] for one in references])
+    return Counted(_is_rightly_silent(output, references) or _chrf_of(counts), counts)
 
 
-@metric(library="sacrebleu", pool=_corpus_bleu)
+@metric(library="sacrebleu", pool=_corpus_bleu, takes_references=True)
 def bleu(
-    output: str, reference: str, *, tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
+    output: str,
+    references: list[str],
+    *,
+    tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto",
 ) -> Counted:
-    tokenizer = _tokenizer_for(reference) if tokenize == "auto" else tokenize
-    found = _bleu_scorer(tokenizer).sentence_score(output, [reference])
-    return Counted(_fraction(found.score), [found.sys_len, found.ref_len, *found.counts, *found.totals])
+    tokenizer = _tokenizer_for(" ".join(references)) if tokenize == "auto" else tokenize
+    found = _bleu_scorer(tokenizer).sentence_score(output, references)
+    score = _is_rightly_silent(output, references) or _fraction(found.score)
+    return Counted(score, [found.sys_len, found.ref_len, *found.counts, *found.totals])

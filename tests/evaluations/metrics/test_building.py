@@ -30,7 +30,9 @@ def test_no_reference_is_unscored_and_never_zero(name):
 
 @pytest.mark.parametrize("name", metric_names())
 def test_an_empty_answer_is_a_real_zero(name):
-    reference = {"json_schema": {"type": "object"}, "json_fields": {"a": 1}}.get(name, "it is 42")
+    reference = {"json_schema": {"type": "object"}, "json_fields": {"a": 1}, "tool_calls": {"name": "f"}}.get(
+        name, "it is 42"
+    )
     metric = build_metric(name)
     [value] = metric.score([""], [reference]).values
     assert metric.quality(value) == 0

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from evaluations.metrics.numbers import last_number
+from evaluations.metrics.quantities import final_quantity
 from tests.support.metric_scores import score
 
 
@@ -38,7 +38,7 @@ from tests.support.metric_scores import score
         ("6.02E+23", "6.02e23"),
         ("1e-3", "0.001"),
         ("-3/4", "-0.75"),
-        ("1/2/2020", "2020"),
+        ("42 on 1/2/2020", "42"),
         ("50%", "50"),
         ("12 m²", "12"),
         ("١٬٢٣٤٫٥", "1234.5"),
@@ -48,7 +48,7 @@ from tests.support.metric_scores import score
     ],
 )
 def test_the_last_number_is_read_as_people_write_it(text, expected):
-    assert last_number(text) == Decimal(expected)
+    assert final_quantity(text).value == Decimal(expected)
 
 
 def test_formatted_numbers_read_back_in_any_digits():
@@ -59,7 +59,7 @@ def test_formatted_numbers_read_back_in_any_digits():
         marks = rng.choice([",.", ".,", " ,", "'.", "٬٫"])
         table = str.maketrans("0123456789,.", "".join(chr(zero + digit) for digit in range(10)) + marks)
         text = f"{number:,}".translate(table)
-        assert last_number(f"Step 2 gives {text}.") == number, text
+        assert final_quantity(f"Step 2 gives {text}.").value == number, text
 
 
 @pytest.mark.parametrize(
