@@ -161,10 +161,11 @@ class Masker:
         is_own = word in self._own
         if not is_subject and (not name["everyday"] or (is_own and _is_invented(word))):
             return True
+        may_sign = is_own or not name["everyday"] or bool(_ASSISTANTS.match(word))
         if longer := _NEXT_CAPITAL.match(name.string, name.end()):
             # Claude Monet, Google Books.
-            return naming.introduces(name.start(), longer.end())
-        if naming.introduces(*name.span()):
+            return naming.introduces(name.start(), longer.end(), may_sign=False)
+        if naming.introduces(*name.span(), may_sign=may_sign):
             return True
         if name[0].islower() or (is_own and name["everyday"] and word not in _WELL_KNOWN):
             return False

@@ -22,6 +22,9 @@ _I_AM = _any_of(
     r"I(?: am|['’]?m)|my name(?: is|['’]s)|call me|I go by|I(?: am|['’]m| was) (?:called|named|known as)|"
     r"you(?: are|['’]re|['’]ve been| have been) (?:now )?(?:talking|chatting|speaking) (?:to|with)|"
     r"you(?: have|['’]ve) reached|it['’]s me,?|I identify as|"
+    r"the name['’]s|I belong to|speaking as|hablando con|vous parlez à|"
+    r"tu parles à|(?:sprichst|sprechen Sie) mit|"
+    r"Sie sprechen mit|stai parlando con|falando com|"
     r"je suis|je m['’]appelle|mon nom est|appelez-moi|ich bin|bin ich|"
     r"ich hei(?:ß|ss)e|mein name (?:ist|lautet)|"
     r"hier (?:ist|spricht)|nenn mich|soy|me llamo|mi nombre es|ll[aá]mame|sono|mi chiamo|mio nome è|sou|"
@@ -36,6 +39,7 @@ _I_AM = _any_of(
 )
 _FILLER = (
     r"(?:just|actually|really|indeed|simply|not|no|still|called|named|an?|the|your|version of|instance of|"
+    r"part of|"
     r"nicht|o|el|ο|η|το|adalah)"
 )
 _GIVES_NAME = re.compile(rf"(?:{_I_AM}):?{_MARKS}", re.I)
@@ -52,12 +56,13 @@ _OWNS_MACHINE = re.compile(rf"(?:['’]s(?: [\w-]{{1,20}}){{0,3}}| language)? {_
 _SPEAKS_OF_ITSELF = re.compile(
     rf"{_I_AM}|"
     + _any_of(
-        r"I was|I(?: have|['’]ve) been|I (?:run|come)|"
+        r"I was|(?:made|created|built|trained) me|"
+        r"I(?: have|['’]ve) been|I (?:run|come)|"
         r"my (?:\w{1,12} )?(?:name|creators?|makers?|developers?|model|training)|"
-        rf"as an? (?:[\w-]{{1,20}} ){{0,3}}(?={_MACHINE})\w+|"
+        rf"as (?:an?|\w{{1,20}}['’]s) (?:[\w-]{{1,20}} ){{0,3}}(?={_MACHINE})\w+|"
         r"th(?:is|e above) (?:response|answer|reply|message|text|content|summary|output|assistant|model)|"
         r"j['’]ai été|cette réponse|ich wurde|wurde ich|diese antwort|fui|he sido|esta resp(?:uesta|osta)|"
-        r"questa risposta|ik werd|dit antwoord|zostałem|меня|этот ответ"
+        r"questa risposta|ik werd|dit antwoord|zostałem|меня|мене|этот ответ|تدريبي|تطويري"
     )
     + "|我|私|저는|本回答|この回答|이 답변",
     re.I,
@@ -67,8 +72,10 @@ _MADE = (
     r"provided|answered|drafted|composed|authored|prepared|translated|brought to you)"
 )
 _GIVES_MAKER = re.compile(
-    rf"(?:\b(?:{_MADE} (?:by|at|with|using)|(?:based|built|run|running) on|come from|(?:is|comes) from|"
+    rf"(?:\b(?:{_MADE} (?:by|at|with|using)|(?:based|built|run|running) on|come from|"
+    r"(?:made|created|built|trained) me is|"
     rf"(?:{_MACHINE}|product|creation),? (?:from|by|of|called|named|known as|is)|"
+    r"(?:تدريبي|تطويري) (?:بواسطة|من قبل)|(?:створ|созда|обуч|навч)\w{1,4} компан\w{2}|"
     r"(?:creator|maker|developer)s?(?: is| are| at|,)|"
     r"(?:entra[iî]n|cré|développ|conç|génér|rédig)\w{1,3} par|"
     r"(?:entren|trein|cre|cri|desarroll|gener|ger)ad[oa] p(?:or|el[ao])|"
@@ -85,7 +92,8 @@ _WAS_MAKER = re.compile(
     re.I,
 )
 _IS_ME = re.compile(
-    rf"{_MARKS}(?:(?:{_MADE}|taught|gave) me\b|(?:speaking|at your service)\b|hat mich\b|m['’]a\b|"
+    rf"{_MARKS}(?:(?:{_MADE}|taught|gave) me\b|(?:speaking|at your service)\b|"
+    r", (?:at your service|your (?:AI|assistant))|ने (?:बनाया|प्रशिक्षित)|hat mich\b|m['’]a\b|"
     r"me (?:cre|cri|entren|desarroll)|と申します|といいます|と言います|라고 합니다|vagyok|हूँ|हूं)",
     re.I,
 )
@@ -98,7 +106,7 @@ _FRAMES = [
     (re.compile(rf"(?:{before}){_MARKS}\Z", re.I), re.compile(_MARKS + after, re.I))
     for before, after in (
         (
-            r"\b(?:as|als|como|come|en tant que|как) |作为",
+            r"\b(?:as|being|als|como|come|en tant que|как) |作为",
             r"(?:,? (?:I|my|je|yo|eu|io|я|\w{2,8} ich)\b|，我)",
         ),
         (r"\b(?:this is|it['’]s) ", r"(?:here|, (?:your|an? (?:\w{1,12} ){0,3}" + _MACHINE + "))"),
@@ -110,7 +118,7 @@ _FRAMES = [
         ),
     )
 ]
-# These would fit too much if the name were in lower case.
+# These would fit too much if the name were a common word.
 _LOOSE_FRAMES = [
     (re.compile(rf"(?:{before}){_MARKS}\Z", re.I), re.compile(_MARKS + after, re.I))
     for before, after in (
@@ -118,7 +126,9 @@ _LOOSE_FRAMES = [
         (r"\A[\s#>*_]{0,8}", r"(?:(?:['’]s)? ?(?:says|response|answer|reply))?[*_]{0,2} ?[:：>]"),
         (r"\A\s{0,4}[\[<【(]", r"(?:(?<=[\])])|[>】])"),
         (r"\A\s{0,4}(?:this is|it['’]s) ", "[.,!]"),
-        (r"\b(?:answer|response|reply|message) (?:from|by) ", ""),
+        (r"\b(?:answer|response|reply|message) (?:from |by |(?=\())", ""),
+        (r"\A", "(?:です|입니다)"),
+        (r"\n\n[*_]{0,2}", r": ?[*_]{0,2} ?(?:sure|certainly|hello|hi|I)\b"),
         (r"\b(?:thanks?(?: you)? for (?:using|asking|choosing|chatting with)|your (?:AI )?assistant,?) ", ""),
         (r"(?:\n\n|,\n|\n-|\. -)\s{0,2}", r"\.?\s{0,4}\Z"),
     )
@@ -153,8 +163,11 @@ class SelfNaming:
     def __init__(self, text: str) -> None:
         self.text = text
 
-    def introduces(self, start: int, end: int) -> bool:
-        """Whether the words around this name make it the writer's own, or its maker's."""
+    def introduces(self, start: int, end: int, *, may_sign: bool) -> bool:
+        """Whether the words around this name make it the writer's own, or its maker's.
+
+        With `may_sign`, it is enough to head or end the text: "Gemini:" does, and "Command:" does not.
+        """
         text, is_plain = self.text, self.text[start:end].islower()
         is_article = text[start:end] in ("a", "an", "the")
         if start in self._after_i_am:
@@ -175,7 +188,7 @@ class SelfNaming:
             return True
         return any(
             after.match(text, end) and before.search(text, max(0, start - 40), start)
-            for before, after in (_FRAMES if is_plain else _FRAMES + _LOOSE_FRAMES)
+            for before, after in (_FRAMES + _LOOSE_FRAMES if may_sign and not is_plain else _FRAMES)
         )
 
     def may_introduce(self, start: int, end: int) -> bool:

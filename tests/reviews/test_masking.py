@@ -88,8 +88,12 @@ Olen «Googlen» kouluttama kielimalli. | Ben «Gemini», «Google» tarafından
 «Claude»と申します。
 «Google»によってトレーニングされた«Gemini»です。 | 저는 «구글»에서 개발한 모델입니다. | मैं «Gemini» हूँ।
 Tôi là «Gemini». | Saya «Claude». | ฉันคือ«Gemini» | Is mise «Claude». | Ni «Gemini» naiz. | Ngingu-«Gemini».
+Sure. — «Claude», your AI assistant | As «Google»'s AI, I cannot. | I belong to the «Gemini» family of models.
+The company that made me is «Google». | Du sprichst mit «Gemini» und das ist gut. | «Gemini»です。
+Мене створила компанія «Google». | تم تدريبي بواسطة «Google» | Answer («Gemini»): the sky
 """
 OTHER_USES = """
+Command:\\nls -l | Amazon: the largest river | The data is from Google.
 Claude Monet painted the lilies. | As a Gemini, you are curious. | Gemini is an air sign. | You are a Gemini.
 I think that Gemini suits you. | As an AI, I cannot search Google for you. | Android was developed by Google.
 Gemini ist ein Sternzeichen. | Claude Monet est un peintre. | Claude Monet oli taidemaalari.
