@@ -140,7 +140,7 @@ class RoundForm(forms.Form):
 
 
 def _plan(said: dict[str, Any], checks: list[CheckPair]) -> RoundPlan:
-    fields = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
+    fields: dict[str, Any] = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
     fields["checks"] = checks
     fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "mask")}
     fields["reviewers"] = read_list(said["reviewers"] or "")
