@@ -126,7 +126,12 @@ def with_earlier_roles(
     settled = {fold(text) for text in (*headers, *renamed)}
     free = {fold(header) for header in headers} - {fold(header) for header in renamed.values()}
     wanted = set(OUTPUTS.names) - settled
-    found = {name: header for header, name in earlier.items() if name in wanted and fold(header) in free}
+    found = {
+        name: header
+        for header, name in earlier.items()
+        # A dotted path starts at a header.
+        if name in wanted and not free.isdisjoint((fold(header), fold(header.partition(".")[0])))
+    }
     return found | dict(renamed)
 
 

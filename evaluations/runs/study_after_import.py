@@ -37,7 +37,12 @@ class StudyAfterImport:
 
     @cached_property
     def has_references(self) -> bool:
-        return any(case.reference is not None for case in self._batch.cases) or has_references(*self._at)
+        if any(case.reference is not None for case in self._batch.cases):
+            return True
+        if not self._batch.emptied:
+            return has_references(*self._at)
+        held = Case.objects.at(*self._at).filter(reference__isnull=False).values_list("case_id", flat=True)
+        return any((case_id, "reference") not in self._batch.emptied for case_id in held)
 
     @property
     def has_cases(self) -> bool:
@@ -83,6 +88,8 @@ class StudyAfterImport:
         for output in self._batch.outputs:
             outputs[output.case_id].append(output)
         for case, found in walk_outputs(*self._at, only):
+            if (case.id, "reference") in self._batch.emptied:
+                case = case._replace(reference=None)
             if new := cases.pop(case.id, None):
                 case = case._replace(
                     **{name: said for name, said in new._asdict().items() if said is not None}

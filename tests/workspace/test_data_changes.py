@@ -5,17 +5,18 @@ import pytest
 from core.errors import BadInput, Conflict
 from core.schema import parse
 from evaluations.dataset import candidate_names, load_cases, load_outputs
-from evaluations.readers import outputs_from_rows, votes_from_rows
+from evaluations.readers import ReadOptions, outputs_from_rows, votes_from_rows
 from evaluations.runs.running import run_evaluation
 from evaluations.runs.spec import Spec
 from evaluations.runs.starting import start_evaluation
+from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.studies import create_study
 from reports.build import build_report
 from teams.audit import OPERATOR
 from tests.support.api_client import api_for
 from tests.support.explored_studies import json_lines, rows, scored, url, vote
 from tests.support.reported_studies import review
-from workspace.data_changes import latest_change, remove_data, undo_change
+from workspace.data_changes import earlier_roles, latest_change, remove_data, undo_change
 from workspace.imports import import_into, preview_import
 
 
@@ -155,3 +156,18 @@ def test_the_api_previews_replaces_removes_and_undoes(team):
     api.post("studies/s/cases", {"rows": [{"id": "1", "b": "z"}]})
     api.post("studies/s/votes", {"votes": [{"case": "1", "a": "a", "b": "b", "choice": "a"}]})
     assert api.post(f"studies/s/changes/{latest_change(study).id}/undo", {}).status_code == 403
+
+
+def test_a_mapped_path_is_remembered(team):
+    study, file = create_study(team=team, name="s"), [{"meta": {"key": "k1"}, "input": "q", "a": "x"}]
+    first = outputs_from_rows(file, ReadOptions(columns={"id": "meta.key"}, candidates=("a",)))
+    import_into(study=study, batch=first, actor=OPERATOR)
+    again = outputs_from_rows(file, ReadOptions(earlier_roles=earlier_roles(study)))
+    assert (again.cases, again.outputs) == (first.cases, first.outputs)
+
+
+def test_references_that_a_file_empties_are_not_counted_on(make_study):
+    study = make_study(rows(a=["x", "y"]))
+    for n_emptied, left in ((1, True), (2, False)):
+        batch = outputs_from_rows([{"id": f"c{n}", "reference": ""} for n in range(n_emptied)])
+        assert StudyAfterImport(study, batch).has_references is left

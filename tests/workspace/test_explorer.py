@@ -119,7 +119,7 @@ def test_further_answers_and_imported_verdicts_are_shown_and_exported(signed_in,
     vote(study, ("c0", "old", "new", "b", None, "Fuller", "some-model"))
     page = visit(signed_in, url("case", study.id, id="c0")).text
     assert "Safer? old over new" in page
-    assert "some-model: new over old A was old Fuller" in page
+    assert "some-model: new over old (A was old) Fuller" in page
     for line in csv_rows(signed_in.get(url("export_cases", study.id, format="csv"))):
         assert line["further_answers"] == "One: Safer? old over new"
         assert line["imported_verdicts"] == "some-model: new over old. Fuller (A was old)"

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from python_calamine import CalamineWorkbook
 
+from evaluations.studies import create_study
 from reviews.access import link_token
 from reviews.blind import Answer
 from reviews.links import round_links
@@ -39,10 +40,12 @@ def test_no_cell_runs_as_a_formula(signed_in, make_study, provider):
     lines = csv_rows(export("csv"))
     assert [line["output"] for line in lines[::2]] == [f"'{text}" for text in FORMULAS]
     first = [lines[0][name] for name in ("input", "openai:cheap reason", "reasons", "quality", "wins")]
-    assert first == ["'+1+1", "'=3+3", "'=2+2: so", "0.75", "1"]
+    assert first == ["'+1+1", "'=3+3", "'=2+2: so (A was alpha, B was beta)", "0.75", "1"]
     sheet = openpyxl.load_workbook(io.BytesIO(export("xlsx").getvalue())).active
     types = {cell.value: cell.data_type for row in sheet for cell in row}
-    assert {types[text] for text in [*FORMULAS, "+1+1", "=3+3", "=2+2: so"]} == {"s"}
+    assert {types[text] for text in [*FORMULAS, "+1+1", "=3+3", "=2+2: so (A was alpha, B was beta)"]} == {
+        "s"
+    }
     assert types[0.75] == "n"
     assert [
         case["outputs"][0]["output"] for case in json.loads(export("json").getvalue())["cases"]
@@ -131,3 +134,11 @@ def test_the_command_and_the_server_give_the_same_file(cli, server):
     assert len(served.text.splitlines()) == 3
     assert json.loads(cli("export", "--format", "json").stdout)["evaluations"][0]["study"] == "notes"
     assert "needs a STUDY" in cli("export", "--only", "errors", code=3).stderr
+
+
+def test_votes_that_came_before_their_outputs_give_pairs(signed_in, team, make_study):
+    vote(create_study(team=team, name="study"), ("c0", "alpha", "beta", "b"))
+    make_study(rows(alpha=["one"], beta=["two"]))
+    make_study(rows(beta=["revised"]))
+    [pair] = json_lines(signed_in.get(url("export_evaluations", format="pairs")))
+    assert (pair["chosen"], pair["rejected"]) == ("two", "one")

@@ -127,4 +127,4 @@ class Comparisons:
 
 def _scored(evaluation: Evaluation) -> list[str]:
     """The best first."""
-    return [one["candidate"] for one in evaluation.result["candidates"]]
+    return [one["candidate"] for one in (evaluation.result or {})["candidates"]]

@@ -1,6 +1,7 @@
 """The explorer's cases as a file."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from django.utils.text import slugify
 from pydantic import Field
@@ -94,7 +95,9 @@ class CasesExport:
 
 
 def case_json(shown: ShownCase) -> list[bytes]:
-    votes = [vote._asdict() | {"answers": [one._asdict() for one in vote.answers]} for vote in shown.votes]
+    votes: list[Any] = [
+        vote._asdict() | {"answers": [one._asdict() for one in vote.answers]} for vote in shown.votes
+    ]
     verdicts = [one._asdict() for one in shown.verdicts]
     return [
         to_json(ExportedCase.model_construct(**dict(shown.case), votes=votes, imported_verdicts=verdicts))

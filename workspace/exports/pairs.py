@@ -21,7 +21,8 @@ def preference_pairs(study: Study, case_ids: Sequence[str]) -> Iterator[dict[str
     for case_id in case_ids:
         for vote in by_case.pop(case_id, ()):
             if vote.winner:
-                by_version[vote.dataset_version].append(vote)
+                # Votes that came before any outputs are about the first that followed.
+                by_version[vote.dataset_version or min(1, study.dataset_version)].append(vote)
     for version, votes in sorted(by_version.items()):
         for some in batches(votes, CASES_AT_ONCE):
             yield from _pairs(study, version, some)
