@@ -38,7 +38,8 @@ def test_csv_guards_formulas_and_json_keeps_them(make_study):
 
     assert {row["id"]: row["output"] for row in alpha} == {id: f"'{text}" for id, text in outputs.items()}
     assert {(row["input"], row["reasons"], row["exact"], row["wins"], row["losses"]) for row in alpha} == {
-        ("'+1+1", "'=2+2: fine", "0.0", "0", "1")
+        ("'+1+1", f"'=2+2: fine (A was {vote.a}, B was {vote.b})", "0.0", "0", "1")
+        for vote in report.reviews[0].votes
     }
     assert [case["outputs"][0]["output"] for case in json.loads(report.to_json())["cases"]] == [
         *outputs.values()
