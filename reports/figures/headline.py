@@ -48,7 +48,7 @@ def _context(report: Report, review: Review) -> Iterator[str]:
     if absent := [name for name in report.study.candidates if name not in reviewed]:
         yield f"The review did not include {listed(absent)}."
     if others := len(report.reviews) - 1:
-        yield f"{count(others, 'other review')} {'is' if others == 1 else 'are'} reported separately."
+        yield f"The {count(others, 'other review')} {'is' if others == 1 else 'are'} reported separately."
 
 
 def _why_no_votes(report: Report) -> str:
@@ -94,7 +94,9 @@ def _by_metric(report: Report, evaluation: EvaluationResult) -> tuple[str, str]:
         clause += f"and {named(rest[0].candidate)} is next with {figure(rest[0])}"
     if any(caveat.code == "different_subsets" for caveat in report.caveats):
         return "Scores cover different cases", f"{by}, {clause}, though not all were scored on the same cases"
-    if len(level) == 1 and not _clearly_ahead(evaluation, best, rest[0]):
+    if len(level) == 1 and best.n_scored == 1:
+        title, clause = "Too few cases to call", f"{clause}, but one case is too few to call it"
+    elif len(level) == 1 and not _clearly_ahead(evaluation, best, rest[0]):
         title = "Too close to call"
         clause += ", a difference that is too close to call"
     return title, f"{by}, {clause}"

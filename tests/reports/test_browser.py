@@ -81,7 +81,7 @@ def test_a_member_signs_in_reads_and_signs_out(browser, axe_violations, cli, ser
         page.goto(link)
         page.locator("main button").click()
         page.get_by_role("link", name="notes").click()
-        assert page.inner_text("#headline h2") == "old scored highest"
+        assert page.inner_text("#headline h2") == "Too few cases to call"
         assert complaints == []
         assert axe_violations(page) == []
         report = page.url
@@ -89,5 +89,5 @@ def test_a_member_signs_in_reads_and_signs_out(browser, axe_violations, cli, ser
         page.get_by_role("button", name="Sign out").click()
         page.goto(report)
         assert page.locator("#headline").count() == 0
-    assert "old scored highest" in (cli.folder / "notes.html").read_text(encoding="utf-8")
+    assert "Too few cases to call" in (cli.folder / "notes.html").read_text(encoding="utf-8")
     assert len((cli.folder / "out.csv").read_text(encoding="utf-8").splitlines()) == 3

@@ -1,7 +1,10 @@
 """What a member first sees of a report and of a baseline, in a browser."""
 
+from urllib.parse import urlsplit
+
 import pytest
 from django.conf import settings
+from django.contrib.staticfiles import finders
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -9,11 +12,16 @@ from tests.support.decision_steps import accept
 from tests.support.reported_studies import review, run, two_candidates
 
 
+def serve_static(route):
+    route.fulfill(path=finders.find(urlsplit(route.request.url).path.removeprefix("/static/")))
+
+
 @pytest.fixture
 def visit(browser, live_server, signed_in):
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
         name = settings.SESSION_COOKIE_NAME
         context.add_cookies([{"name": name, "value": signed_in.cookies[name].value, "url": live_server.url}])
+        context.route("**/static/**", serve_static)
         page = context.new_page()
 
         def go(view, *args):
