@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from approvals.history import Outdated, sign, stored_copy
 from approvals.models import Decision
-from core.db import lock_row, write
+from core.db import write
 from core.errors import BadInput
 from core.values import Value
 from evaluations.models import Study
+from evaluations.standing import lock_study
 from teams.audit import Actor, log_event
 from teams.models import Member
 
@@ -45,7 +46,7 @@ def record_decision(
         evidence=snapshot.content,
     )
     with write():
-        lock_row(Study, study.id)
+        lock_study(study.id)
         sign(decision, member=member, team_id=study.team_id, after=after, reason=reason)
         same = ("outcome", "winner", "evidence_digest")
         if stored := stored_copy(study.decisions.all(), decision, same=same, did="recorded a decision"):

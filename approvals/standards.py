@@ -10,7 +10,8 @@ from core import limits
 from core.db import lock_row, write
 from core.errors import BadInput, Conflict
 from core.values import Value
-from evaluations.models import Candidate, Study
+from evaluations.models import Candidate
+from evaluations.standing import lock_study
 from teams.audit import Actor, log_event
 from teams.models import Member, Team
 
@@ -67,7 +68,7 @@ def standardise(
     preflight_recipe(revision.candidate, revision.recipe)
     with write():
         # A correction may have come while preflight was waiting for the provider.
-        lock_row(Study, study.id)
+        lock_study(study.id)
         winning_recipe(decision, evidence_digest)
         return _append(revision, member, "standard.set")
 

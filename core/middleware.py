@@ -58,20 +58,20 @@ def form_refusal(request: HttpRequest, *, has_file: bool = False) -> HttpRespons
     """The page that says why this form will not be read, if it will not."""
     if is_chunked(request):
         # Browsers never send one. Django would take it for an empty form, and a vote would vanish.
-        return _not_stored(411, "The form came in chunks. Send it with a Content-Length.")
+        return not_stored(411, "The form came in chunks. Send it with a Content-Length.")
     if stated_length(request) > limits.FORM_BYTES + (limits.FILE_BYTES if has_file else 0):
         return form_too_large()
     return None
 
 
 def form_too_large() -> HttpResponse:
-    return _not_stored(
+    return not_stored(
         413,
         f"A form can hold {limits.FORM_BYTES // limits.MIB} MiB of text, and a signed-in member can add a "
         f"file of {limits.FILE_BYTES // limits.MIB:,} MiB. Go back and send less.",
     )
 
 
-def _not_stored(status: int, text: str) -> HttpResponse:
+def not_stored(status: int, text: str) -> HttpResponse:
     context = {"heading": "Nothing was stored", "text": text}
     return HttpResponse(render_to_string("message.html", context), status=status)

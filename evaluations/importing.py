@@ -6,7 +6,7 @@ one last statement makes it the study's. A crash leaves only unread rows, and th
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from django.db.models import Max, QuerySet
@@ -22,6 +22,7 @@ from core.values import as_text
 from evaluations.dataset import IDS_PER_QUERY, OUTPUT_FIELDS, load_candidates, load_outputs
 from evaluations.models import Candidate, Case, DataChange, Output, Study
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
+from evaluations.standing import require_standing
 
 STORED_FIELDS = [*OUTPUT_FIELDS, "digest"]
 
@@ -68,9 +69,13 @@ def _counted(*counts: tuple[int, str]) -> str:
     return ", ".join(count(number, noun) for number, noun in counts if number)
 
 
-def hold_dataset(study: Study) -> AbstractContextManager[None]:
-    """Only one import at a time may stage a study's next version."""
-    return hold(f"dataset:{study.id}")
+@contextmanager
+def hold_dataset(study: Study, *, to_delete: bool = False) -> Iterator[None]:
+    """Only one import at a time may stage a study's next version, and none once its deletion has begun."""
+    with hold(f"dataset:{study.id}"):
+        if not to_delete:
+            require_standing([study.id])
+        yield
 
 
 def import_outputs(*, study: Study, batch: Batch, replace: bool = False) -> Changes:

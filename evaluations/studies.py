@@ -4,6 +4,7 @@ from core.db import write
 from core.errors import Conflict, NotFound
 from core.schema import check_name
 from evaluations.models import Study
+from evaluations.standing import Deleted, name_while_deleted
 from teams.models import Team
 
 
@@ -20,6 +21,13 @@ def ensure_study(*, team: Team, name: str) -> Study:
 
 
 def find_study(*, team: Team, name_or_id: str) -> Study:
+    study = find_study_to_delete(team=team, name_or_id=name_or_id)
+    if study.name == name_while_deleted(study.id):
+        raise Deleted("This study is being deleted. If that was interrupted, delete it again to finish.")
+    return study
+
+
+def find_study_to_delete(*, team: Team, name_or_id: str) -> Study:
     study = lookup_study(team=team, name_or_id=name_or_id)
     if study is None:
         raise NotFound(f"This team has no study {name_or_id!r}.")

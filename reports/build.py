@@ -9,6 +9,7 @@ from core.errors import NotFound
 from evaluations.dataset import candidate_names
 from evaluations.models import Evaluation, Study
 from evaluations.selectors import case_results, evaluation_caveats, evaluation_result, latest_evaluation
+from evaluations.standing import snapshot
 from reports.decisions import Decision, DecisionEvidence, RecordedDecision, standing_decision
 from reports.figures.assembly import Parts, assemble
 from reports.figures.decision_evidence import cited_evidence
@@ -42,9 +43,10 @@ def build_report(study: Study, evidence: bool = True, *, evaluation_id: str | No
     evaluation = chosen_evaluation(study, evaluation_id)
     if pushed := standing_report(study, evidence=evidence):
         return pushed
-    report = build_overview(study, evaluation, votes=evidence)
-    if evidence:
-        report.cases = list(case_results(study, evaluation))
+    with snapshot([study.id], [evaluation.id] if evaluation else []):
+        report = build_overview(study, evaluation, votes=evidence)
+        if evidence:
+            report.cases = list(case_results(study, evaluation))
     return report
 
 

@@ -10,6 +10,7 @@ from core.streaming import CHUNK_BYTES, gathered
 from evaluations.models import Evaluation, Study
 from evaluations.scoring.results import CaseResult
 from evaluations.selectors import case_results
+from evaluations.standing import in_snapshot, snapshot
 from reports.build import build_figures, build_overview
 from reports.records.pushes import standing_report
 from reports.rendering.markdown import render_markdown
@@ -38,6 +39,12 @@ def report_file(
     study: Study, evaluation: Evaluation | None, format: Format, *, evidence: bool = True
 ) -> Iterable[bytes]:
     """In pieces. JSON and CSV read their cases as the pieces are taken, a batch at a time."""
+    read = [study.id], [evaluation.id] if evaluation else []
+    with snapshot(*read):
+        return in_snapshot(_pieces(study, evaluation, format, evidence), *read)
+
+
+def _pieces(study: Study, evaluation: Evaluation | None, format: Format, evidence: bool) -> Iterable[bytes]:
     cases: Iterable[CaseResult] = ()
     report: Report | None = standing_report(study, evidence=evidence)
     if report:

@@ -7,6 +7,7 @@ from core.errors import NotFound
 from core.media import media_in
 from evaluations.models import Study
 from evaluations.readers.rows import Batch
+from evaluations.standing import lock_study
 from reviews.dealing.allowances import equal_quotas
 from reviews.models import Link, Round, Seal
 from reviews.pair_selection import select_pairs
@@ -43,6 +44,7 @@ def open_round(*, study: Study, plan: RoundPlan, actor: Actor) -> Round:
     seal = Seal(round=round, plan=plan.model_dump(mode="json"), cases=layout.cases, matchups=layout.matchups)
     links = _make_links(round, names)
     with write():
+        lock_study(study.id)
         round.save(force_insert=True)
         seal.save()
         Link.objects.bulk_create(links)

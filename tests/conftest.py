@@ -35,7 +35,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):
-    """With DATABASE_URL, run on PostgreSQL each test that uses a database and needs no browser."""
+    """With DATABASE_URL, run on PostgreSQL each test that uses a database. In a browser, only voting."""
 
     def belongs(item):
         markers = {marker.name for marker in item.iter_markers()}
@@ -45,7 +45,8 @@ def pytest_collection_modifyitems(config, items):
             *item.fixturenames,
             *markers,
         }
-        return uses and "sqlite" not in markers and "browser" not in item.fixturenames
+        is_voting = item.nodeid.startswith("tests/reviews/pages/test_in_a_browser.py")
+        return uses and "sqlite" not in markers and (is_voting or "browser" not in item.fixturenames)
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
     items[:] = filter(belongs, items)

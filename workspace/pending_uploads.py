@@ -14,6 +14,7 @@ from core.db import write
 from core.errors import NotFound, Problem, TooLarge
 from evaluations.models import Study
 from evaluations.readers.rows import Source
+from evaluations.standing import lock_study
 from teams.models import Member
 from workspace.models import Upload
 
@@ -27,6 +28,8 @@ def keep_upload(*, member: Member, study: Study | None, file: "UploadedFile[byte
         raise TooLarge(Problem(f"is larger than the limit of {limits.FILE_BYTES // limits.MIB:,} MiB", name))
     # The row comes first, as a sweep takes a file without one for abandoned.
     with write():
+        if study:
+            lock_study(study.id)
         upload = Upload.objects.create(member=member, study=study, name=name)
     default_storage.save(f"{FOLDER}/{upload.id}", file)
     return upload

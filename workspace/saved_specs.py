@@ -1,10 +1,11 @@
 """Specs that a study keeps under a name."""
 
-from core.db import lock_row, write
+from core.db import write
 from core.errors import NotFound
 from core.schema import check_name, parse
 from evaluations.models import Study
 from evaluations.runs.spec import Spec
+from evaluations.standing import lock_study
 from workspace.models import SavedSpec
 
 
@@ -13,7 +14,7 @@ def save_spec(*, study: Study, name: str, spec: Spec) -> SavedSpec:
     name = check_name(name, field="name")
     stored = spec.model_dump(mode="json", exclude_unset=True, exclude={"name", "cases", "retry_failed"})
     with write():
-        lock_row(Study, study.id)
+        lock_study(study.id)
         return SavedSpec.objects.update_or_create(study=study, name=name, defaults={"spec": stored})[0]
 
 

@@ -1,7 +1,7 @@
 """Deleting cannot be undone, and takes a key from `evenhand key create --allow-delete`."""
 
 from api.endpoint import Call, delete, get
-from api.lookups import TeamEvaluation, TeamStudy
+from api.lookups import StudyToDelete, TeamEvaluation
 from workspace.deletion import deleting
 from workspace.deletion.losses import Losses, losses_of
 
@@ -24,13 +24,13 @@ def delete_evaluation(call: Call, evaluation: TeamEvaluation) -> Losses:
 
 
 @get("studies/{study_id}/deletion")
-def preview_study_deletion(study: TeamStudy) -> Losses:
+def preview_study_deletion(study: StudyToDelete) -> Losses:
     """See what would go with a study."""
     return losses_of(study)
 
 
 @delete("studies/{study_id}")
-def delete_study(call: Call, study: TeamStudy) -> Losses:
+def delete_study(call: Call, study: StudyToDelete) -> Losses:
     """Delete a study.
 
     All that it holds goes too: cases, outputs, media, evaluations, votes, decisions and records.

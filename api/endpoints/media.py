@@ -10,6 +10,7 @@ from core import limits
 from core.media import SUFFIXES
 from core.schema import Input, Result
 from core.values import Value
+from evaluations.importing import hold_dataset
 from evaluations.media.serving import find_media, media_response
 from evaluations.media.store import open_media, store_media
 
@@ -39,7 +40,8 @@ def upload_media(study: TeamStudy, body: MediaFile) -> StoredMedia:
     Its type is told from its content, and its file name is not kept. The same bytes again change nothing.
     """
     data = body.file.stream.read(limits.MEDIA_BYTES + 1)
-    media = store_media(study_id=study.id, data=data, name=body.file.name)
+    with hold_dataset(study):
+        media = store_media(study_id=study.id, data=data, name=body.file.name)
     return StoredMedia(value=media.value(), name=media.name, size_bytes=len(data))
 
 

@@ -17,6 +17,7 @@ from evaluations.runs.spec import Spec, narrowed
 from evaluations.runs.states import FINISHED, UNFINISHED, cancel_evaluation, is_interrupted
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import Method
+from evaluations.standing import lock_study
 
 WhenStored = Callable[[Evaluation], None]
 """Called in the transaction that stores the evaluation, for what must be stored with it or not at all."""
@@ -99,6 +100,7 @@ def seal_evaluation(
         else:
             _carry_on(evaluation, earlier, plan)
     with write():
+        lock_study(study.id)
         evaluation.save(update_fields=["concurrency"] if evaluation is earlier else None)
         if spec.tags:
             set_tags(evaluation=evaluation, tags=spec.tags)

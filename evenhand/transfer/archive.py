@@ -1,8 +1,6 @@
 """A backup: one ZIP file of the database (as SQLite), the server's secret and the media."""
 
-import os
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,8 +13,10 @@ from django.core.files.storage import Storage, default_storage
 
 from core.address import running_server_url
 from core.errors import BadInput, Conflict, Problem
+from core.files import scratch_folder, whole_file
 from core.home import DATABASE_FILE, SECRET_FILE, replace_secret
-from evenhand.transfer.tables import load_tables, require_unused, save_tables
+from evaluations.standing import Deleted, snapshot
+from evenhand.transfer.tables import load_tables, require_unused, save_tables, standing_studies
 
 _MEDIA = "media/"
 
@@ -25,20 +25,25 @@ def write_backup(path: Path) -> None:
     """`path` appears only when the backup is whole, and only its owner can read it."""
     if path.exists():
         raise Conflict(f"{path} exists, and a backup never replaces a file. Choose another name.")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".evenhand-") as folder:
-        database, draft = Path(folder, DATABASE_FILE), Path(folder, "draft.zip")
+    while True:
+        # A study that is deleted meanwhile takes its media along. The next copy is without it.
+        with suppress(Deleted):
+            return _write(path)
+
+
+def _write(path: Path) -> None:
+    with whole_file(path, mode=0o600) as file, scratch_folder(path.parent) as folder:
+        database = folder / DATABASE_FILE
         save_tables(database)
-        draft.touch(0o600)
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.write(database, DATABASE_FILE)
-                archive.writestr(SECRET_FILE, settings.SECRET_KEY)
-                # Media is stored before any row names it, so listing it last misses nothing.
-                for name in stored_names(default_storage):
-                    _add_media(archive, name)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with (
+            snapshot(standing_studies(database)),
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            archive.write(database, DATABASE_FILE)
+            archive.writestr(SECRET_FILE, settings.SECRET_KEY)
+            # Media is stored before any row names it, so listing it last misses nothing.
+            for name in stored_names(default_storage):
+                _add_media(archive, name)
 
 
 def _add_media(archive: zipfile.ZipFile, name: str) -> None:
@@ -55,7 +60,7 @@ def restore_backup(path: Path) -> None:
     require_unused()
     if url := running_server_url():
         raise Conflict(f"Stop the server at {url} first: it would keep the secret that it started with.")
-    with tempfile.TemporaryDirectory(dir=settings.HOME) as folder:
+    with scratch_folder(settings.HOME) as folder:
         try:
             with zipfile.ZipFile(path) as archive:
                 secret = archive.read(SECRET_FILE).decode()

@@ -1,7 +1,6 @@
 """Copying all of Evenhand's rows between the configured database and a SQLite file."""
 
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,9 +12,11 @@ from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 
 from core.db import JsonText, batches, execute, insert_batch, on_sqlite, write
 from core.errors import Conflict
+from core.files import scratch_folder
 from core.installation import mark_storage
 from core.models import Installation
 from evaluations.models import Study
+from evaluations.standing import name_while_deleted
 from evenhand.startup import unapplied_migrations
 from teams.models import ApiKey, Person
 
@@ -34,6 +35,13 @@ def save_tables(path: Path) -> None:
     with _attached(path), transaction.atomic(), transaction.atomic(using=_FILE):
         execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         _copy(DEFAULT_DB_ALIAS, _FILE)
+
+
+def standing_studies(path: Path) -> list[str]:
+    """The ids of the studies in a saved file, but for those that were being deleted."""
+    with closing(sqlite3.connect(path)) as saved:
+        studies = saved.execute(f"SELECT id, name FROM {Study._meta.db_table}")
+        return [id for id, name in studies if name != name_while_deleted(id)]
 
 
 def require_unused() -> None:
@@ -63,8 +71,8 @@ def load_tables(path: Path) -> None:
 def load_copy(path: Path) -> None:
     """As `load_tables`, but the file stays as it is, so the release that wrote it can still open it."""
     require_unused()
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        copy = Path(folder, path.name)
+    with scratch_folder(path.parent) as folder:
+        copy = folder / path.name
         with closing(sqlite3.connect(path)) as source:
             source.execute("VACUUM INTO ?", [str(copy)])
         load_tables(copy)

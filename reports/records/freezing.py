@@ -3,6 +3,8 @@
 from core.errors import Conflict
 from core.tokens import keyed_digest
 from evaluations.models import Study
+from evaluations.selectors import latest_evaluation
+from evaluations.standing import snapshot
 from reports.build import build_report
 from reports.loading.judges import changed_outputs, imported_judges
 from reports.models import Push
@@ -15,7 +17,9 @@ from reports.records.redaction import redact
 def freeze(study: Study, *, record_id: str, show_receipts: bool, push: Push | None = None) -> FrozenReport:
     """The study's report as it stands or, with `push`, that report."""
     push = push or standing_push(study)
-    evidence = evidence_of(pushed_report(push, whole=True) if push else _own(study))
+    evaluation = None if push else latest_evaluation(study)
+    with snapshot([study.id], [evaluation.id] if evaluation else []):
+        evidence = evidence_of(pushed_report(push, whole=True) if push else _own(study))
     if not (evidence.study.candidates and (evidence.cases or evidence.rounds)):
         raise Conflict("This study has no outputs and no votes, so there is nothing to publish.")
     if show_receipts and not evidence.receipts:

@@ -9,6 +9,7 @@ from core.db import write
 from core.errors import NotFound
 from core.site import absolute_url
 from evaluations.models import Study
+from evaluations.standing import lock_study
 from evaluations.studies import ensure_study
 from reports.models import Push
 from reports.records.excerpts import excerpt_of, pack, unpack
@@ -40,6 +41,7 @@ def store_push(
         report=pack(report.to_json()),
     )
     with write():
+        lock_study(study.id)
         push.save()
         log_event(
             team_id=team.id,

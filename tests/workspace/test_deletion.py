@@ -13,7 +13,6 @@ from evaluations.models import Evaluation, Output, Score, StoredReply, Study
 from reports.models import Record
 from reports.records.publishing import publish
 from reviews.exclusions import exclude_reviewer
-from reviews.rounds import close_round
 from teams.audit import OPERATOR
 from teams.models import AuditEvent, Member
 from tests.support.api_client import EVERY_SCOPE, api_for, problem
@@ -132,8 +131,7 @@ def test_an_interrupted_deletion_shows_nothing_and_can_be_finished(signed_in, ap
         patch.setattr(deleting, "_remove", lambda subject: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             deleting.delete_study(study=study, actor=OPERATOR)
-    report = api.get(f"studies/{study.id}/report").json()
-    assert [report[part] for part in ("cases", "reviews", "evaluation", "decision")] == [[], [], None, None]
+    assert "delete it again" in problem(api.get(f"studies/{study.id}/report"), 409)["detail"]
     assert not Record.objects.exists()
     assert "Being deleted" in signed_in.get("/").text
     assert api.send("DELETE", f"studies/{study.id}").status_code == 200
@@ -155,7 +153,7 @@ def test_rows_go_in_short_transactions_so_that_votes_get_their_turn(make_study, 
     monkeypatch.setattr(deleting, "write", counting)
     monkeypatch.setattr(deleting, "IDS_PER_QUERY", 10)
     deleting.delete_study(study=study, actor=OPERATOR)
-    assert (max(removed), sum(removed)) == (10, 3 * 40 + 3)
+    assert (max(removed), sum(removed)) == (10, 3 * 40 + 2)
 
 
 def test_a_running_evaluation_is_stopped_first(cli, server, provider):
@@ -178,14 +176,14 @@ def test_a_running_evaluation_is_stopped_first(cli, server, provider):
 
 @pytest.mark.sqlite
 @pytest.mark.django_db(transaction=True)
-def test_a_large_file_is_rewritten_only_once_no_vote_can_wait(make_study, monkeypatch):
+@pytest.mark.parametrize("passed", ["QUIET_SECONDS", "LONGEST_DELAY_SECONDS"])
+def test_a_large_file_is_rewritten_soon_though_a_round_stays_open(make_study, monkeypatch, passed):
     monkeypatch.setattr(scrubbing, "QUICK_REWRITE_BYTES", 0)
-    monkeypatch.setattr(scrubbing, "QUIET_SECONDS", 0)
-    round = review(make_study(rows(alpha=["right"] * 3, beta="xyz"), "kept"), limit=1)
+    review(make_study(rows(alpha=["right"] * 3, beta="xyz"), "kept"), limit=1)
     deleting.delete_study(study=make_study(rows(alpha=["x" * 100_000])), actor=OPERATOR)
     scrubbing.scrub_if_due()
     assert fetch("PRAGMA freelist_count") != [(0,)]
-    close_round(round=round, actor=OPERATOR)
+    monkeypatch.setattr(scrubbing, passed, 0)
     scrubbing.scrub_if_due()
     assert fetch("PRAGMA freelist_count") == [(0,)]
 

@@ -1,10 +1,11 @@
 """Accepting an evaluation as its study's baseline."""
 
 from approvals.history import sign, stored_copy
-from core.db import lock_row, write
+from core.db import write
 from core.errors import BadInput
-from evaluations.models import Evaluation, Study
+from evaluations.models import Evaluation
 from evaluations.selectors import find_evaluation
+from evaluations.standing import lock_study
 from reports.checks.policy import Policy
 from teams.audit import Actor, log_event
 from teams.models import Member
@@ -21,7 +22,7 @@ def accept_baseline(
         study=study, evaluation=evaluation, candidate=candidate, policy=policy.model_dump(exclude_none=True)
     )
     with write():
-        lock_row(Study, study.id)
+        lock_study(study.id)
         sign(baseline, member=member, team_id=study.team_id, after=after, reason=reason)
         same = ("evaluation_id", "candidate", "policy")
         if stored := stored_copy(study.baselines.all(), baseline, same=same, did="accepted a baseline"):

@@ -7,32 +7,35 @@ that votes elsewhere get their turn. After a crash it is still listed, empty, an
 from collections.abc import Iterable
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from core.db import execute, lock_row, write
+from core.db import execute, lock_row, on_sqlite, write
 from core.errors import Conflict
 from core.locks import hold
+from core.outages import DiskFull, outage_behind
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.importing import hold_dataset
 from evaluations.media.store import delete_study_media
 from evaluations.models import Evaluation, Study
 from evaluations.runs.states import UNFINISHED, lock_name
+from evaluations.standing import BEING_DELETED, name_while_deleted
 from reviews.models import Link
 from teams.audit import Actor, log_event
 from workspace.deletion.graph import belongings, rows_of
 from workspace.deletion.losses import Losses, losses_of, refusal_of
+from workspace.deletion.reserve import spend_reserve_if_full
 from workspace.deletion.scrubbing import scrub
 from workspace.pending_uploads import sweep_uploads
 
-BEING_DELETED = "Being deleted"
 # Whatever these apps hold can be read without its evaluation's figures or its study's dataset.
 _APPS_EMPTIED_FIRST = ("reports", "approvals")
 
 
 def delete_evaluation(*, evaluation: Evaluation, actor: Actor) -> Losses:
     """Its study keeps every case and output, those that this evaluation made too."""
+    spend_reserve_if_full()
     losses, study = losses_of(evaluation), evaluation.study
     with write():
         lock_row(Study, study.id)
@@ -49,14 +52,15 @@ def delete_evaluation(*, evaluation: Evaluation, actor: Actor) -> Losses:
 
 
 def delete_study(*, study: Study, actor: Actor) -> Losses:
+    spend_reserve_if_full()
     losses = losses_of(study)
     _stop_runners(study)
-    with hold_dataset(study):
+    with hold_dataset(study, to_delete=True):
         with write():
             lock_row(Study, study.id)
             _withdraw(study, study.evaluations.all())
             study.rounds.update(staging=True, closed_at=timezone.now(), closed_as="early")
-            name = f"{BEING_DELETED} ({study.id})"
+            name = name_while_deleted(study.id)
             Study.objects.filter(id=study.id).update(name=name, dataset_version=0, staging=True)
             log_event(team_id=study.team_id, actor=actor, action="study.deleted", study_id=study.id)
         # Links go before the rest, so that a reviewer never opens a round that is half gone.
@@ -94,8 +98,15 @@ def _remove(subject: Study | Evaluation) -> None:
 
 def _delete(tables: Iterable[QuerySet[Any]]) -> None:
     for rows in tables:
-        meta = rows.model._meta
-        while keys := list(rows.order_by().values_list("pk", flat=True)[:IDS_PER_QUERY]):
+        meta, size = rows.model._meta, IDS_PER_QUERY
+        while keys := list(rows.order_by().values_list("pk", flat=True)[:size]):
             marks = ", ".join(["%s"] * len(keys))
-            with write():
-                execute(f'DELETE FROM {meta.db_table} WHERE "{meta.pk.column}" IN ({marks})', keys)
+            try:
+                with write():
+                    execute(f'DELETE FROM {meta.db_table} WHERE "{meta.pk.column}" IN ({marks})', keys)
+            except OperationalError as error:
+                if not (on_sqlite() and size > 1 and isinstance(outage_behind(error), DiskFull)):
+                    raise
+                # The log has to hold every page that a step clears.
+                execute("PRAGMA wal_checkpoint(RESTART)")
+                size //= 2

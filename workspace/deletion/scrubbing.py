@@ -14,13 +14,14 @@ from django.db import OperationalError
 
 from core import limits
 from core.db import execute, fetch, on_sqlite
-from reviews.models import Round, open_rounds
+from reviews.models import Round, Vote, open_rounds
 
 logger = logging.getLogger(__name__)
 
 # Rewriting this much stops writers for about as long as a few votes take.
 QUICK_REWRITE_BYTES = 32 * limits.MIB
 QUIET_SECONDS = 60
+LONGEST_DELAY_SECONDS = 600
 CHECKPOINT_WAIT_MS = 20
 CHECKPOINT_PAUSE_SECONDS = 0.1
 CHECKPOINT_TRIES = 300
@@ -30,26 +31,38 @@ def scrub(*, even_if_large: bool) -> None:
     """Call it outside any transaction. PostgreSQL reuses deleted rows' space by itself."""
     if not on_sqlite():
         return
-    _reminder().touch()
+    _remind()
     size = (_pragma("page_count") - _pragma("freelist_count")) * _pragma("page_size")
-    if size <= QUICK_REWRITE_BYTES or (even_if_large and not _votes_expected()):
+    if size <= QUICK_REWRITE_BYTES or (even_if_large and (_waited(LONGEST_DELAY_SECONDS) or not _voting())):
         _rewrite()
     _empty_log()
 
 
 def scrub_if_due() -> None:
-    """The rewrite that a deletion had to put off, once deletions have paused and no vote can wait for it."""
+    """The rewrite that a deletion had to put off, once voting has paused or it has waited long enough."""
+    if _waited(LONGEST_DELAY_SECONDS) or (_waited(QUIET_SECONDS) and not _voting()):
+        scrub(even_if_large=True)
+
+
+def _remind() -> None:
+    """The file's time stays that of the first deletion that is still to be cleared."""
+    with suppress(FileExistsError):
+        _reminder().touch(exist_ok=False)
+
+
+def _waited(seconds: float) -> bool:
     with suppress(FileNotFoundError):
-        if time.time() - _reminder().stat().st_mtime >= QUIET_SECONDS and not _votes_expected():
-            scrub(even_if_large=True)
+        return time.time() - _reminder().stat().st_mtime >= seconds
+    return False
 
 
 def _reminder() -> Path:
     return Path(settings.HOME, "rewrite-due")
 
 
-def _votes_expected() -> bool:
-    return Round.objects.filter(open_rounds()).exists()
+def _voting() -> bool:
+    latest = Vote.objects.order_by("-id").values_list("cast_at", flat=True).first() or 0
+    return time.time() - latest < QUIET_SECONDS and Round.objects.filter(open_rounds()).exists()
 
 
 def _rewrite() -> None:
@@ -59,6 +72,7 @@ def _rewrite() -> None:
         logger.exception(
             "The database could not be rewritten, perhaps for lack of disk. It will be tried again."
         )
+        _reminder().touch()
     else:
         _reminder().unlink(missing_ok=True)
 

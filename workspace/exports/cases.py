@@ -46,6 +46,8 @@ class CasesExport:
     def __init__(self, study: Study, filters: CaseFilters) -> None:
         self.stem = f"{slugify(study.name, allow_unicode=True) or study.id}-cases"
         self._scope = Scope(study, filters.evaluation)
+        self.study_ids = [study.id]
+        self.evaluation_ids = [self._scope.evaluation.id] if self._scope.evaluation else []
         self._ids = list(matching_cases(self._scope, filters))
 
     def table(self) -> Iterator[Sequence[Value]]:

@@ -14,6 +14,7 @@ from core.values import Value
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Evaluation, Study
 from evaluations.scoring.results import EvaluationResult
+from evaluations.standing import BEING_DELETED
 from reviews.models import Round
 from teams.models import Team
 from workspace.dashboard.filters import EvaluationFilters, judge_names, matching_evaluations
@@ -52,10 +53,11 @@ class EvaluationsExport:
     stem = "evaluations"
 
     def __init__(self, team: Team, filters: EvaluationFilters) -> None:
-        found = list(matching_evaluations(team, filters).values_list("id", "study_id"))
-        self._ids = [id for id, _ in found]
+        standing = matching_evaluations(team, filters).exclude(message=BEING_DELETED)
+        found = list(standing.values_list("id", "study_id"))
+        self.evaluation_ids = [id for id, _ in found]
         beside = studies_beside(team, filters).values_list("id", flat=True)
-        self._study_ids = list(dict.fromkeys([*(study_id for _, study_id in found), *beside]))
+        self.study_ids = list(dict.fromkeys([*(study_id for _, study_id in found), *beside]))
 
     def table(self) -> Iterator[Sequence[Value]]:
         judges = self._judges()
@@ -78,25 +80,27 @@ class EvaluationsExport:
     def pairs(self) -> Iterator[dict[str, Value]]:
         """Votes belong to a study, so each comes once however many of its evaluations are listed."""
         voted_on = Study.objects.filter(Exists(Round.objects.filter(study_id=OuterRef("id"))))
-        for ids in batches(self._study_ids, IDS_PER_QUERY):
+        for ids in batches(self.study_ids, IDS_PER_QUERY):
             for study in voted_on.filter(id__in=ids).order_by("created_at"):
                 case_ids = list(matching_cases(Scope(study, UNSCORED), CaseFilters()))
                 yield from preference_pairs(study, case_ids)
 
     def _rows(self) -> Iterator[EvaluationRow]:
-        for ids in batches(self._ids, ROWS_AT_ONCE):
+        for ids in batches(self.evaluation_ids, ROWS_AT_ONCE):
             yield from evaluation_rows(ids)
 
     def _judges(self) -> list[str]:
         methods = Evaluation.objects.values_list("method", flat=True).distinct()
-        used = (one for ids in batches(self._ids, IDS_PER_QUERY) for one in methods.filter(id__in=ids))
+        used = (
+            one for ids in batches(self.evaluation_ids, IDS_PER_QUERY) for one in methods.filter(id__in=ids)
+        )
         return sorted({name for method in used for name in judge_names(method)})
 
 
 def _evaluation_json(row: EvaluationRow) -> Iterator[bytes]:
     try:
         scope = Scope(Study.objects.get(id=row.study_id), row.id)
-    except (NotFound, Study.DoesNotExist):  # It has no scores, or was deleted since the export began.
+    except (NotFound, Study.DoesNotExist):  # It has no scores.
         return json_with_lists(to_json({**dict(row), "result": None, "caveats": []}), cases=[])
     assert scope.evaluation is not None
     cases = shown_cases(scope, list(matching_cases(scope, CaseFilters())))

@@ -1,6 +1,7 @@
 """The four formats, each written a piece at a time."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Literal, Protocol
 
 from django.http import StreamingHttpResponse
@@ -11,6 +12,7 @@ from core.schema import Input
 from core.site import download_headers
 from core.streaming import gathered
 from core.values import Value
+from evaluations.standing import in_snapshot
 from workspace.exports.workbook import xlsx_chunks
 
 Format = Literal["csv", "xlsx", "json", "pairs"]
@@ -34,6 +36,9 @@ class Export(Protocol):
 
     title: str
     stem: str
+    study_ids: list[str]
+    evaluation_ids: list[str]
+    """It is whole only if none of these studies and evaluations is deleted while it is read."""
 
     def table(self) -> Iterator[Sequence[Value]]: ...
     def document(self) -> Iterator[bytes]: ...
@@ -41,15 +46,20 @@ class Export(Protocol):
 
 
 def export_chunks(export: Export, format: Format) -> Iterator[bytes]:
+    read = export.study_ids, export.evaluation_ids
     if format == "xlsx":
-        return xlsx_chunks(export.title, export.table())
+        return xlsx_chunks(export.title, in_snapshot(export.table(), *read))
+    return gathered(in_snapshot(_pieces(export, format), *read))
+
+
+def _pieces(export: Export, format: Format) -> Iterator[bytes]:
     if format == "csv":
-        return gathered(line.encode() for line in csv_lines(export.table()))
-    return gathered(
-        export.document() if format == "json" else (to_json(one) + b"\n" for one in export.pairs())
-    )
+        return (line.encode() for line in csv_lines(export.table()))
+    return export.document() if format == "json" else (to_json(one) + b"\n" for one in export.pairs())
 
 
 def export_response(export: Export, format: Format) -> StreamingHttpResponse:
     headers = download_headers(export.stem + SUFFIXES[format])
-    return StreamingHttpResponse(export_chunks(export, format), MEDIA_TYPES[format], headers=headers)
+    chunks = export_chunks(export, format)
+    # The first is made now, so that an early fault has a status.
+    return StreamingHttpResponse(chain([next(chunks)], chunks), MEDIA_TYPES[format], headers=headers)

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 
 from approvals.models import Revision
 from evaluations.selectors import find_evaluation
-from evaluations.studies import find_study
+from evaluations.studies import find_study_to_delete
 from teams.access import member_view, require_form_methods
 from teams.audit import Actor
 from teams.models import Member
@@ -34,7 +34,7 @@ def delete_evaluation(request: HttpRequest, member: Member, evaluation_id: str) 
 @require_form_methods
 @member_view("owner")
 def delete_study(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
-    study = find_study(team=member.team, name_or_id=study_id)
+    study = find_study_to_delete(team=member.team, name_or_id=study_id)
     form = NameForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         # A page shows a run of spaces as one, so that is how it gets copied.

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from core.files import whole_file
 from core.schema import parse
 from evaluations.readers import read_document
 from evaluations.readers.rows import open_source
@@ -34,7 +35,8 @@ def check_report(
     result = check(now, policy, before)
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)
-        junit.write_bytes(render_junit(result))
+        with whole_file(junit) as file:
+            file.write(render_junit(result))
     if as_json:
         click.echo(result.model_dump_json().encode())
     else:

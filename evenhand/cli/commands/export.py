@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from core.files import whole_file
 from core.schema import parse
 from evaluations.studies import find_study
 from evenhand.cli.context import say
@@ -20,7 +21,7 @@ def export(study: str | None, out: Path | None, format: Any, team: Team, **given
         if study
         else EvaluationsExport(team, parse(EvaluationFilters, given))
     )
-    with click.open_file(out or "-", "wb") as file:
+    with whole_file(out) if out and str(out) != "-" else click.open_file("-", "wb") as file:
         file.writelines(export_chunks(export, format))
     if out:
         say(f"Saved {out}")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from core.files import whole_file
 from evaluations.studies import find_study
 from evenhand.cli.context import say
 from reports.build import build_figures, chosen_evaluation
@@ -27,7 +28,7 @@ def report(
     for path, format in ((html, HTML), (csv, CSV)):
         if path:
             pieces = report_file(found, chosen, format)
-            with path.open("wb") as file:
+            with whole_file(path) as file:
                 file.writelines(pieces)
             say(f"Saved {path}")
     if as_json or markdown:
