@@ -122,7 +122,8 @@ def staged(study: Study, file: str | None) -> Iterator["Stage"]:
         try:
             yield stage
         except BadInput:
-            _discard_staged(study)
+            if study.staging:
+                _discard_staged(study)
             raise
         stage.publish()
 
