@@ -303,7 +303,8 @@ class Stage:
         stored = {case.case_id: case for case in self.cases.filter(case_id__in=ids)}
         rows, replaced, reworded = [], [], set()
         for case in cases:
-            said = (case.input, case.reference, None if case.tags is None else list(case.tags))
+            tags = None if case.tags is None else list(case.tags)
+            said: tuple[Any, ...] = (case.input, case.reference, tags)
             if old := stored.get(case.id):
                 kept = (
                     old.input,
