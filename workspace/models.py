@@ -45,7 +45,12 @@ class Upload(models.Model):
         Study, models.CASCADE, null=True, related_name="+", help_text="None: a new one."
     )
     name = models.TextField()
+    other_names = models.JSONField(default=list, help_text="Of the files that were sent with the first.")
     created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.other_names]
 
 
 class SavedSpec(models.Model):

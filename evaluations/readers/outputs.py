@@ -124,6 +124,12 @@ def _check_wanted(wanted: Sequence[str], found: Sequence[str]) -> None:
         raise Fault(f"has no candidate {quote_all(missing)}; it has {quote_all(found) or 'none'}")
 
 
+def _refuse_footer(cases: Cases, layout: Layout, case_id: str) -> None:
+    """For a row with no output. A total, or a line that broke off an unquoted cell, would pass for a case."""
+    if "input" in layout.known and not cases.has_input(case_id):
+        raise Fault(f"has {cases.describe(case_id)}, but no input and no output")
+
+
 class _Long:
     """One output to a row. `lone` is the candidate of them all, if no column names it."""
 
@@ -184,6 +190,8 @@ class _Long:
         case_id = self.cases.add(number, row)
         if self._wanted and candidate not in self._wanted:
             return
+        if self._lone and cells.is_blank(row[output_at]) and cells.is_blank(row[error_at]):
+            _refuse_footer(self.cases, self._layout, case_id)
         key = case_id, self._read_pass(row[pass_at])
         if key in seen:
             raise Fault(
@@ -268,10 +276,9 @@ class _Wide:
                 return
             raise Fault(f"repeats {self.cases.describe(case_id)} of row {self._rows[case_id]}{self._hint}")
         self._rows[case_id] = number
-        # A footer, or a line that broke off an unquoted cell, would otherwise pass for a case.
-        lacks_input = "input" in self._layout.known and not self.cases.has_input(case_id)
-        if lacks_input and self._columns and all(cells.is_blank(row[at]) for at, _ in self._columns):
-            raise Fault(f"has {self.cases.describe(case_id)}, but no input and no output")
+        may_be_footer = self._columns and not self.cases.has_input(case_id)
+        if may_be_footer and all(cells.is_blank(row[at]) for at, _ in self._columns):
+            _refuse_footer(self.cases, self._layout, case_id)
         for at, candidate in self._columns:
             if row[at] is not ABSENT or self._is_grid:
                 self.outputs.append(OutputRow(case_id, candidate, 1, *_outcome(row[at], candidate)))

@@ -3,17 +3,21 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from core.media import as_media
+from core.values import dig
 from evaluations.readers.cells import is_blank
-from evaluations.readers.columns import Layout, Vocabulary, fold, path_starts
+from evaluations.readers.columns import DETAIL_COLUMNS, Layout, Vocabulary, fold, path_starts
 from evaluations.readers.json_text import JsonStream
 from evaluations.readers.problems import Fault, quote, quote_all
 from evaluations.readers.table import ABSENT, Row, Table
 
 _POSITION = re.compile(r"-?[0-9]{1,9}")
+_LEVELS_OFFERED = 4
+_REFUSALS_BEFORE_GIVING_UP = 5
 _LONGEST_LITERAL = 200_000
 
 
@@ -55,6 +59,38 @@ def with_paths(table: Table, vocabulary: Vocabulary, renamed: Mapping[str, str])
     return Mapped(table, known, named)
 
 
+def paths_inside(headers: Sequence[str], rows: Sequence[list[Any]]) -> Iterator[str]:
+    """The paths to the fields of objects in these rows, each once."""
+    seen = set()
+    for cells in rows:
+        for header, cell in zip(headers, cells, strict=False):
+            if header and fold(header) not in DETAIL_COLUMNS:
+                for path in _leaves(_parsed(cell), header, _LEVELS_OFFERED):
+                    if path != header and path not in seen:
+                        seen.add(path)
+                        yield path
+
+
+def _leaves(value: Any, path: str, levels: int) -> Iterator[str]:
+    if not levels or as_media(value) or dig(value, 0, "role"):
+        yield path
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key.isprintable() and key == key.strip():
+                yield from _leaves(item, f"{path}.{key}", levels - 1)
+    elif isinstance(dig(value, 0), dict):
+        yield from _leaves(value[0], f"{path}.0", levels - 1)
+    else:
+        yield path
+
+
+def value_at(headers: Sequence[str], cells: list[Any], path: str) -> Any:
+    for header, steps in path_starts(path):
+        if header in headers:
+            return _follow(cells[headers.index(header)], steps)
+    return ABSENT
+
+
 def _stays(header: str, kept: set[str], known: Mapping[str, str]) -> bool:
     """`--map id=input.number` leaves the input in place, but `--map new=output.text` takes the output."""
     return header in kept and (header != "output" or header in map(fold, known.values()))
@@ -83,7 +119,7 @@ def _rows(table: Table, paths: list[_Path]) -> Iterator[Row]:
                     unmet.pop(path.text, None)
         yield number, [*cells[:-1], *found, ABSENT]
         # Enough rows have been refused for want of it to say what is wrong with them all.
-        if unmet and len(table.problems.found) > 5:
+        if unmet and len(table.problems.found) > _REFUSALS_BEFORE_GIVING_UP:
             break
     for path in unmet.values() if example else ():
         table.problems.found.clear()

@@ -116,9 +116,13 @@ class Wrapper:
         rows = outline
         is_by_row = any(map(self._is_anchor, first)) or all(map(str.isdecimal, outline))
         if any(map(self._is_anchor, outline)) or not is_by_row:
-            if any(column.keys() != first.keys() for column in outline.values()):
+            is_numbered = any(column and all(map(str.isdecimal, column)) for column in outline.values())
+            if not is_numbered and any(column.keys() != first.keys() for column in outline.values()):
                 return Unwrapped(lambda: [(1, outline)], [])
-            rows = {label: {name: column[label] for name, column in outline.items()} for label in first}
+            rows = {}
+            for name, column in outline.items():
+                for label, cell in column.items():
+                    rows.setdefault(label, {})[name] = cell
         if self._are_ids(list(rows), next(iter(rows.values()), ())):
             rows = {label: {"id": label} | row for label, row in rows.items()}
         return Unwrapped(lambda: enumerate(rows.values(), 1), [])

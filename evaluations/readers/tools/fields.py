@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from core.answers import is_chat, plain_chat, plain_turns, turns_of
+from core.answers import plain_turns, turns_of
 from core.values import dig
 from evaluations.readers.cells import checked_value, name
 from evaluations.readers.numbers import Numbers
@@ -11,6 +11,7 @@ from evaluations.readers.problems import Fault
 
 TRUNCATED = "The reply was truncated at the token limit"
 
+_CALL_KEYS = ("tool_calls", "function_call", "tool_call_id")
 _NUMBERS = Numbers((), None)
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
 
@@ -64,14 +65,18 @@ def reply_of(said: Any) -> Any:
     turns = turns_of(checked_value(said, "output"))
     if len(turns) > 1 or any(turn.calls or turn.reasoning for turn in turns):
         return said
-    return turns[0].content if turns else None
+    return turns[0].content if turns else said or None
 
 
 def messages(turns: Any, column: str) -> list[dict[str, Any]]:
-    if not is_chat(turns):
+    """A chat's roles, words and calls, without reasoning or the ids that differ from run to run."""
+    if not (isinstance(turns, list) and all(isinstance(dig(one, "role"), str) for one in turns)):
         raise Fault("must be a list of messages, each with a 'role'", column)
     checked_value(turns, column)
-    # Only the whole reading knows the formats whose words or calls are not under `content`.
-    if any("content" not in one or "function_call" in one for one in turns) and (read := turns_of(turns)):
-        return plain_turns(read)
-    return plain_chat(turns)
+    if all(isinstance(one.get("content"), str) and not any(map(one.get, _CALL_KEYS)) for one in turns):
+        return [
+            {"role": one["role"].strip().lower(), "content": one["content"]}
+            | ({"name": one["name"]} if one.get("name") else {})
+            for one in turns
+        ]
+    return plain_turns(turns_of([one if "parts" in one else {"content": None} | one for one in turns]))

@@ -96,7 +96,12 @@ def _replies(body: Row) -> list[tuple[Any, Any]]:
         return [(_reply(choice), dig(choice, "finish_reason")) for choice in choices]
     if "output" not in body:
         raise Fault("holds no reply. Only chat completions, completions and responses are read", "response")
-    return [(reply_of(body["output"]), dig(body, "incomplete_details", "reason"))]
+    items = [
+        {"role": "assistant"} | one if dig(one, "type") == "message" else one
+        for one in list_at(body, "output")
+        if dig(one, "type") != "reasoning" or one.get("summary") or one.get("content")
+    ]
+    return [(reply_of(items), dig(body, "incomplete_details", "reason"))]
 
 
 def _reply(choice: Any) -> Any:

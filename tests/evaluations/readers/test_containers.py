@@ -92,6 +92,11 @@ def test_one_row_by_itself_is_not_taken_for_a_wrapper(row):
     assert contents(outputs(json.dumps(row), "x.json")) == contents(outputs(json.dumps([row]), "x.json"))
 
 
+def test_a_frames_column_may_lack_a_row():
+    batch = outputs(json.dumps({"input": {"0": "p", "1": "q"}, "m": {"1": "x"}}), "x.json")
+    assert ([case.input for case in batch.cases], [one.value for one in batch.outputs]) == (["p", "q"], ["x"])
+
+
 def test_a_wrapper_that_is_not_clear_is_refused():
     assert "'train', 'test'" in str(refusal(outputs, json.dumps({"train": ROWS, "test": ROWS}), "x.json"))
     assert "one length" in str(refusal(outputs, json.dumps({"input": ["p", "q"], "m": ["x"]}), "x.json"))

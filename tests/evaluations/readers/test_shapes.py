@@ -99,6 +99,10 @@ def test_a_lone_file_has_one_candidate_with_its_costs_and_errors():
     assert outputs(content, candidates=("mine",)).outputs[0][1:6] == ("mine", 1, "x", None, 0.5)
 
 
+def test_a_total_below_one_models_outputs_is_no_case():
+    assert places(refusal(outputs, "id,input,output,cost_usd\n1,q,x,1\nTotal,,,1\n")) == [(3, None)]
+
+
 def test_an_output_column_beside_another_is_still_one_of_two():
     content = "input,output,baseline\nq,x,y\n"
     both = [("output", "x"), ("baseline", "y")]

@@ -76,7 +76,7 @@ def shows(page, text):
 def import_the_workbook(page, inspect):
     inspect()
     file = {"name": "Support replies.xlsx", "mimeType": "application/zip", "buffer": workbook(Replies=TABLE)}
-    page.get_by_label("Drop a file here").set_input_files(file)
+    page.get_by_label("Drop files here").set_input_files(file)
     shows(page, "only cases would be imported")
     page.get_by_label("Current prompt").select_option("wide")
     page.get_by_label("New prompt").select_option("wide")
@@ -182,13 +182,13 @@ def test_a_file_dropped_on_one_server_is_imported_by_another(page, site, cli):
 def test_exports_refusals_and_personal_links_are_accessible_too(page, site, inspect):
     page.goto(f"{site.url}/studies/new")
     export = b'[{"instruction": "q", "output": "a", "generator": "g"}]'
-    page.get_by_label("Drop a file").set_input_files({"name": "a.json", "mimeType": "", "buffer": export})
+    page.get_by_label("Drop files").set_input_files({"name": "a.json", "mimeType": "", "buffer": export})
     shows(page, "Its layout is known")
     inspect()
     press(page, "Discard")
     shows(page, "The file is discarded")
     content = "input,old,new\nCafé?,1,2\n".encode("cp1252")
-    page.get_by_label("Drop a file").set_input_files({"name": "a.csv", "mimeType": "", "buffer": content})
+    page.get_by_label("Drop files").set_input_files({"name": "a.csv", "mimeType": "", "buffer": content})
     shows(page, "Not ready to import")
     inspect()
     page.get_by_label("Encoding").select_option("windows-1252")

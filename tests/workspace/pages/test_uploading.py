@@ -74,7 +74,7 @@ def test_a_long_files_candidates_can_be_left_out(signed_in):
         ({"role_2": "input"}, "2 columns are used as “Input”"),
         ({"role_0": "", "role_1": ""}, "Choose the column to use as “Input”"),
         ({"role_3": "output"}, "Use one way or the other"),
-        ({"role_3": "output", "role_4": ""}, "Choose the column to use as “Candidate's name”"),
+        ({"role_3": "candidate", "role_4": ""}, "Choose the column to use as “Output”"),
     ],
 )
 def test_a_mapping_that_cannot_be_read_says_why(signed_in, roles, said):
@@ -154,13 +154,72 @@ def test_a_bad_file_gets_its_cause(signed_in, name, content, said):
     assert "<script>" not in page.source
 
 
-def test_of_several_files_none_is_lost_without_a_word(signed_in):
-    files = [SimpleUploadedFile(name, WIDE.encode()) for name in ("a.csv", "b.csv")]
-    assert "one file at a time" in visit(signed_in, "/studies/new").press("Continue", file=files).text
+def drop_all(client, files):
+    sent = [SimpleUploadedFile(name, text.encode()) for name, text in files.items()]
+    return visit(client, "/studies/new").press("Continue", file=sent)
+
+
+def test_several_files_are_one_import_with_a_candidate_for_each(signed_in):
+    files = {
+        "old.csv": "id,Question,Reply,note\n1,q,x,secret\n",
+        "new.csv": "id,Question,Reply,note\n1,q,y,secret\n",
+        "more.jsonl": '{"id": 1, "candidate": "third", "said": "z"}',
+        "votes.csv": "case,a,b,choice\n1,old,new,b\n",
+    }
+    page = drop_all(signed_in, files)
+    sweep_uploads()
+    page = page.press("Read it again", role_10001="candidate", role_10002="output").press("Import")
+    assert held()[1] == {("old", "x"), ("new", "y"), ("third", "z")}
+    assert "1 vote" in page.text
+    assert waiting_files() == []
+
+
+def test_one_bad_file_among_several_is_named_and_stops_them_all(signed_in):
+    page = drop_all(signed_in, {"a.csv": "input,output\nq,x\n", "b.csv": "input,output\nq,x\nq,y\n"})
+    assert "b.csv, row 3: repeats row 2" in page.text
+
+
+def test_a_lone_files_candidate_can_be_named_and_bring_facts(signed_in):
+    drop(signed_in, "a.csv", "input,output,facts.steps\nq,x,3\n").press("Import", lone_candidate="mine")
+    study = Study.objects.get()
+    [(_, output)] = load_outputs(study.id, study.dataset_version)
+    assert (output.candidate, output.details) == ("mine", {"facts": {"steps": 3}})
+
+
+def test_fields_inside_a_column_are_offered_and_others_can_be_typed(signed_in):
+    row = {"input": "q", "candidate": "m", "result": {"answer": "4", "is_correct": True}, "gold": ["3", "4"]}
+    page = drop(signed_in, "a.jsonl", json.dumps(row)).press("Read it again", paths="gold.-1")
+    page.press("Import", role_6="reference")
+    cases, outputs = held()
+    assert (cases[0].reference, outputs) == ("4", {("m", "4")})
+
+
+def test_the_header_is_found_beside_an_index_and_can_be_changed(signed_in):
+    quiz = (
+        ",Question,Expected,old prompt,new prompt\n0,Peru?,Lima,Cusco,Lima\n1,Chile?,Santiago,Lima,Santiago\n"
+    )
+    assert "Ready to import" in drop(signed_in, "a.csv", quiz).text
+    page = drop(signed_in, "a.csv", "About,this,file,and,more\n" + quiz).press(
+        "Read it again", header_row="2"
+    )
+    page.press("Import")
+    cases, outputs = held()
+    assert ([case.reference for case in cases], len(outputs)) == (["Lima", "Santiago"], 4)
 
 
 @pytest.mark.parametrize(
-    "field", ["name", "kind", "sheet", "encoding", "role_1", "export_candidates", "export_keys"]
+    "field",
+    [
+        "name",
+        "kind",
+        "sheet",
+        "encoding",
+        "role_1",
+        "export_candidates",
+        "export_keys",
+        "paths",
+        "header_row",
+    ],
 )
 def test_a_nul_in_any_field_is_no_fault(signed_in, field):
     export = '[{"instruction": "q", "output": "a", "generator": "g"}]'

@@ -1,28 +1,27 @@
 """Reading a file as a member has corrected it, and keeping what they need in order to correct it further."""
 
 import re
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
-from typing import Any, NamedTuple
 
 from core.errors import PROBLEMS_SHOWN, BadInput, Problem
-from core.media import without_media
-from core.values import as_text, split_commas
-from evaluations.readers import is_export, read_outputs
+from core.values import split_commas
+from evaluations.readers import is_export, open_content, read_outputs
+from evaluations.readers.candidates import file_stem
 from evaluations.readers.columns import OUTPUTS, VOTES
 from evaluations.readers.formats import open_table
-from evaluations.readers.named_files import Folder, Packed, unpacked
+from evaluations.readers.merging import merged
+from evaluations.readers.named_files import Folder, Packed
 from evaluations.readers.outputs import collect_outputs
 from evaluations.readers.problems import Fault
 from evaluations.readers.rows import Batch, ReadOptions, Source
-from evaluations.readers.table import ABSENT, Table
+from evaluations.readers.table import Table
 from evaluations.readers.votes import collect_votes
-from workspace.pages.uploading.roles import IGNORED, ROLES, WIDE, check_roles, guess_kind, guess_roles
+from workspace.pages.uploading.columns import Column, offered_columns, with_only
+from workspace.pages.uploading.roles import DETAIL, IGNORED, WIDE, check_roles, guess_kind
 
-_EXAMPLE_ROWS = 2
-_EXAMPLE_CHARACTERS = 90
+_POSITIONS_IN_SHAPE = 10_000
+_PATHS_TYPED = 50
 _FLAG_ADVICE = re.compile(r"(, as in| with) --[a-z]+( [\w=,-]+)?")
 
 
@@ -33,8 +32,13 @@ class Corrections:
     kind: str = ""
     sheet: str = ""
     encoding: str = ""
+    header_row: int | None = None
+    paths: str = ""
+    """As `result.answer, choices.0.text`: fields to offer beside those that are found."""
+    lone_candidate: str = ""
+    """For a file that holds one candidate's outputs, and does not name it."""
     roles: Mapping[int, str] | None = None
-    """By the column's position."""
+    """By the column's position, counted from its shape's `first`."""
     left_out: frozenset[str] = frozenset()
     """Candidates of a file with a row for each output."""
     export_candidates: str = ""
@@ -45,11 +49,18 @@ class Corrections:
     """By header, from the study's earlier files."""
 
 
-class Column(NamedTuple):
-    position: int
-    header: str
-    examples: list[str]
-    role: str
+@dataclass
+class Shape:
+    """The files that have the same headers, whose columns are chosen once for all of them."""
+
+    first: int
+    kind: str
+    headers: list[str]
+    columns: list[Column]
+    files: list[str] = field(default_factory=list)
+
+    def roles(self) -> set[str]:
+        return {column.role for column in self.columns}
 
 
 @dataclass
@@ -58,9 +69,10 @@ class Reading:
 
     is_export: bool = False
     """Another tool's, which has no columns to choose."""
-    kind: str = ""
+    n_files: int = 1
+    header_row: int | None = None
     sheets: list[str] = field(default_factory=list)
-    columns: list[Column] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
     candidates: list[str] = field(default_factory=list)
     """Those that can be left out by name."""
     n_left_out: int = 0
@@ -68,18 +80,30 @@ class Reading:
     batch: Batch | None = None
     problems: list[str] = field(default_factory=list)
 
+    @property
+    def kind(self) -> str:
+        """What the files hold, if they are all of one shape."""
+        return self.shapes[0].kind if len(self.shapes) == 1 else ""
+
+    @property
+    def has_lone_candidate(self) -> bool:
+        roles = self.shapes[0].roles() if self.shapes and self.n_files == 1 else set()
+        return "output" in roles and "candidate" not in roles
+
     def refuse(self, error: BadInput) -> None:
-        self.batch, self.problems = None, [_reworded(one) for one in error.problems[:PROBLEMS_SHOWN]]
+        self.batch = None
+        found = [_reworded(one, self.n_files) for one in error.problems]
+        self.problems = list(dict.fromkeys(self.problems + found))[:PROBLEMS_SHOWN]
 
 
-def read_corrected(source: Source, corrections: Corrections) -> Reading:
-    reading = _read(source, corrections, ())
+def read_corrected(sources: Sequence[Source], corrections: Corrections) -> Reading:
+    reading = _read(sources, corrections, ())
     if wanted := [name for name in reading.candidates if name not in corrections.left_out]:
         if reading.batch and wanted != reading.candidates:
             n_left_out = sum(one.candidate in corrections.left_out for one in reading.batch.outputs)
             reading.batch = None  # Two copies of a large file need not be in memory at once.
             return replace(
-                _read(source, corrections, tuple(wanted)),
+                _read(sources, corrections, tuple(wanted)),
                 candidates=reading.candidates,
                 n_left_out=n_left_out,
             )
@@ -88,51 +112,70 @@ def read_corrected(source: Source, corrections: Corrections) -> Reading:
     return reading
 
 
-def _read(source: Source, corrections: Corrections, candidates: tuple[str, ...]) -> Reading:
-    reading = Reading(kind=corrections.kind)
-    options = ReadOptions(corrections.encoding or None, corrections.sheet or None, candidates)
+def _read(sources: Sequence[Source], corrections: Corrections, candidates: tuple[str, ...]) -> Reading:
+    reading = Reading(n_files=len(sources))
+    is_several = len(sources) > 1
+    options = ReadOptions(
+        corrections.encoding or None,
+        corrections.sheet or None,
+        () if is_several else candidates,
+        header_row=corrections.header_row,
+    )
+    batches = []
+    for source in sources:
+        try:
+            batches.append(_read_file(source, options, corrections, reading))
+        except BadInput as error:
+            reading.refuse(error)
+    if reading.problems:
+        return reading
     try:
-        reading.batch = _read_file(source, options, corrections, reading)
+        reading.batch = merged(batches, candidates) if is_several else batches[0]
     except BadInput as error:
         reading.refuse(error)
         return reading
-    reading.batch.roles = {column.header: column.role for column in reading.columns}
-    if any(column.role == "candidate" for column in reading.columns):
+    reading.batch.roles = {one.header: one.role for shape in reading.shapes for one in shape.columns}
+    if is_several or any("candidate" in shape.roles() for shape in reading.shapes):
         reading.candidates = list(dict.fromkeys(output.candidate for output in reading.batch.outputs))
     return reading
 
 
-def _reworded(problem: Problem) -> str:
-    """The page names the file once, and has menus where the command line has options."""
-    text = str(problem) if problem.row is None else str(problem._replace(file=None)).replace("row", "Row", 1)
+def _reworded(problem: Problem, n_files: int) -> str:
+    """The page names a lone file once, and has menus where the command line has options."""
+    text = str(problem)
+    if problem.row is not None and n_files == 1:
+        text = str(problem._replace(file=None)).replace("row", "Row", 1)
     return _FLAG_ADVICE.sub(" on this page", text.replace("--map ", ""))
 
 
 def _read_file(source: Source, options: ReadOptions, corrections: Corrections, reading: Reading) -> Batch:
     """Notes on `reading` what it learns, so that a refusal still leaves something to correct."""
-    # Some tools' exports are ZIPs themselves.
-    opened = nullcontext((source, None)) if is_export(source, options) else unpacked(source, None)
-    with opened as (file, files):
-        reading.is_export = is_export(file, options)
-        if reading.is_export:
+    with open_content(source, options) as (file, files):
+        if is_export(file, options):
+            reading.is_export = True
             keys = split_commas(corrections.export_keys)
-            typed = ReadOptions.from_text(candidates=[corrections.export_candidates], map=keys)
+            names = [corrections.export_candidates] if reading.n_files == 1 else []
+            typed = ReadOptions.from_text(candidates=names, map=keys)
             return read_outputs(file, replace(typed, encoding=options.encoding))
+        shape = None
         try:
-            table = _open(file, options, corrections, reading)
-            reading.columns = _columns(table, reading.kind, corrections)
-            return _collect(table, options, files, reading)
+            table, kind = _open(file, options, corrections)
+            reading.header_row = reading.header_row or table.header_row
+            shape = _shape_of(table, kind, corrections, reading)
+            shape.files.append(source.name)
+            name = corrections.lone_candidate.strip() if reading.n_files == 1 else ""
+            return _collect(table, shape, options, files, name or file_stem(source.name))
         finally:
-            reading.sheets = _sheet_names(file, is_measured=bool(reading.columns))
+            sheets = _sheet_names(file, is_measured=shape is not None)
+            reading.sheets = list(dict.fromkeys(reading.sheets + sheets))
 
 
-def _open(file: Source, options: ReadOptions, corrections: Corrections, reading: Reading) -> Table:
-    if reading.kind != "votes":
+def _open(file: Source, options: ReadOptions, corrections: Corrections) -> tuple[Table, str]:
+    if corrections.kind != "votes":
         table = open_table(file, options, OUTPUTS)
-        reading.kind = reading.kind or guess_kind(table.headers, corrections.earlier_roles)
-        if reading.kind == "outputs":
-            return table
-    return open_table(file, options, VOTES)
+        if (corrections.kind or guess_kind(table.headers, corrections.earlier_roles)) == "outputs":
+            return table, "outputs"
+    return open_table(file, options, VOTES), "votes"
 
 
 def _sheet_names(file: Source, *, is_measured: bool) -> list[str]:
@@ -154,42 +197,35 @@ def _sheet_names(file: Source, *, is_measured: bool) -> list[str]:
         return []
 
 
-def _columns(table: Table, kind: str, corrections: Corrections) -> list[Column]:
-    first_rows = list(islice(table.rows, _EXAMPLE_ROWS))
-    table.rows = chain(first_rows, table.rows)
-    chosen = corrections.roles
-    if chosen is None:
-        chosen = dict(enumerate(guess_roles(table.headers, kind, corrections.earlier_roles)))
-    return [
-        Column(
-            position=at,
-            header=header,
-            examples=[_example(cells[at]) for _, cells in first_rows],
-            role=chosen[at] if chosen.get(at) in ROLES[kind] else IGNORED,
-        )
-        for at, header in enumerate(table.headers)
-        if header
-    ]
+def _shape_of(table: Table, kind: str, corrections: Corrections, reading: Reading) -> Shape:
+    if known := next((shape for shape in reading.shapes if shape.headers == table.headers), None):
+        return known
+    first = len(reading.shapes) * _POSITIONS_IN_SHAPE
+    roles = (corrections.roles or {}).items()
+    columns = offered_columns(
+        table,
+        kind,
+        chosen={at - first: role for at, role in roles if 0 <= at - first < _POSITIONS_IN_SHAPE} or None,
+        earlier=corrections.earlier_roles,
+        typed_paths=split_commas(corrections.paths)[:_PATHS_TYPED],
+        is_one_of_several=reading.n_files > 1,
+    )
+    reading.shapes.append(Shape(first, kind, table.headers, columns))
+    return reading.shapes[-1]
 
 
-def _example(cell: Any) -> str:
-    text = "" if cell is ABSENT or cell is None else as_text(without_media(cell))
-    # The cell is not checked yet, and JSON can hold half of a surrogate pair.
-    short = text[:_EXAMPLE_CHARACTERS].encode(errors="replace").decode()
-    return short + "…" * (len(text) > _EXAMPLE_CHARACTERS)
-
-
-def _collect(table: Table, options: ReadOptions, files: Folder | Packed | None, reading: Reading) -> Batch:
-    used = [column for column in reading.columns if column.role != IGNORED]
-    check_roles([column.role for column in used], reading.kind)
-    # A column without a header is never read, whatever the file calls it.
-    headers = {column.position: column.header for column in used}
-    table = replace(table, headers=[headers.get(at, "") for at in range(len(table.headers))])
+def _collect(
+    table: Table, shape: Shape, options: ReadOptions, files: Folder | Packed | None, lone_candidate: str
+) -> Batch:
+    used = [column for column in shape.columns if column.role != IGNORED]
+    check_roles([column.role for column in used], shape.kind)
+    with table.problems.at():
+        table = with_only(table, used)
     options = replace(
         options,
-        columns={column.role: column.header for column in used if column.role != WIDE},
+        columns={column.role: column.header for column in used if column.role not in (WIDE, DETAIL)},
         candidates=tuple(column.header for column in used if column.role == WIDE) or options.candidates,
     )
-    return (
-        collect_votes(table, options) if reading.kind == "votes" else collect_outputs(table, options, files)
-    )
+    if shape.kind == "votes":
+        return collect_votes(table, options)
+    return collect_outputs(table, options, files, lone_candidate)

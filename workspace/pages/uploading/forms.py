@@ -1,6 +1,7 @@
 """The forms that take a file, and corrections to how it was read."""
 
 import hashlib
+import re
 
 from django import forms
 from django.http import QueryDict
@@ -26,16 +27,19 @@ ENCODINGS = {
     "euc-kr": "Korean",
     "utf-16le": "UTF-16",
 }
-_CHOICES = ("replace", "role_", "candidates", "export_")
+_CHOICES = ("replace", "role_", "candidates", "export_", "lone_")
+_ROLE = re.compile(r"role_([0-9]{1,9})")
+_SHOWN = ("kind", "sheet", "encoding", "header_row", "paths")
 
 
 class FileForm(forms.Form):
     file = forms.FileField(label="File", error_messages={"required": "Choose a file."})
 
     def clean(self) -> None:
-        # Several can be dropped at once, and Django would keep the last without a word.
-        if len(self.files.getlist("file")) > 1:
-            self.add_error("file", "Send one file at a time. Add the others under the study's Data tab.")
+        # The field keeps only the last of several.
+        self.cleaned_data["files"] = files = self.files.getlist("file")
+        if len(files) > limits.FILES_AT_ONCE:
+            self.add_error("file", f"Send at most {limits.FILES_AT_ONCE} files at once.")
 
 
 class NameForm(forms.Form):
@@ -47,14 +51,19 @@ class NameForm(forms.Form):
 
 
 def read_corrections(data: QueryDict) -> Corrections:
-    """Choices about columns hold only for the kind and the sheet whose columns the page showed."""
+    """Choices about columns hold only for the table whose columns the page showed."""
     kind, sheet, encoding = (data.get(name, "") for name in ("kind", "sheet", "encoding"))
-    is_same_table = (data.get("shown_kind"), data.get("shown_sheet")) == (kind, sheet)
-    roles = {at: data[f"role_{at}"] for at in range(limits.COLUMNS) if f"role_{at}" in data}
+    row = data.get("header_row", "")
+    is_same_header = (data.get("shown_sheet"), data.get("shown_header_row", "")) == (sheet, row)
+    is_same_table = is_same_header and data.get("shown_kind") == kind
+    roles = {int(found[1]): data[name] for name in data if (found := _ROLE.fullmatch(name))}
     return Corrections(
-        kind=kind if kind in ROLES and data.get("shown_sheet") == sheet else "",
+        kind=kind if kind in ROLES and is_same_header else "",
         sheet=sheet,
         encoding=encoding if encoding in ENCODINGS else "",
+        header_row=int(row) or None if re.fullmatch("[0-9]{1,9}", row) else None,
+        paths=data.get("paths", ""),
+        lone_candidate=data.get("lone_candidate", ""),
         roles=roles if roles and is_same_table else None,  # type: ignore[arg-type]
         left_out=frozenset(data.getlist("offered")).difference(data.getlist("candidates")),
         export_candidates=data.get("export_candidates", ""),
@@ -72,7 +81,9 @@ def shows_what_is_sent(data: QueryDict) -> bool:
     """False if a change would bring in columns or text, or remove rows, that the member has not seen."""
     if "replace" in data and data.get("shown_replacing") != replacing_key(data):
         return False
-    return all(data.get(f"shown_{name}") == data.get(name, "") for name in ("kind", "sheet", "encoding"))
+    return "shown_kind" in data and all(
+        data.get(f"shown_{name}", "") == data.get(name, "") for name in _SHOWN
+    )
 
 
 def replacing_key(data: QueryDict) -> str:

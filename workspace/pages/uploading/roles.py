@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from core.errors import BadInput
-from evaluations.readers.columns import CASE_COLUMNS, fold
+from evaluations.readers.candidates import could_be_candidate
+from evaluations.readers.columns import CASE_COLUMNS, detail_of, fold
 
 IGNORED = ""
 WIDE = "wide"
 """The column holds the outputs of a candidate that is named after it."""
+DETAIL = "detail"
+"""Its header says what it is, as `facts.steps` does."""
 
 ROLES = {
     "outputs": {
@@ -19,7 +22,7 @@ ROLES = {
         "tags": "Tags",
         WIDE: "One candidate's outputs",
         "candidate": "Candidate's name",
-        "output": "Output of the named candidate",
+        "output": "Output",
         "error": "Error",
         "pass": "Pass number",
         "cost_usd": "Cost in US dollars",
@@ -28,6 +31,7 @@ ROLES = {
         "output_tokens": "Output tokens",
         "evidence": "Evidence (JSON files)",
         "facts": "Facts (JSON files)",
+        DETAIL: "Evidence or fact of this name",
     },
     "votes": {
         IGNORED: "Not imported",
@@ -61,27 +65,46 @@ def guess_kind(headers: Sequence[str], earlier: Mapping[str, str]) -> str:
     return "votes" if {"a", "b", "choice"} <= set(guess_roles(headers, "votes", earlier)) else "outputs"
 
 
-def guess_roles(headers: Sequence[str], kind: str, earlier: Mapping[str, str]) -> list[str]:
+def guess_roles(
+    headers: Sequence[str],
+    kind: str,
+    earlier: Mapping[str, str],
+    paths: Sequence[str] = (),
+    *,
+    several: bool = False,
+) -> list[str]:
     """`earlier` has what the study's files used each header as. Only other headers are guessed at."""
     known = {fold(header): role for header, role in earlier.items() if role in ROLES[kind]}
+    # A long file's output may be inside another column. No other path is taken without being chosen.
+    answers = _USUAL_HEADERS["output"] if "candidate" in _named_roles(headers, kind) else ()
+    ends = [path if fold(path) in known else path.rpartition(".")[2] for path in paths]
+    headers = [*headers, *(end if end in paths or fold(end) in answers else "" for end in ends)]
     recalled = [known.get(fold(header)) for header in headers]
     fresh = [header if role is None else "" for header, role in zip(headers, recalled, strict=True)]
-    guessed = _guess(fresh, kind, {role for role in recalled if role})
+    guessed = _guess(fresh, kind, {role for role in recalled if role}, several)
     roles = [guess if role is None else role for guess, role in zip(guessed, recalled, strict=True)]
     try:
         check_roles(roles, kind)
     except BadInput:  # The file is of another shape than the earlier ones.
-        return _guess(headers, kind, set())
+        return _guess(headers, kind, set(), several)
     return roles
 
 
-def _guess(headers: Sequence[str], kind: str, taken: set[str]) -> list[str]:
+def _guess(headers: Sequence[str], kind: str, taken: set[str], several: bool) -> list[str]:
     roles = [IGNORED if role in taken else role for role in _named_roles(headers, kind)]
     used = {*roles, *taken}
     if kind == "votes" or ("candidate" in used and not used.isdisjoint(("output", "error"))):
         return roles
+    unknown = [header for header, role in zip(headers, roles, strict=True) if header and not role]
+    if "output" in used and "candidate" not in used:
+        n_others = sum(map(could_be_candidate, unknown))
+        is_plain = used <= {IGNORED, "output", *CASE_COLUMNS}
+        if several or not n_others or not is_plain or (n_others > 1 and "output" in map(fold, headers)):
+            return roles
     roles = [role if role in CASE_COLUMNS else IGNORED for role in roles]
-    others = [at for at, header in enumerate(headers) if header and not roles[at]]
+    others = [
+        at for at, header in enumerate(headers) if header and not roles[at] and could_be_candidate(header)
+    ]
     if len(others) <= _UNNAMED_CANDIDATES and "candidate" not in map(fold, headers):
         return [WIDE if at in others else role for at, role in enumerate(roles)]
     return roles
@@ -89,8 +112,10 @@ def _guess(headers: Sequence[str], kind: str, taken: set[str]) -> list[str]:
 
 def _named_roles(headers: Sequence[str], kind: str) -> list[str]:
     folded = [fold(header) for header in headers]
-    known = [role for role in ROLES[kind] if role not in (IGNORED, WIDE)]
+    known = [role for role in ROLES[kind] if role not in (IGNORED, WIDE, DETAIL)]
     roles = [header if header in known else IGNORED for header in folded]
+    if kind == "outputs":
+        roles = [DETAIL if detail_of(header) else role for header, role in zip(headers, roles, strict=True)]
     for role in known:
         usual = [at for at, header in enumerate(folded) if header in _USUAL_HEADERS.get(role, ())]
         if role not in roles and len(usual) == 1:
@@ -102,7 +127,7 @@ def check_roles(roles: Sequence[str], kind: str) -> None:
     """Refuse a choice that cannot be read, in the page's own words."""
     label = {role: f"“{text}”" for role, text in ROLES[kind].items()}
     for role, times in Counter(roles).items():
-        if times > 1 and role not in (IGNORED, WIDE):
+        if times > 1 and role not in (IGNORED, WIDE, DETAIL):
             raise BadInput(f"{times} columns are used as {label[role]}. Choose one of them.")
     if kind == "votes":
         needed = ["case", "a", "b", "choice"]
@@ -114,7 +139,7 @@ def check_roles(roles: Sequence[str], kind: str) -> None:
                 "for a file with a row for each output. Use one way or the other."
             )
         needed = [] if "id" in roles else ["input"]
-        if per_output:
-            needed += ["candidate"] if "error" in roles else ["candidate", "output"]
+        if per_output and not {"candidate", "error"} <= per_output:
+            needed.append("output")
     if missing := [label[role] for role in needed if role not in roles]:
         raise BadInput(f"Choose the column to use as {' and as '.join(missing)}.")

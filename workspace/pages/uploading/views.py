@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import count
-from pathlib import PurePath
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -15,6 +14,7 @@ from core.forms import errors_on
 from core.locks import hold
 from evaluations.dataset import has_references
 from evaluations.models import Study
+from evaluations.readers.candidates import file_stem
 from evaluations.readers.rows import Batch
 from evaluations.runs.spec import default_judges
 from evaluations.studies import find_study
@@ -37,7 +37,6 @@ from workspace.pages.uploading.forms import (
     seen_version,
     shows_what_is_sent,
 )
-from workspace.pages.uploading.roles import ROLES
 
 
 @require_form_methods
@@ -61,10 +60,10 @@ def check(request: HttpRequest, member: Member, upload_id: str) -> HttpResponse:
     is_sent = request.method == "POST"
     corrections = read_corrections(request.POST) if is_sent else Corrections()
     corrections = replace(corrections, earlier_roles=earlier_roles(upload.study))
-    with pending_uploads.open_upload(upload) as source:
-        reading = read_corrected(source, corrections)
+    with pending_uploads.open_upload(upload) as sources:
+        reading = read_corrected(sources, corrections)
     is_importing = "import" in request.POST and shows_what_is_sent(request.POST)
-    name = request.POST.get("name") or _free_name(member.team, PurePath(upload.name).stem)
+    name = request.POST.get("name") or _free_name(member.team, " and ".join(map(file_stem, upload.names[:2])))
     form = NameForm(request.POST if is_importing else None, initial={"name": name})
     if upload.study:
         del form.fields["name"]
@@ -83,7 +82,7 @@ def check(request: HttpRequest, member: Member, upload_id: str) -> HttpResponse:
         "reading": reading,
         "corrections": corrections,
         "contents": reading.batch and _contents(reading.batch),
-        "roles": ROLES.get(reading.kind),
+        "file_candidate": file_stem(upload.name),
         "kinds": KINDS,
         "encodings": ENCODINGS,
         "hours": limits.UPLOAD_HOURS,
@@ -117,7 +116,8 @@ def _file_form(request: HttpRequest) -> FileForm:
 def _keep(form: FileForm, member: Member, study: Study | None) -> HttpResponse | None:
     if form.is_valid():
         with errors_on(form):
-            upload = pending_uploads.keep_upload(member=member, study=study, file=form.cleaned_data["file"])
+            first, *others = form.cleaned_data["files"]
+            upload = pending_uploads.keep_upload(member=member, study=study, file=first, others=others)
             return redirect("workspace:upload", upload.id)
     return None
 
