@@ -118,7 +118,7 @@ def _respelt(text: str) -> str:
         )
         text = text.translate(_PLAIN)
     for pattern, replacement in _RESPELLINGS:
-        text = _compiled(pattern).sub(replacement, text)  # type: ignore[call-overload]
+        text = _compiled(pattern).sub(replacement, text)
     return text
 
 

@@ -1,15 +1,16 @@
 """Anthropic's messages."""
 
+from itertools import groupby
 from typing import Any
 
-from core.answers import reasoning_apart, reply_text
+from core.answers import reply_text
 from core.values import dig, list_at
-from evaluations.providers.calls import Call, Cause, MediaPart, Reply, Tokens
+from evaluations.providers.calls import Call, Cause, MediaPart, Message, Reply, Tokens, Unfit
 from evaluations.providers.protocol import (
     SCHEMA,
     Post,
     Server,
-    Unfit,
+    as_object,
     conversation,
     count_at,
     encoded,
@@ -53,17 +54,41 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
     if any(name in post.settings for name in _SAMPLING):
         post.headers["anthropic-version"] = SAMPLING_VERSION
     system, turns = conversation(call)
-    messages = []
-    for turn, media in turns:
-        words = [{"type": "text", "text": turn.text}] if turn.text else []
-        messages.append({"role": turn.role, "content": [*map(_part, media), *words] if media else turn.text})
+    messages: list[dict[str, Any]] = []
+    for are_results, run in groupby(turns, lambda one: one[0].answers is not None):
+        if are_results:
+            messages.append({"role": "user", "content": [_result(turn) for turn, _ in run]})
+        else:
+            messages += [{"role": turn.role, "content": _content(turn, media)} for turn, media in run]
     cap = post.settings.setdefault("max_tokens", DEFAULT_MAX_TOKENS)
+    if (count_at(post.settings, "thinking", "budget_tokens") or 0) >= (count_at(cap) or DEFAULT_MAX_TOKENS):
+        raise Unfit(f"the budget of 'thinking' must be under 'max_tokens', which is {cap}")
+    tools, mode, forced = post.toolbox
+    if tools:
+        post.body["tools"] = [one.declared("input_schema") for one in tools]
+    if mode:
+        by_mode = {"type": "any" if mode == "required" else mode}
+        post.body["tool_choice"] = {"type": "tool", "name": forced} if forced else by_mode
     post.body |= {"model": call.model, "messages": messages, "max_tokens": cap}
     if system:
         post.body["system"] = system
     if SCHEMA in post.settings:
         put(post.body, "output_config.format", {"type": "json_schema", "schema": call.reply_schema})
     return post
+
+
+def _content(turn: Message, media: list[MediaPart]) -> Any:
+    words = [{"type": "text", "text": turn.text}] if turn.text else []
+    uses = [
+        {"type": "tool_use", "id": use.id, "name": use.name, "input": as_object(use.arguments)}
+        for use in turn.calls
+    ]
+    return [*map(_part, media), *words, *uses] if media or uses else turn.text
+
+
+def _result(turn: Message) -> dict[str, Any]:
+    result = {"type": "tool_result", "tool_use_id": turn.answers and turn.answers.id, "content": turn.text}
+    return result | ({"is_error": True} if turn.failed else {})
 
 
 def _part(part: MediaPart) -> dict[str, Any]:
@@ -86,9 +111,10 @@ def read(server: Server, call: Call, document: Any) -> Reply:
         cache_write=cache_write,
         reasoning=count_at(usage, "output_tokens_details", "thinking_tokens"),
     )
-    text = reply_text(list_at(document, "content"))
-    reply = Reply(served_model=text_at(document, "model"), tokens=tokens, reasoning=reasoning_apart(document))
-    return settle(reply, text, text_at(document, "stop_reason"), _ENDINGS)
+    content = list_at(document, "content")
+    turn = None if call.judge else {"role": "assistant", "content": content}
+    reply = Reply(served_model=text_at(document, "model"), tokens=tokens)
+    return settle(reply, reply_text(content), text_at(document, "stop_reason"), _ENDINGS, turn)
 
 
 def listing(server: Server) -> tuple[str, dict[str, str]]:

@@ -8,6 +8,7 @@ from core.errors import BadInput
 from core.schema import parse
 from core.values import Value, as_text
 from evaluations.providers.calls import Call, Reply, Tokens
+from evaluations.providers.openai import chat_message
 from evaluations.providers.protocol import Post, Server, bearer, encoded
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
@@ -43,7 +44,7 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
         **call.context,
         "prompt": call.text,
         "system": call.system,
-        "messages": [{"role": turn.role, "content": turn.text} for turn in call.messages],
+        "messages": [chat_message(turn, []) for turn in call.messages],
         "parameters": dict(call.parameters),
         "media": [{"mime_type": part.mime_type, "data": encoded(part)} for part in call.media],
     }

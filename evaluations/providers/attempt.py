@@ -51,7 +51,7 @@ class Channel:
         started = loop.time()
         document = await self._document(sending, self._seconds)
         latency_ms = (loop.time() - started) * 1000
-        if self.app:
+        if not call.judge:  # Then what is stored may be any JSON, and not only text.
             try:
                 document = self._secrets.clean(document)
             except RecursionError:

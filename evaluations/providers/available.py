@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 
 from core.schema import Result
+from evaluations.providers.calls import Unfit
 from evaluations.providers.operator import Operator, read_operator
-from evaluations.providers.protocol import Unfit
 from evaluations.providers.servers import PROVIDERS, find_server
 
 

@@ -6,10 +6,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import Field
 
-from core.answers import Role
 from core.errors import EvenhandError
 from core.schema import Result
-from core.values import Value
+from core.values import Value, as_text
 
 DEFAULT_CONCURRENCY = 16
 
@@ -35,14 +34,29 @@ class StopRun(EvenhandError):
     status = 502
 
 
+class Unfit(Exception):
+    """Part of a call has no way to reach its provider."""
+
+
 class MediaPart(NamedTuple):
     mime_type: str
     data: bytes
 
 
+class ToolUse(NamedTuple):
+    id: str
+    name: str
+    arguments: Value
+
+
 class Message(NamedTuple):
-    role: Role
+    role: str
+    """`system`, `user`, `assistant` or `tool`."""
     text: str
+    calls: tuple[ToolUse, ...] = ()
+    answers: ToolUse | None = None
+    """The call that a tool's turn is the result of."""
+    failed: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,7 +86,15 @@ class Call:
 
     @property
     def characters(self) -> int:
-        return len(self.text) + len(self.system or "") + sum(len(turn.text) for turn in self.messages)
+        return sum(map(len, self.texts))
+
+    @property
+    def texts(self) -> list[str]:
+        """All that is sent as words."""
+        uses = [use for turn in self.messages for use in (*turn.calls, turn.answers) if use]
+        tools = [as_text(self.parameters["tools"])] if "tools" in self.parameters else []
+        said = [turn.text for turn in self.messages] + [as_text([*use]) for use in uses]
+        return [self.text, self.system or "", *said, *tools]
 
 
 class Tokens(Result):
@@ -84,6 +106,9 @@ class Tokens(Result):
     cache_write: int | None = None
     reasoning: int | None = None
     audio: int | None = None
+    cached_audio: int | None = None
+    seconds: int | None = None
+    """Of a recording, for a model that is sold by the minute."""
 
 
 class Reply(Result):
@@ -98,7 +123,8 @@ class Reply(Result):
     reasoning: str | None = None
     """What the provider sent apart from the text."""
     value: Value = None
-    """An app's output, when that was JSON other than text. `text` then holds it written out."""
+    """An app's JSON other than text, or a model's turn with calls. `text` then holds it written out."""
+    service_tier: str | None = None
     served_model: str | None = None
     fingerprint: str | None = None
     settings: dict[str, Value] = Field(default_factory=dict)

@@ -7,9 +7,9 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from core import limits
-from core.values import dig, list_at
+from core.values import as_text, dig, list_at
 from evaluations.providers.calls import Cause
-from evaluations.providers.protocol import SCHEMA, Answer, Post, Server, text_at
+from evaluations.providers.protocol import CHAT, SCHEMA, Answer, Post, Server, text_at
 
 _NO_MONEY_CODE = re.compile(
     "insufficient_quota|credit_balance_exhausted|billing_not_active|billing_hard_limit"
@@ -20,8 +20,12 @@ _NO_MONEY_WORDS = re.compile(
 )
 _BAD_KEY = re.compile("API_KEY_INVALID|invalid_api_key|authentication_error")
 _NAMES_OF = {
-    SCHEMA: r"response.?format|schema|output_config|structured.output|grammar|response.?mime|json mode"
+    SCHEMA: r"response.?format|schema|output_config|structured.output|grammar|response.?mime|json mode",
+    CHAT: r"v1/responses|Responses API|not a chat model|chatCompletion operation",
 }
+_REFUSED = re.compile("content_filter|invalid_prompt|content_policy_violation|refusal")
+# OpenRouter does not say which.
+NO_HOST_TAKES = re.compile("No endpoints found that (can handle|support)", re.I)
 _SECONDS = re.compile(r"\s*(\d+(?:\.\d+)?)s?\s*")
 
 
@@ -56,6 +60,10 @@ def find_failure(server: Server, answer: Answer, document: Any) -> Failure | Non
         code = dig(error, "code")
         status = int(code) if isinstance(code, int | str) and re.fullmatch("[45][0-9]{2}", str(code)) else 502
     said = text_at(error, "message") or text_at(error) or text_at(document, "message")
+    # OpenRouter says only that its provider failed, and passes the cause on beside that.
+    said = " ".join(filter(None, [said, as_text(dig(error, "metadata", "raw") or "")]))
+    if NO_HOST_TAKES.search(said):
+        said = f"No host of this model takes all of the parameters that were sent. {said}"
     said = said or answer.content.decode(errors="replace").strip()
     failure = _classify(
         server, status, error, f"HTTP {status}: {said}" if said else f"HTTP {status}.", answer
@@ -71,8 +79,13 @@ def _classify(server: Server, status: int, error: Any, said: str, answer: Answer
         return Failure(
             "rejected", f"HTTP {status}: a redirect, which is never followed. Set the final address."
         )
-    if "content_filter" in codes or (status == 403 and dig(error, "metadata", "flagged_input")):
+    flagged = status == 403 and (
+        dig(error, "metadata", "flagged_input") or dig(error, "metadata", "patterns")
+    )
+    if flagged or _REFUSED.search(codes):
         return Failure("refused", f"The prompt was filtered. {said}")
+    if said.startswith("HTTP 429: Request too large"):
+        return Failure("rejected", f"This one request is over the rate limit, so waiting cannot help. {said}")
     if status in (401, 403) or _BAD_KEY.search(codes):
         check = f"Check the API key in {server.key_variable}" if server.key_variable else "It needs a key"
         return Failure("rejected", f"Access was refused. {check}. {said}", fatal=True)
@@ -92,6 +105,7 @@ def _codes(error: Any) -> str:
     """Only codes, as a message may quote the prompt."""
     details = list_at(error, "details")
     codes = [text_at(error, "type"), text_at(error, "code"), text_at(error, "details", "error_code")]
+    codes += [text_at(error, "metadata", "error_type")]
     codes += [text_at(detail, "reason") for detail in details]
     codes += [text_at(one, "quotaId") for detail in details for one in list_at(detail, "violations")]
     return " ".join(filter(None, codes))
@@ -112,8 +126,10 @@ def _wait_seconds(answer: Answer, error: Any) -> float | None:
 
 def refused_setting(failure: Failure, post: Post) -> str | None:
     """The optional setting that the error names first. Some servers call this their own fault."""
-    if failure.fatal or failure.status not in (400, 422, 500, 501):
+    if failure.fatal or failure.status not in (400, 404, 422, 500, 501):
         return None
+    if NO_HOST_TAKES.search(failure.message):
+        return next(reversed(post.optional), None)
     if re.search(r"tokens\W{0,3}(is too|must be (at most|less))", failure.message):
         # The value is refused, and not the name. Without the name there might be no limit at all.
         return None

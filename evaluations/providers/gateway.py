@@ -11,12 +11,12 @@ from core import limits
 from core.errors import BadInput
 from evaluations.providers import command, demo, probing
 from evaluations.providers.attempt import Channel
-from evaluations.providers.calls import DEFAULT_CONCURRENCY, Call, Reply, StopRun, Tokens
+from evaluations.providers.calls import DEFAULT_CONCURRENCY, Call, Reply, StopRun, Tokens, Unfit
 from evaluations.providers.failures import Failure, refused_setting
 from evaluations.providers.operator import Operator, plain_name, read_operator
 from evaluations.providers.pacing import Lane, Patience, SharedSlot
 from evaluations.providers.prices import Prices, load_catalogue
-from evaluations.providers.protocol import Post, Unfit, total
+from evaluations.providers.protocol import Post, total
 from evaluations.providers.scrubbing import Secrets
 from evaluations.providers.servers import find_server, provider_name, remote_host
 
@@ -113,7 +113,9 @@ class Gateway:
             return Reply(error=f"{call.label}: {unfit}.", cause="rejected")
         if self._catalogue and not self._catalogue.done():
             await asyncio.shield(self._catalogue)
-        reply.list_cost_usd = self.prices.cost(call.provider, call.model, reply.tokens, reply.served_model)
+        reply.list_cost_usd = self.prices.cost(
+            call.provider, call.model, reply.tokens, reply.served_model, reply.service_tier
+        )
         if reply.cost_usd is None:
             reply.cost_usd = reply.list_cost_usd
         return self._secrets.clean_reply(reply)

@@ -1,17 +1,19 @@
 """Gemini's generateContent."""
 
 import re
+from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
-from core.answers import reasoning_apart, reply_text
+from core.answers import reply_text
+from core.answers.conversation import parsed
 from core.values import dig, list_at
-from evaluations.providers.calls import Call, Cause, Reply, Tokens
+from evaluations.providers.calls import Call, Cause, MediaPart, Message, Reply, Tokens, Unfit
 from evaluations.providers.protocol import (
     SCHEMA,
     Post,
     Server,
-    Unfit,
+    as_object,
     conversation,
     count_at,
     encoded,
@@ -41,6 +43,8 @@ _FILTERS = """SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCAL
     IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION IMAGE_OTHER"""
 _ENDINGS: dict[str, Cause | None] = {"STOP": None, "MAX_TOKENS": "truncated", "CONTINUATION": "truncated"}
 _ENDINGS.update(dict.fromkeys(_FILTERS.split(), "refused"))
+# Gemini refuses an earlier call that has no signature of its own, unless it carries this.
+_UNSIGNED = "skip_thought_signature_validator"
 _GENERATION = re.compile(r"gemini-(\d+(?:\.\d+)?)")
 _IGNORES_TEMPERATURE_FROM = 3.5
 
@@ -56,18 +60,26 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
     generation = _GENERATION.match(model)
     if "temperature" in call.parameters and generation and float(generation[1]) >= _IGNORES_TEMPERATURE_FROM:
         raise Unfit("this model ignores the parameter 'temperature'")
-    version = "v1beta" if model.endswith("-latest") else "v1"
+    version = "v1beta" if model.endswith("-latest") or _uses_tools(call) else "v1"
     path = f"/{version}/models/{quote(model, safe='')}:generateContent"
     post = start_post(call, _PLACES, without, path=path, headers=_headers(server))
     system, turns = conversation(call)
-    post.body["contents"] = [
-        {
-            "role": "user" if turn.role == "user" else "model",
-            "parts": [{"inlineData": {"mimeType": part.mime_type, "data": encoded(part)}} for part in media]
-            + ([{"text": turn.text}] if turn.text or not media else []),
+    contents: list[dict[str, Any]] = []
+    for are_results, run in groupby(turns, lambda one: one[0].answers is not None):
+        if are_results:
+            contents.append({"role": "user", "parts": [_result(turn) for turn, _ in run]})
+        else:
+            contents += [_content(turn, media) for turn, media in run]
+    post.body["contents"] = contents
+    tools, mode, forced = post.toolbox
+    if tools:
+        declared = [one.declared("parametersJsonSchema", strict=False) for one in tools]
+        post.body["tools"] = [{"functionDeclarations": declared}]
+    if mode:
+        config = {"mode": "ANY" if mode == "required" else mode.upper()}
+        post.body["toolConfig"] = {
+            "functionCallingConfig": config | ({"allowedFunctionNames": [forced]} if forced else {})
         }
-        for turn, media in turns
-    ]
     if system:
         post.body["systemInstruction"] = {"parts": [{"text": system}]}
     if SCHEMA in post.settings:
@@ -76,10 +88,35 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
     return post
 
 
+def _uses_tools(call: Call) -> bool:
+    return "tools" in call.parameters or any(turn.calls for turn in call.messages)
+
+
+def _content(turn: Message, media: list[MediaPart]) -> dict[str, Any]:
+    parts: list[Any] = [{"inlineData": {"mimeType": part.mime_type, "data": encoded(part)}} for part in media]
+    parts += [{"text": turn.text}] if turn.text or not (media or turn.calls) else []
+    parts += [
+        {"functionCall": {"name": use.name, "args": as_object(use.arguments)}, "thoughtSignature": _UNSIGNED}
+        for use in turn.calls
+    ]
+    return {"role": "user" if turn.role == "user" else "model", "parts": parts}
+
+
+def _result(turn: Message) -> dict[str, Any]:
+    response = as_object(parsed(turn.text), "error" if turn.failed else "output")
+    return {"functionResponse": {"name": turn.answers and turn.answers.name, "response": response}}
+
+
+def _audio_tokens(usage: Any, details: str) -> int | None:
+    return count_at(
+        [one for one in list_at(usage, details) if dig(one, "modality") == "AUDIO"], 0, "tokenCount"
+    )
+
+
 def read(server: Server, call: Call, document: Any) -> Reply:
     usage, first = dig(document, "usageMetadata"), dig(document, "candidates", 0)
-    text = reply_text(list_at(first, "content", "parts"))
-    heard = [one for one in list_at(usage, "promptTokensDetails") if dig(one, "modality") == "AUDIO"]
+    parts = list_at(first, "content", "parts")
+    text, turn = reply_text(parts), None if call.judge else {"role": "model", "parts": parts}
     reasoning = count_at(usage, "thoughtsTokenCount")
     # A count of zero is left out.
     nothing_said = 0 if usage and not text else None
@@ -88,13 +125,13 @@ def read(server: Server, call: Call, document: Any) -> Reply:
         output=total(count_at(usage, "candidatesTokenCount"), reasoning, nothing_said),
         cache_read=count_at(usage, "cachedContentTokenCount"),
         reasoning=reasoning,
-        audio=count_at(heard, 0, "tokenCount"),
+        audio=_audio_tokens(usage, "promptTokensDetails"),
+        cached_audio=_audio_tokens(usage, "cacheTokensDetails"),
     )
     reply = Reply(served_model=text_at(document, "modelVersion"), tokens=tokens)
-    reply.reasoning = reasoning_apart(dig(first, "content"))
     if blocked := text_at(document, "promptFeedback", "blockReason"):
         return settle(reply, text, blocked, {blocked: "refused"})
-    return settle(reply, text, text_at(first, "finishReason"), _ENDINGS)
+    return settle(reply, text, text_at(first, "finishReason"), _ENDINGS, turn)
 
 
 def listing(server: Server) -> tuple[str, dict[str, str]]:

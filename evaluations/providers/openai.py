@@ -3,15 +3,15 @@
 import re
 from typing import Any
 
-from core.answers import reasoning_apart, reply_text
-from core.values import dig
-from evaluations.providers import speech
-from evaluations.providers.calls import Call, Cause, MediaPart, Reply, Tokens
+from core.answers import reply_text
+from core.values import as_text, dig
+from evaluations.providers import responses, speech
+from evaluations.providers.calls import Call, Cause, MediaPart, Message, Reply, Tokens, Unfit
 from evaluations.providers.protocol import (
+    CHAT,
     SCHEMA,
     Post,
     Server,
-    Unfit,
     amount_at,
     bearer,
     conversation,
@@ -23,7 +23,7 @@ from evaluations.providers.protocol import (
 )
 
 _SHARED = "temperature top_p max_tokens seed stop presence_penalty frequency_penalty response_format"
-_HOSTED = "logit_bias verbosity service_tier"
+_HOSTED = "logit_bias verbosity service_tier api"
 _OPEN = "top_k min_p logit_bias"
 _OWN = {
     "openai": _HOSTED,
@@ -39,6 +39,10 @@ _PLACES = {
 }
 _ENDINGS: dict[str, Cause | None] = {
     "stop": None,
+    # Together and TGI.
+    "eos": None,
+    "eos_token": None,
+    "stop_sequence": None,
     "length": "truncated",
     "content_filter": "refused",
     "refusal": "refused",
@@ -50,15 +54,22 @@ _CONTEXT_SIZES = [2**power for power in range(11, 19)]
 def write(server: Server, call: Call, without: set[str]) -> Post:
     if call.transcribe:
         return speech.write(server, call)
+    if (api := call.parameters.get("api", "chat")) not in ("chat", "responses"):
+        raise Unfit("the parameter 'api' must be chat or responses")
+    if api == "responses" or CHAT in without:
+        return responses.write(server, call, without)
     places = _PLACES.get(server.provider, _PLACES["vllm"])
     post = start_post(call, places, without, path="/chat/completions", headers=bearer(server))
     system, turns = conversation(call)
     messages: list[dict[str, Any]] = [{"role": "system", "content": system}] if system else []
-    for turn, media in turns:
-        words = [{"type": "text", "text": turn.text}] if turn.text else []
-        content = [*words, *map(_part, media)] if media else turn.text
-        messages.append({"role": turn.role, "content": content})
-    post.body |= {"model": call.model, "messages": messages}
+    post.body |= {"model": call.model, "messages": messages + [chat_message(*turn) for turn in turns]}
+    if not post.body.pop("api", None) and server.provider in ("openai", "azure"):
+        post.optional += (CHAT,)
+    tools, mode, forced = post.toolbox
+    if tools:
+        post.body["tools"] = [{"type": "function", "function": one.declared("parameters")} for one in tools]
+    if mode:
+        post.body["tool_choice"] = {"type": "function", "function": {"name": forced}} if forced else mode
     if SCHEMA in post.settings:
         schema = {"name": "reply", "strict": True, "schema": call.reply_schema}
         post.body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -71,6 +82,27 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
         # Otherwise it drops what a host cannot do, and says nothing.
         post.body["provider"] = {"require_parameters": True}
     return post
+
+
+def chat_message(turn: Message, media: list[MediaPart]) -> dict[str, Any]:
+    words = [{"type": "text", "text": turn.text}] if turn.text else []
+    message: dict[str, Any] = {
+        "role": turn.role,
+        "content": [*words, *map(_part, media)] if media else turn.text,
+    }
+    if turn.answers:
+        message["tool_call_id"] = turn.answers.id
+    if turn.calls:
+        message["content"] = turn.text or None
+        message["tool_calls"] = [
+            {
+                "id": use.id,
+                "type": "function",
+                "function": {"name": use.name, "arguments": as_text(use.arguments)},
+            }
+            for use in turn.calls
+        ]
+    return message
 
 
 def _names_of_cap(server: Server, model: str, without: set[str]) -> tuple[str, ...]:
@@ -94,7 +126,13 @@ def _part(part: MediaPart) -> dict[str, Any]:
 
 def read(server: Server, call: Call, document: Any) -> Reply:
     usage = dig(document, "usage")
-    reply = speech.read(document) if call.transcribe else _read_chat(document)
+    if call.transcribe:
+        reply = speech.read(document)
+    else:
+        reply = (responses.read if "output" in document and "choices" not in document else _read_chat)(
+            call, document
+        )
+    reply.service_tier = text_at(document, "service_tier") or text_at(call.parameters.get("service_tier"))
     if server.provider == "openrouter" and (cost := amount_at(usage, "cost")) is not None:
         upstream = amount_at(usage, "cost_details", "upstream_inference_cost") if usage.get("is_byok") else 0
         reply.cost_usd = None if upstream is None else cost + upstream
@@ -111,11 +149,10 @@ def _was_cut(call: Call, tokens: int | None) -> bool:
     return any(0 <= size - tokens <= 8 for size in _CONTEXT_SIZES)
 
 
-def _read_chat(document: Any) -> Reply:
+def _read_chat(call: Call, document: Any) -> Reply:
     usage, choice = dig(document, "usage"), dig(document, "choices", 0)
     reply = Reply(
         served_model=text_at(document, "model"),
-        reasoning=reasoning_apart(dig(choice, "message")),
         fingerprint=text_at(document, "system_fingerprint") or text_at(document, "provider"),
         tokens=Tokens(
             input=count_at(usage, "prompt_tokens"),
@@ -128,8 +165,15 @@ def _read_chat(document: Any) -> Reply:
     )
     if refusal := text_at(choice, "message", "refusal"):
         return settle(reply, refusal, "refusal", _ENDINGS)
-    text = reply_text(dig(choice, "message", "content"))
-    return settle(reply, text, text_at(choice, "finish_reason"), _ENDINGS)
+    message = dig(choice, "message")
+    turn = (
+        {"role": "assistant", "content": None} | message
+        if isinstance(message, dict) and not call.judge
+        else None
+    )
+    return settle(
+        reply, reply_text(dig(message, "content")), text_at(choice, "finish_reason"), _ENDINGS, turn
+    )
 
 
 def listing(server: Server) -> tuple[str, dict[str, str]]:

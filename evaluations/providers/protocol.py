@@ -6,20 +6,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from core.values import dig
-from evaluations.providers.calls import Call, Cause, MediaPart, Message, Reply
+from core.answers import calls_of, read_output, reasoning_apart
+from core.values import Value, as_text, dig
+from evaluations.providers.calls import Call, Cause, MediaPart, Message, Reply, Unfit
+from evaluations.providers.tools import Toolbox, read_toolbox
 
 SCHEMA = "reply_schema"
+CHAT = "chat_completions"
+"""As an optional setting: a model that refuses it is asked through the Responses API."""
+_TOOLS = ("tools", "tool_choice")
+_CALLS_ENDINGS = ("tool_calls", "function_call", "tool_use")
 _ALIASES = {
     "max_completion_tokens": "max_tokens",
     "max_output_tokens": "max_tokens",
     "reasoning_effort": "effort",
     "stop_sequences": "stop",
 }
-
-
-class Unfit(Exception):
-    """Part of a call has no way to reach its provider."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Post:
     """The settings to do without if the server refuses them."""
     file: tuple[str, bytes, str] | None = None
     """With a file, `body` is sent as a form."""
+
+    @property
+    def toolbox(self) -> Toolbox:
+        return read_toolbox(*map(self.settings.get, _TOOLS))
 
 
 class Answer(NamedTuple):
@@ -75,8 +81,9 @@ def start_post(
     settings = settings_of(call)
     if len(settings) < len(call.parameters):
         raise Unfit("two of its parameters are names for one setting")
-    if unknown := [name for name in settings if name not in places]:
-        raise Unfit(f"the parameter {unknown[0]!r} would not reach the model. It takes {', '.join(places)}")
+    taken = [*places, *(() if call.transcribe else _TOOLS)]
+    if unknown := [name for name in settings if name not in taken]:
+        raise Unfit(f"the parameter {unknown[0]!r} would not reach the model. It takes {', '.join(taken)}")
     optional = []
     if call.judge and "temperature" not in settings and "temperature" not in without:
         settings["temperature"] = 0
@@ -85,7 +92,8 @@ def start_post(
         settings["stop"] = [settings["stop"]]
     body: dict[str, Any] = {}
     for name, value in settings.items():
-        put(body, places[name], value)
+        if name in places:
+            put(body, places[name], value)
     if call.reply_schema and SCHEMA not in without:
         settings[SCHEMA] = True
         optional += [SCHEMA] if call.judge else []
@@ -107,6 +115,11 @@ def conversation(call: Call) -> tuple[str, list[tuple[Message, list[MediaPart]]]
         turns.append(Message("user", call.text))
     earlier: list[tuple[Message, list[MediaPart]]] = [(turn, []) for turn in turns[:-1]]
     return "\n\n".join(filter(None, system)), [*earlier, (turns[-1], list(call.media))]
+
+
+def as_object(value: Value, key: str = "input") -> Value:
+    """For a protocol that takes only an object as a call's arguments or its result."""
+    return value if isinstance(value, dict) else {key: value}
 
 
 def encoded(part: MediaPart) -> str:
@@ -146,10 +159,28 @@ def total(*counts: int | None) -> int | None:
     return sum(known) if known else None
 
 
-def settle(reply: Reply, text: str, reason: str | None, endings: Mapping[str, Cause | None]) -> Reply:
-    """Only a reply that ended well, with some text, is an answer. `endings` maps the good ones to `None`."""
-    cause = endings.get(reason or "", "no_answer")
-    if cause is None and text.strip():
+def settle(
+    reply: Reply, text: str, reason: str | None, endings: Mapping[str, Cause | None], message: Any = None
+) -> Reply:
+    """Only a reply that ended well, with words or calls, is an answer. `endings` maps good ones to `None`.
+
+    `message` is a candidate's whole turn, in its vendor's form. A judge has none, as only its words are read.
+    """
+    cause, answer = endings.get(reason or "", "no_answer"), text
+    if message:
+        reply.reasoning, words = reasoning_apart(message), read_output(text)
+        if calls_of(message) and (cause is None or reason in _CALLS_ENDINGS):
+            whole = read_output(message)
+            reply.value, reply.text, reply.reasoning = (
+                whole.answer,
+                as_text(whole.answer),
+                whole.reasoning or None,
+            )
+            return reply
+        if cause is None and words.unfinished:
+            cause, reason = "truncated", f"{reason}, inside its reasoning"
+        answer = as_text(words.answer)
+    if cause is None and answer.strip():
         reply.text = text
         return reply
     what = {

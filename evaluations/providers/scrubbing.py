@@ -74,10 +74,10 @@ class Secrets:
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
     def clean_reply(self, reply: Reply) -> Reply:
-        for name in ("text", "partial_text"):
+        for name in ("text", "partial_text", "reasoning"):
             if text := getattr(reply, name):
                 setattr(reply, name, self.hide(text))
-        for name in ("served_model", "fingerprint", "revision"):
+        for name in ("served_model", "fingerprint", "revision", "service_tier"):
             if text := getattr(reply, name):
                 setattr(reply, name, self.hide(text)[: limits.NAME_CHARACTERS])
         if reply.error:

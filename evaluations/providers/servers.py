@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 from core.loopback import is_loopback
 from evaluations.providers import anthropic, apps, gemini, openai
+from evaluations.providers.calls import Unfit
 from evaluations.providers.operator import Operator, check_url, plain_name
-from evaluations.providers.protocol import Server, Speaker, Unfit
+from evaluations.providers.protocol import Server, Speaker
 
 
 class Provider(NamedTuple):

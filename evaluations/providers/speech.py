@@ -1,10 +1,11 @@
 """Speech to text, as OpenAI and its compatibles offer it."""
 
+import math
 from typing import Any
 
 from core.values import dig
-from evaluations.providers.calls import Call, Reply, Tokens
-from evaluations.providers.protocol import Post, Server, Unfit, bearer, count_at, start_post, text_at
+from evaluations.providers.calls import Call, Reply, Tokens, Unfit
+from evaluations.providers.protocol import Post, Server, amount_at, bearer, count_at, start_post, text_at
 
 EXTENSIONS = {
     "audio/wav": "wav",
@@ -38,6 +39,7 @@ def read(document: Any) -> Reply:
         input=count_at(usage, "input_tokens"),
         output=count_at(usage, "output_tokens"),
         audio=count_at(usage, "input_token_details", "audio_tokens"),
+        seconds=math.ceil(amount_at(usage, "seconds") or 0) or None,
     )
     if (text := text_at(document, "text")) is None:
         return Reply(error="The reply holds no transcript.", cause="no_answer", tokens=tokens)

@@ -22,23 +22,46 @@ _CONNECT = {"timeout": {"connect": 10}}
 _HEADERS = {"user-agent": "evenhand", "accept": "application/json", "accept-encoding": "identity"}
 
 
+def find_proxy(url: httpx.URL) -> tuple[str, str]:
+    """The variable that names a proxy for this address, and the proxy's own. Both are empty if none does."""
+    proxies = urllib.request.getproxies()
+    place = f"{url.host}:{url.port or (443 if url.scheme == 'https' else 80)}"
+    spared = [one.strip().removeprefix(f"{url.scheme}://") for one in proxies.get("no", "").split(",")]
+    is_spared = urllib.request.proxy_bypass_environment(place, {"no": ",".join(spared)})  # type: ignore[attr-defined]
+    for scheme in () if is_spared or "*" in spared else (url.scheme, "all"):
+        if address := proxies.get(scheme):
+            return f"{scheme.upper()}_PROXY", address if "://" in address else f"http://{address}"
+    return "", ""
+
+
+def _unusable(why: str) -> Failure:
+    return Failure("connection", why, fatal=True, unreachable=True)
+
+
 class Connection:
     """A bare transport: unlike a client it follows no redirect, keeps no cookie and logs no address."""
 
     def __init__(self, server: Server) -> None:
         self._base = server.url
         self._urls: dict[str, httpx.URL] = {}
-        url, host = httpx.URL(server.url), remote_host(server)
+        url = httpx.URL(server.url)
         self._place = url.netloc.decode()
-        proxy = None
-        if host and not urllib.request.proxy_bypass(host):
-            proxy = urllib.request.getproxies().get(url.scheme)
-        self._transport = AiohttpTransport(
-            # Loading certificates takes time, and plain HTTP has no use for them.
-            verify=url.scheme == "https" or proxy is not None,
-            limits=httpx.Limits(max_connections=None),
-            proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
-        )
+        self._proxy_variable, address = find_proxy(url) if remote_host(server) else ("", "")
+        try:
+            self._proxy = httpx.Proxy(address) if address else None
+            if self._proxy and self._proxy.url.scheme not in ("http", "https"):
+                raise ValueError
+        except (ValueError, httpx.InvalidURL):
+            raise _unusable(f"{self._proxy_variable} is not the address of an HTTP proxy.") from None
+        try:
+            self._transport = AiohttpTransport(
+                # Loading certificates takes time, and plain HTTP has no use for them.
+                verify=url.scheme == "https" or self._proxy is not None,
+                limits=httpx.Limits(max_connections=None),
+                proxy=self._proxy,
+            )
+        except OSError as error:
+            raise _unusable(f"The certificates in SSL_CERT_FILE cannot be read: {error.strerror}.") from None
 
     def _url(self, path: str) -> httpx.URL:
         if path not in self._urls:
@@ -78,10 +101,14 @@ class Connection:
             UnicodeError,
         ) as error:
             raise self._failure(error.__cause__ or error) from None
+        if response.status_code == 407:
+            raise self._proxy_failure("it wants another name and password (HTTP 407)", retry=False)
         return Answer(response.status_code, response.headers, bytes(content))
 
     def _failure(self, error: BaseException) -> Failure:
         """In our own words, as the library's may quote half of a key."""
+        if isinstance(error, aiohttp.ClientHttpProxyError):
+            return self._proxy_failure(f"it answered HTTP {error.status}", retry=error.status >= 500)
         if isinstance(error, aiohttp.ClientSSLError):
             why = "TLS failed. Check the address, or name your certificate authority in SSL_CERT_FILE"
         elif isinstance(error, aiohttp.ClientConnectorDNSError):
@@ -94,12 +121,21 @@ class Connection:
             return Failure(
                 "connection", f"The connection to {self._place} broke before a whole reply came.", retry=True
             )
+        if self._proxy and not isinstance(error, aiohttp.ClientSSLError):
+            return self._proxy_failure(why, retry=True)
         return Failure(
             "connection",
             f"The server at {self._place} cannot be reached: {why}.",
             retry=True,
             unreachable=True,
         )
+
+    def _proxy_failure(self, why: str, *, retry: bool) -> Failure:
+        proxy = "A proxy"
+        if self._proxy:
+            proxy = f"The proxy at {self._proxy.url.netloc.decode()}, from {self._proxy_variable},"
+        message = f"{proxy} did not pass the call to {self._place}: {why}."
+        return Failure("connection", message, retry=retry, fatal=not retry, unreachable=True)
 
     async def close(self) -> None:
         await self._transport.aclose()

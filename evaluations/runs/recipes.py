@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from pydantic_core import to_json
 
-from core.answers import chat_to_send
+from core.answers import Turn, turns_of
 from core.media import without_media
 from core.values import Value, as_text
-from evaluations.providers.calls import Call, Message, Reply
+from evaluations.providers.calls import Call, Message, Reply, ToolUse
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.attachments import attachments
 from evaluations.runs.known_replies import Question
@@ -18,6 +18,7 @@ from evaluations.scoring.method import Method
 from evaluations.scoring.results import CallDetails
 
 _PLACEHOLDER = re.compile(r"\{([^{}\n]{1,200})\}")
+_CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
 def fill(template: str, given: Value) -> str:
@@ -34,7 +35,7 @@ def placeholders(launch: CandidateSpec, case: CaseRow | None = None) -> frozense
 
 def recipe_call(launch: CandidateSpec, case: CaseRow, pass_number: int, study_id: str | None = None) -> Call:
     given = without_media(case.input)
-    turns = [Message(*turn) for turn in chat_to_send(given)]
+    turns = _messages(turns_of(given))
     if turns:
         # The prompt wraps the user's last turn, and the rest is sent as it was.
         last = max(place for place, turn in enumerate(turns) if turn.role == "user")
@@ -80,6 +81,7 @@ def reply_output(launch: CandidateSpec, case_id: str, pass_number: int, reply: R
         "call": call.model_dump(exclude_defaults=True),
         "evidence": reply.evidence,
         "facts": reply.facts,
+        "reasoning": reply.reasoning,
     }
     return OutputRow(
         case_id,
@@ -93,6 +95,30 @@ def reply_output(launch: CandidateSpec, case_id: str, pass_number: int, reply: R
         output_tokens=reply.tokens.output,
         details={name: value for name, value in details.items() if value or name == "call"},
     )
+
+
+def _messages(turns: list[Turn]) -> list[Message]:
+    """Empty unless it is a conversation that a provider would take. An id that one may refuse is replaced."""
+    roles = {turn.role for turn in turns}
+    is_stray = any(turn.role == "tool" and turn.call is None for turn in turns)
+    if "user" not in roles or not roles <= {"system", "user", "assistant", "tool"} or is_stray:
+        return []
+    calls = [call for turn in turns for call in turn.calls]
+    keeps_ids = len({call.id for call in calls if _CALL_ID.fullmatch(call.id)}) == len(calls)
+    uses = {
+        id(call): ToolUse(call.id if keeps_ids else f"call{number:05}", call.name, call.arguments)
+        for number, call in enumerate(calls, 1)
+    }
+    return [
+        Message(
+            turn.role,
+            turn.text,
+            tuple(uses[id(call)] for call in turn.calls),
+            uses.get(id(turn.call)),
+            turn.failed,
+        )
+        for turn in turns
+    ]
 
 
 def _fields(given: Value) -> dict[str, Value]:

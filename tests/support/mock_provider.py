@@ -30,12 +30,14 @@ from tests.support import ROOT
 
 KEY = "sk-mock-0a1b2c3d4e5f-secret"
 FINISHES = {
-    "openai": {"stop": "stop", "length": "length", "refused": "content_filter"},
-    "anthropic": {"stop": "end_turn", "length": "max_tokens", "refused": "refusal"},
-    "gemini": {"stop": "STOP", "length": "MAX_TOKENS", "refused": "SAFETY"},
+    "openai": {"stop": "stop", "length": "length", "refused": "content_filter", "calls": "tool_calls"},
+    "responses": {"stop": None, "length": "max_output_tokens", "refused": "content_filter", "calls": None},
+    "anthropic": {"stop": "end_turn", "length": "max_tokens", "refused": "refusal", "calls": "tool_use"},
+    "gemini": {"stop": "STOP", "length": "MAX_TOKENS", "refused": "SAFETY", "calls": "STOP"},
 }
 ROUTES = {
     "/chat/completions": "openai",
+    "/responses": "responses",
     "/messages": "anthropic",
     ":generateContent": "gemini",
     "/audio/transcriptions": "speech",
@@ -52,6 +54,8 @@ class Say:
     """In the protocol's own words. By default 100 tokens in and 20 out."""
     model: str | None = None
     delay: float | None = None
+    reasoning: str | None = None
+    calls: Iterable[tuple[str, dict]] = ()
 
 
 @dataclass
@@ -105,6 +109,7 @@ class Request:
     def text(self):
         """Every text of the prompt, the system's first."""
         names = ("system", "systemInstruction", "messages", "contents", "prompt")
+        names = ("instructions", "input") if self.protocol == "responses" else names
         return "\n".join(_texts([self.body.get(name) for name in names]))
 
 
@@ -139,23 +144,76 @@ def environment(url):
 def _document(request, say):
     text = json.dumps(say.text) if isinstance(say.text, dict) else say.text
     model = say.model or request.model
-    finish = FINISHES.get(request.protocol, {}).get(say.finish, say.finish)
+    finishes = FINISHES.get(request.protocol, {})
+    finish = finishes["calls"] if say.calls and say.finish == "stop" else finishes.get(say.finish, say.finish)
+    said, thought = [] if text is None else [text], [say.reasoning] if say.reasoning else []
+    calls = [(f"call_{request.number}_{at}", name, given) for at, (name, given) in enumerate(say.calls)]
 
-    def usage(tokens_in, tokens_out):
-        return {tokens_in: 100, tokens_out: 20} if say.usage is None else say.usage
+    def usage(tokens_in, tokens_out, **more):
+        return {tokens_in: 100, tokens_out: 20, **more} if say.usage is None else say.usage
 
     if request.protocol == "openai":
-        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
-        return {"model": model, "choices": [choice], "usage": usage("prompt_tokens", "completion_tokens")}
+        message = {"role": "assistant", "content": text} | (
+            {"reasoning_content": say.reasoning} if thought else {}
+        )
+        if calls:
+            message["tool_calls"] = [
+                {"id": id, "type": "function", "function": {"name": name, "arguments": json.dumps(given)}}
+                for id, name, given in calls
+            ]
+        return {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": model} | {
+            "choices": [{"index": 0, "message": message, "finish_reason": finish}],
+            "usage": usage("prompt_tokens", "completion_tokens", total_tokens=120),
+        }
+    if request.protocol == "responses":
+        message = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
+        output = [
+            *(
+                {"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": one}]}
+                for one in thought
+            ),
+            *(
+                message | {"content": [{"type": "output_text", "text": one, "annotations": []}]}
+                for one in said
+            ),
+            *(
+                {"type": "function_call", "call_id": id, "name": name, "arguments": json.dumps(given)}
+                for id, name, given in calls
+            ),
+        ]
+        details = {
+            "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+            "output_tokens_details": {"reasoning_tokens": 0},
+        }
+        head = {"id": "resp_1", "object": "response", "created_at": 1, "model": model, "output": output}
+        return (
+            head
+            | {"parallel_tool_calls": True, "tool_choice": "auto", "tools": []}
+            | {
+                "status": "incomplete" if finish else "completed",
+                "incomplete_details": finish and {"reason": finish},
+                "usage": usage("input_tokens", "output_tokens", total_tokens=120, **details),
+            }
+        )
     if request.protocol == "anthropic":
-        content = [] if text is None else [{"type": "text", "text": text}]
-        tokens = usage("input_tokens", "output_tokens")
-        return {"type": "message", "model": model, "content": content, "stop_reason": finish, "usage": tokens}
+        content = [
+            *({"type": "thinking", "thinking": one, "signature": "c2ln"} for one in thought),
+            *({"type": "text", "text": one} for one in said),
+            *({"type": "tool_use", "id": id, "name": name, "input": given} for id, name, given in calls),
+        ]
+        return {"id": "msg_1", "type": "message", "role": "assistant", "model": model, "content": content} | {
+            "stop_reason": finish,
+            "usage": usage("input_tokens", "output_tokens"),
+        }
     if request.protocol == "gemini":
-        content = {"role": "model", "parts": [] if text is None else [{"text": text}]}
+        parts = [
+            *({"text": one, "thought": True} for one in thought),
+            *({"text": one} for one in said),
+            *({"functionCall": {"name": name, "args": given}} for _, name, given in calls),
+        ]
         return {
             "modelVersion": model,
-            "candidates": [{"content": content, "finishReason": finish}],
+            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
             "usageMetadata": usage("promptTokenCount", "candidatesTokenCount"),
         }
     return {"text" if request.protocol == "speech" else "output": text, "usage": say.usage}

@@ -66,7 +66,8 @@ def test_every_part_of_a_recipe_reaches_the_call_and_no_case_is_a_template(us, p
     us.evaluate(
         cases=[{"input": {"word": "{who}", "who": "all"}, "reference": "KEY-91"}], candidates=[recipe]
     )
-    [request] = mock.requests
+    probe, request = mock.requests
+    assert probe.text == "Say OK."
     assert (request.text, request.body["temperature"]) == ("Be brief\nSay {who} to all", 0.3)
 
 
