@@ -52,6 +52,8 @@ def run_in_terminal(evaluation: Evaluation, **options: Any) -> Evaluation:
         say(f"{progress_of(evaluation).sentence()}.")
     if evaluation.state not in FINISHED:
         raise Conflict(f"Evaluation {evaluation.id} is {evaluation.state}. {evaluation.message}")
+    if reused := (evaluation.result or {}).get("n_reused_verdicts"):
+        say(f"Reused {count(reused, 'verdict')} at no cost. --fresh asks the judges again.")
     if evaluation.message:
         say(f"The evaluation is {evaluation.state}. {evaluation.message}")
         if evaluation.calls_done:

@@ -99,7 +99,7 @@ class Site(ExitStack):
         return Crowd(self.call(f"studies/{study}/rounds", plan)["links"], self.servers)
 
     def start_judging(self, study, **spec):
-        return self.call(f"studies/{study}/evaluations", JUDGED | spec)["id"]
+        return self.call(f"studies/{study}/evaluations", JUDGED | {"fresh": True} | spec)["id"]
 
     def ended(self, evaluation_id):
         state = f"SELECT state FROM evaluations_evaluation WHERE id = '{evaluation_id}'"

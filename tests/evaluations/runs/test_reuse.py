@@ -6,7 +6,17 @@ from evaluations.models import Evaluation
 from evaluations.runs.running import run_evaluation
 from teams.models import Team as TeamRow
 from tests.support.api_client import api_for
-from tests.support.evaluation_runs import Team, case_number, cases, codes, launch, outputs, rows, verdict
+from tests.support.evaluation_runs import (
+    Team,
+    case_number,
+    cases,
+    codes,
+    launch,
+    outputs,
+    rows,
+    save,
+    verdict,
+)
 from tests.support.mock_provider import Raw, default_script
 
 JUDGES = ["openai:cheap", "anthropic:dear"]
@@ -51,6 +61,17 @@ def test_a_verdict_is_reused_for_the_same_judge_prompt_and_pass(us, provider, ch
     us.hand_in(rows(3, ["alpha", "beta"]))
     us.evaluate(judges=JUDGES)
     assert calls_made(us, mock, **{"judges": JUDGES} | change) == n_calls
+
+
+def test_the_command_says_what_it_reused_and_rejudging_always_asks(cli, provider):
+    mock = provider()
+    cli.env |= mock.env
+    command = "eval", save(cli, "rows.json", rows(3)), "--judge=openai:cheap", "--report-json=out.json"
+    cli(*command)
+    assert cli(*command, "--study=other", "--dry-run").stdout.startswith("0 calls")
+    assert ("Reused 3 verdicts" in cli(*command).stderr, mock.calls) == (True, 3)
+    cli("rejudge", "out.json", "--judge=openai:cheap")
+    assert mock.calls == 6
 
 
 def test_cases_with_one_prompt_get_their_own_verdicts_back(us, provider):

@@ -188,14 +188,14 @@ def with_rows_changed(data: QueryDict) -> QueryDict:
     data = data.copy()
     prefix, _, place = str(data.get("remove") or data.get("add") or "").partition("-")
     key = f"{prefix}-TOTAL_FORMS"
-    if prefix not in ROWS or data.get(key) not in map(str, range(limits.CANDIDATES + 1)):
+    if prefix not in ROWS or data.get(key, "") not in map(str, range(limits.CANDIDATES + 1)):
         return data
     n_rows = int(str(data[key]))
     if not place:
         data[key] = str(n_rows + 1)
     elif place in map(str, range(n_rows)):
         for number in range(int(place), n_rows):
-            for name in ROWS[prefix].form.base_fields:  # type: ignore[attr-defined]
+            for name in ROWS[prefix].form.base_fields:
                 data.setlist(f"{prefix}-{number}-{name}", data.getlist(f"{prefix}-{number + 1}-{name}"))
         data[key] = str(n_rows - 1)
     return data
