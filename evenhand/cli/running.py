@@ -1,5 +1,6 @@
 """Running an evaluation in the terminal, with its progress on standard error."""
 
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -10,24 +11,34 @@ from typing import Any
 import click
 
 from core.errors import Conflict
+from core.figures import count
 from core.files import whole_file
 from core.locks import Busy
 from evaluations.models import Evaluation, Study
 from evaluations.providers.operator import Operator
 from evaluations.runs.estimating import DryRun, estimate
+from evaluations.runs.journal import commonest_failures
 from evaluations.runs.preflight import Plan
 from evaluations.runs.running import run_evaluation
+from evaluations.runs.starting import was_capped
 from evaluations.runs.states import FINISHED, Progress, progress_of
 from evaluations.runs.study_after_import import StudyAfterImport
 from evenhand.cli.context import say
 from reports.build import build_report, chosen_evaluation
 from reports.rendering.terminal import render_terminal
+from teams.models import Team
 
 LINE_SECONDS = 10
 
 
-def say_estimate(plan: Plan | None, upcoming: StudyAfterImport, operator: Operator | None = None) -> None:
-    found = estimate(plan, upcoming, operator) if plan else DryRun(estimated_cost_usd=0)
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM ends a run as Ctrl-C does, but with more patience for the replies on their way."""
+
+
+def say_estimate(
+    plan: Plan | None, upcoming: StudyAfterImport, operator: Operator | None = None, team: Team | None = None
+) -> None:
+    found = estimate(plan, upcoming, operator, team=team) if plan else DryRun(estimated_cost_usd=0)
     click.echo(found.sentence())
     for note in [*found.notes, "This was a dry run: nothing was stored or spent."]:
         say(note)
@@ -39,7 +50,7 @@ def run_in_terminal(evaluation: Evaluation, **options: Any) -> Evaluation:
     elif evaluation.keeps:
         say(f"Keeping the usable replies of {evaluation.keeps[0]}.")
     try:
-        with _progress() as show:
+        with _interrupted_by_sigterm(), _progress() as show:
             try:
                 evaluation = run_evaluation(evaluation.id, wait=False, on_progress=show, **options)
             except Busy:
@@ -56,8 +67,12 @@ def run_in_terminal(evaluation: Evaluation, **options: Any) -> Evaluation:
         say(f"Reused {count(reused, 'verdict')} at no cost. --fresh asks the judges again.")
     if evaluation.message:
         say(f"The evaluation is {evaluation.state}. {evaluation.message}")
-        if evaluation.calls_done:
-            say("With --retry-failed, another run keeps the usable replies. Without, it pays for them again.")
+        if was_capped(evaluation):
+            say("To carry on, run it again with --retry-failed and a higher --max-spend.")
+        elif evaluation.calls_failed:
+            for failure, n_calls in commonest_failures(evaluation):
+                say(f"{count(n_calls, 'call')}: {failure}")
+            say("With --retry-failed, another run asks only for what failed.")
     return evaluation
 
 
@@ -68,6 +83,19 @@ def show_report(study: Study, evaluation_id: str | None, *, save_to: Path | None
         with whole_file(save_to) as file:
             file.writelines(report_file(study, chosen_evaluation(study, evaluation_id), JSON))
     click.echo(render_terminal(build_report(study, evidence=False, evaluation_id=evaluation_id)))
+
+
+@contextmanager
+def _interrupted_by_sigterm() -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        raise _Terminated
+
+    before = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager
