@@ -70,13 +70,15 @@ def build_page(
     study: Study, evaluation: Evaluation | None, case_ids: Collection[str]
 ) -> tuple[Report, dict[str, Remarks]]:
     """The report with only these cases and the votes on them, and each review's first remarks."""
-    rounds = _rounds(study)
-    reviews = [
-        one.summary.review.model_copy(update={"votes": votes_on_cases(one.round, case_ids)}) for one in rounds
-    ]
-    report = _assemble(study, evaluation, rounds, reviews)
-    report.cases = list(case_results(study, evaluation, case_ids))
-    return report, {one.round.id: one.summary.remarks for one in rounds}
+    with snapshot([study.id], [evaluation.id] if evaluation else []):
+        rounds = _rounds(study)
+        reviews = [
+            one.summary.review.model_copy(update={"votes": votes_on_cases(one.round, case_ids)})
+            for one in rounds
+        ]
+        report = _assemble(study, evaluation, rounds, reviews)
+        report.cases = list(case_results(study, evaluation, case_ids))
+        return report, {one.round.id: one.summary.remarks for one in rounds}
 
 
 def freeze_evidence(study: Study, report: Report) -> DecisionEvidence:

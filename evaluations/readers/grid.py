@@ -123,7 +123,9 @@ def _even_rows(
     # separator may have pushed it out, and every cell before it is in the wrong place.
     may_be_shifted = any(len(cells) == width and not cells[-1] for _, cells in sample)
     with problems.at():
-        for number, cells in chain(sample, rest):
+        for count, (number, cells) in enumerate(chain(sample, rest), 1):
+            if count > limits.ROWS:
+                raise too_many_rows()
             if len(cells) > width:
                 if may_be_shifted or any(map(str.strip, cells[width:])):
                     cause = f"has {len(cells)} cells, but the header has {width}"

@@ -11,6 +11,7 @@ from evaluations.readers.cells import Spelt, too_deep
 from evaluations.readers.problems import Fault, OverLimit, Problems, quote
 
 _SPACE = re.compile(r"[ \t\r\n]*")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+"?', re.DOTALL)
 _LONGEST_TOKEN = 16
 
 
@@ -116,6 +117,12 @@ class JsonStream:
         left = self._text[self._at :]
         if len(left) > self._most_characters:
             raise OverLimit(f"is longer than the limit of {self._most_characters:,} characters")
+        # An empty list takes 25 times the memory of its text.
+        if (
+            _openings(left) > limits.ROW_CONTAINERS
+            and _openings(_STRING.sub("", left)) > limits.ROW_CONTAINERS
+        ):
+            raise OverLimit(f"has more than the limit of {limits.ROW_CONTAINERS:,} lists and objects")
         pieces, added = [left], 0
         for chunk in self._chunks:
             pieces.append(chunk)
@@ -126,6 +133,10 @@ class JsonStream:
             self._line = self.line
             self._text, self._at, self._counted = "".join(pieces), 0, 0
         return bool(added)
+
+
+def _openings(text: str) -> int:
+    return text.count("[") + text.count("{")
 
 
 def json_records(chunks: Iterator[str], problems: Problems) -> Iterator[tuple[int, Any]]:

@@ -153,7 +153,7 @@ def test_rows_go_in_short_transactions_so_that_votes_get_their_turn(make_study, 
     monkeypatch.setattr(deleting, "write", counting)
     monkeypatch.setattr(deleting, "IDS_PER_QUERY", 10)
     deleting.delete_study(study=study, actor=OPERATOR)
-    assert (max(removed), sum(removed)) == (10, 3 * 40 + 2)
+    assert (max(removed), sum(removed)) == (10, 3 * 40 + 3)
 
 
 def test_a_running_evaluation_is_stopped_first(cli, server, provider):

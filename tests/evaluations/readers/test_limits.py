@@ -29,6 +29,20 @@ def test_an_endless_line_is_not_read_to_its_end(monkeypatch, start):
     assert "100,000" in str(refusal(outputs, start + "x" * 1_000_000, kind=TooLarge))
 
 
+def test_one_row_past_the_limit_is_too_large(monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 200)
+    table = "case,a,b,choice\n" + "".join(f"{n},x,y,a\n" for n in range(200))
+    assert len(votes(table).votes) == 200
+    assert "200 rows" in str(refusal(votes, table + "last,x,y,a\n", kind=TooLarge))
+
+
+def test_a_row_of_millions_of_lists_is_too_large_but_brackets_in_text_are_not(monkeypatch):
+    monkeypatch.setattr(limits, "ROW_CONTAINERS", 1000)
+    lists = "[]," * 600_000
+    assert len(outputs('{"x": "y", "input": "' + lists + '"}').cases) == 1
+    assert "1,000 lists" in str(refusal(outputs, '{"input": [' + lists + "[]]}", kind=TooLarge))
+
+
 @pytest.mark.parametrize("depth", [70, 100_000])
 def test_deep_nesting_is_too_large(depth):
     error = refusal(outputs, '{"input": ' + "[" * depth + "]" * depth + "}", kind=TooLarge)
