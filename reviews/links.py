@@ -23,6 +23,9 @@ class LinkInfo(Result):
     kind: Literal["personal", "shared", "joined"]
     """A `joined` link is the address of someone who came through the shared one."""
     name: str
+    tags: list[str] = []
+    """Its reviewer gets only the cases with one of these."""
+    language: str | None = None
     url: str
     quota: int | None
     n_votes: int
@@ -112,6 +115,8 @@ def _describe(link: Link, tallies: Tallies) -> LinkInfo:
         id=link.id,
         kind=link.kind,
         name=link.name,
+        tags=link.tags,
+        language=link.language,
         # Asking the root would have a command import every page of the product.
         url=absolute_url(reverse("link", "reviews.urls", args=[link_token(link.id)])),
         quota=link.quota,

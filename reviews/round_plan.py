@@ -5,10 +5,14 @@ from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, Any, Self
 
+from django.core.exceptions import ValidationError as DjangoValidationError
+from django.core.validators import validate_email
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     PlainSerializer,
+    TypeAdapter,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
     WrapValidator,
@@ -75,11 +79,53 @@ class CheckPair(Input):
         return self
 
 
+class Reviewer(Options):
+    """Someone who gets a personal link."""
+
+    name: Name
+    tags: list[Name] = Field(
+        default_factory=list,
+        max_length=limits.TAGS,
+        description="They get only the cases with at least one of these tags. Default: any case.",
+    )
+    language: str | None = Field(
+        default=None,
+        pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,2}$",
+        description="A code such as `de`. Default: their browser's.",
+    )
+    email: str | None = Field(default=None, repr=False, description="Where an invitation would go.")
+
+    @field_validator("email")
+    @classmethod
+    def _an_address(cls, email: str | None) -> str | None:
+        if email is None or not email.strip():
+            return None
+        try:
+            validate_email(email.strip())
+        except DjangoValidationError:
+            raise ValueError("is not an email address") from None
+        return email.strip()
+
+
+def _reviewer(value: object) -> "str | Reviewer":
+    if isinstance(value, dict | Reviewer):
+        return Reviewer.model_validate(value)
+    try:
+        return _NAME.validate_python(value)
+    except ValueError:
+        raise ValueError(f"each name must be one line of 1 to {limits.NAME_CHARACTERS} characters") from None
+
+
+_NAME: TypeAdapter[str] = TypeAdapter(Name)
+_REVIEWERS: TypeAdapter[list[str | Reviewer]] = TypeAdapter(list[Annotated[Any, AfterValidator(_reviewer)]])
+
+
 class RoundPlan(Options):
     """A round to open. Every field may be left out."""
 
-    reviewers: int | list[Name] | None = Field(
-        default=None, description="How many personal links, or a name for each. Default: one shared link."
+    reviewers: int | list[Name | Reviewer] | None = Field(
+        default=None,
+        description="How many personal links, or a name or an object for each. Default: one shared link.",
     )
     votes_per_pair: int | None = Field(
         default=None,
@@ -126,9 +172,21 @@ class RoundPlan(Options):
     sample: int | None = Field(
         default=None, ge=1, strict=True, description="Draw at most this many of those cases at random."
     )
+    minutes: float | None = Field(
+        default=None,
+        gt=0,
+        le=100_000,
+        strict=True,
+        description="Draw only as many cases as each reviewer can read in about this time.",
+    )
     seed: int = Field(default=0, description="The same seed draws the same sample.")
     candidates: list[Name] | None = Field(default=None, description="Only these candidates.")
     show_reference: bool = Field(default=False, description="Show each case's reference to reviewers.")
+    show_evidence: list[Name] = Field(
+        default_factory=list,
+        max_length=limits.TAGS,
+        description="Show each output's evidence of these names, such as a diff, to reviewers.",
+    )
     deadline: datetime | None = Field(
         default=None,
         description="An ISO time or date, in UTC unless it has an offset, or a span such as `3d`. "
@@ -146,16 +204,14 @@ class RoundPlan(Options):
         count = len(value) if isinstance(value, list | tuple) else value
         if type(count) is not int or not 1 <= count <= limits.REVIEWERS:
             raise ValueError(f"must be a number from 1 to {limits.REVIEWERS:,}, or a list of that many names")
-        try:
-            reviewers = check(value)
-        except ValueError:
-            raise ValueError(
-                f"each name must be one line of 1 to {limits.NAME_CHARACTERS} characters"
-            ) from None
-        if isinstance(reviewers, list):
-            name, times = Counter(reviewers).most_common(1)[0]
-            if times > 1:
-                raise ValueError(f"{name!r} is named twice; each reviewer needs a name of their own")
+        if isinstance(value, int):
+            return check(value)
+        reviewers = _REVIEWERS.validate_python(value)
+        name, times = Counter(one if isinstance(one, str) else one.name for one in reviewers).most_common(1)[
+            0
+        ]
+        if times > 1:
+            raise ValueError(f"{name!r} is named twice; each reviewer needs a name of their own")
         return reviewers
 
     @field_validator("deadline", mode="before")
@@ -198,8 +254,19 @@ class RoundPlan(Options):
         main, *further = self.questions or [self.question or DEFAULT_QUESTION]
         return main, further
 
-    def reviewer_names(self) -> list[str]:
-        """A name for each personal link: none when the round has a shared link."""
+    def all_reviewers(self) -> list[Reviewer]:
+        """One for each personal link: none when the round has a shared link."""
         if isinstance(self.reviewers, int):
-            return [f"Reviewer {number}" for number in range(1, self.reviewers + 1)]
-        return self.reviewers or []
+            return [Reviewer(name=f"Reviewer {number}") for number in range(1, self.reviewers + 1)]
+        return [Reviewer(name=one) if isinstance(one, str) else one for one in self.reviewers or []]
+
+    def reviewer_names(self) -> list[str]:
+        return [one.name for one in self.all_reviewers()]
+
+    def without_addresses(self) -> dict[str, Any]:
+        """As JSON, to be stored or shown. An address is kept on its link and nowhere else."""
+        plan = self.model_dump(mode="json")
+        for one in plan["reviewers"] if isinstance(self.reviewers, list) else ():
+            if isinstance(one, dict):
+                del one["email"]
+        return plan

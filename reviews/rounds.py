@@ -11,7 +11,7 @@ from evaluations.standing import lock_study
 from reviews.dealing.allowances import equal_quotas
 from reviews.models import Link, Round, Seal
 from reviews.pair_selection import select_pairs
-from reviews.round_plan import DEFAULT_SPAN, RoundPlan
+from reviews.round_plan import DEFAULT_SPAN, Reviewer, RoundPlan
 from reviews.stats.results import Ending
 from reviews.stats.sequential.results import Stop
 from teams.audit import SYSTEM, Actor, log_event
@@ -41,8 +41,8 @@ def open_round(*, study: Study, plan: RoundPlan, actor: Actor) -> Round:
         further_questions=further,
         instructions=plan.instructions.strip(),
     )
-    seal = Seal(round=round, plan=plan.model_dump(mode="json"), cases=layout.cases, matchups=layout.matchups)
-    links = _make_links(round, names)
+    seal = Seal(round=round, plan=plan.without_addresses(), cases=layout.cases, matchups=layout.matchups)
+    links = _make_links(round, plan.all_reviewers())
     with write():
         lock_study(study.id)
         round.save(force_insert=True)
@@ -143,11 +143,11 @@ def _require_media(study: Study, plan: RoundPlan) -> None:
         store_batch_media(study_id=study.id, batch=Batch("checks", cited_media=cited))
 
 
-def _make_links(round: Round, names: list[str]) -> list[Link]:
-    if not names:
+def _make_links(round: Round, reviewers: list[Reviewer]) -> list[Link]:
+    if not reviewers:
         return [Link(round=round, kind="shared", position=0)]
-    quotas = equal_quotas(round.budget, len(names))
+    quotas = equal_quotas(round.budget, len(reviewers))
     return [
-        Link(round=round, kind="personal", position=position, name=name, quota=quota)
-        for position, (name, quota) in enumerate(zip(names, quotas, strict=True))
+        Link(round=round, kind="personal", position=position, quota=quota, **one.model_dump())
+        for position, (one, quota) in enumerate(zip(reviewers, quotas, strict=True))
     ]
