@@ -8,6 +8,7 @@ from evaluations.models import Evaluation, Score, StoredReply
 from evaluations.runs.starting import set_tags
 from evaluations.runs.states import TOTALS, end_evaluation, lock_name
 from evaluations.scoring.evaluation import Figures
+from evaluations.standing import lock_study, snapshot
 
 _COPIED = ("dataset_version", "concurrency", "fingerprint", "generated", "fresh", "launches", *TOTALS)
 
@@ -23,10 +24,12 @@ def copy_with_figures(evaluation: Evaluation, figures: Figures) -> Evaluation:
     result = figures.result.model_copy(update={"id": copy.id, "created_at": copy.created_at})
     with hold(lock_name(copy.id)):
         with write():
+            lock_study(copy.study_id)
             copy.save()
             set_tags(evaluation=copy, tags=[tag.name for tag in evaluation.tags.all()])
-        for table in (StoredReply, Score):
-            _copy_rows(table, evaluation.id, copy.id)
+        with snapshot([copy.study_id], [evaluation.id]):
+            for table in (StoredReply, Score):
+                _copy_rows(table, evaluation.id, copy.id)
         end_evaluation(
             copy.id,
             evaluation.state,

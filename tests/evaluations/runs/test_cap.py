@@ -98,6 +98,22 @@ def test_the_cap_stops_the_run_and_a_higher_one_finishes_it(us, provider):
     assert (us.evaluate(**spec, max_spend_usd=1)["evaluation"]["state"], mock.calls) == ("complete", 40)
 
 
+def test_the_cap_holds_at_a_dearer_tier(us, provider):
+    def fill_the_limit(request):
+        usage = {"prompt_tokens": 10, "completion_tokens": request.body["max_completion_tokens"]}
+        return Say("long", usage=usage)
+
+    spent_usd = {}
+    for tier in ("default", "priority"):
+        mock = provider(fill_the_limit)
+        candidate = launch("a", "gpt-4o", parameters={"service_tier": tier, "max_tokens": 4_000})
+        id = us.start(cases=cases(40), candidates=[candidate], max_spend_usd=0.5, concurrency=64)
+        spent_usd[tier] = run_evaluation(id).spent_usd
+        assert 0.4 < spent_usd[tier] <= 0.5
+        spent_usd[tier] /= mock.calls
+    assert spent_usd["priority"] > 1.5 * spent_usd["default"]
+
+
 def test_a_cap_of_nothing_allows_no_call(us, provider):
     mock = provider()
     report = us.evaluate(cases=cases(4), candidates=[launch("a")], judges=["openai:dear"], max_spend_usd=0)
