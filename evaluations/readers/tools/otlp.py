@@ -84,12 +84,12 @@ def read(file: ExportFile, export: Export) -> None:
     for run, name in zip(runs, names, strict=True):
         export.number = run[0].number
         for row in _rows(run, mapped):
-            key = cells.case_id(row["id"], "id"), name
-            passes[key] += 1
-            if passes[key] > limits.PASSES:
+            asked = cells.case_id(row["id"], "id"), name
+            passes[asked] += 1
+            if passes[asked] > limits.PASSES:
                 export.tally(f"Outputs left out, past {limits.PASSES} for a case and candidate")
             else:
-                export.add(row | {"candidate": name, "pass": passes[key]})
+                export.add(row | {"candidate": name, "pass": passes[asked]})
 
 
 def _take(spans: dict[tuple[str, str], _Span], request: Row) -> None:

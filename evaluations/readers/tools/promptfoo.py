@@ -25,7 +25,10 @@ def recognises(first: dict[str, Any]) -> bool:
 
 def _is_bare(first: dict[str, Any]) -> bool:
     """Older versions wrote at the top what is now under `results`."""
-    return "version" in first and object_at(first, "results", 0).keys() >= {"prompt", "vars"}
+    keys = object_at(first, "results", 0).keys()
+    return (
+        "version" in first and "input" not in keys and not keys.isdisjoint(("vars", "testCase", "promptIdx"))
+    )
 
 
 def _is_row(first: dict[str, Any]) -> bool:

@@ -203,3 +203,17 @@ def test_exports_refusals_and_personal_links_are_accessible_too(page, site, insp
     press(page, "Open the round")
     shows(page, "Reviewer 2")
     inspect()
+
+
+def test_several_files_with_nested_answers(page, site, inspect):
+    row = b'{"input": "Peru?", "reference": "Lima", "result": {"text": "Lima", "is_correct": true}}'
+    page.goto(f"{site.url}/studies/new")
+    files = [{"name": f"{name}.jsonl", "mimeType": "", "buffer": row} for name in ("old", "new")]
+    page.get_by_label("Drop files").set_input_files(files)
+    page.get_by_label("result.text", exact=True).select_option("output")
+    shows(page, "2 columns are used as")
+    page.get_by_label("result", exact=True).select_option("")
+    shows(page, "one candidate, 'new'")
+    inspect()
+    press(page, "Import")
+    shows(page, "2 new outputs")

@@ -31,7 +31,7 @@ ROLES = {
         "output_tokens": "Output tokens",
         "evidence": "Evidence (JSON files)",
         "facts": "Facts (JSON files)",
-        DETAIL: "Evidence or fact of this name",
+        DETAIL: "Named evidence or fact",
     },
     "votes": {
         IGNORED: "Not imported",
@@ -86,7 +86,10 @@ def guess_roles(
     try:
         check_roles(roles, kind)
     except BadInput:  # The file is of another shape than the earlier ones.
-        return _guess(headers, kind, set(), several)
+        roles = _guess(headers, kind, set(), several)
+    if several and roles.count(WIDE) == 1 and WIDE not in recalled:
+        # Named after their common header, the files' outputs would all be one candidate's.
+        return ["output" if role == WIDE else role for role in roles]
     return roles
 
 
