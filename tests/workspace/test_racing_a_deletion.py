@@ -55,6 +55,7 @@ def test_a_study_takes_no_writes_once_its_deletion_has_begun(study, api, monkeyp
         import_into(study=study, batch=outputs_from_rows(rows(new="x"), ReadOptions()), actor=OPERATOR)
     for path in ("cases", "evaluations", "rounds", "records"):
         problem(api.post(f"studies/{study.id}/{path}", {}), 404 if finished else 409)
+    assert b"".join(export_chunks(EvaluationsExport(study.team, EvaluationFilters()), "pairs")) == b""
 
 
 @pytest.mark.sqlite

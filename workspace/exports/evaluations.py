@@ -14,7 +14,7 @@ from core.values import Value
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Evaluation, Study
 from evaluations.scoring.results import EvaluationResult
-from evaluations.standing import BEING_DELETED
+from evaluations.standing import BEING_DELETED, name_while_deleted
 from reviews.models import Round
 from teams.models import Team
 from workspace.dashboard.filters import EvaluationFilters, judge_names, matching_evaluations
@@ -56,7 +56,8 @@ class EvaluationsExport:
         standing = matching_evaluations(team, filters).exclude(message=BEING_DELETED)
         found = list(standing.values_list("id", "study_id"))
         self.evaluation_ids = [id for id, _ in found]
-        beside = studies_beside(team, filters).values_list("id", flat=True)
+        named = studies_beside(team, filters).values_list("id", "name")
+        beside = [id for id, name in named if name != name_while_deleted(id)]
         self.study_ids = list(dict.fromkeys([*(study_id for _, study_id in found), *beside]))
 
     def table(self) -> Iterator[Sequence[Value]]:
