@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
+from core.answers import answer_of
 from core.db import batches, fetch, load_json
 from core.values import Value
 from evaluations.models import Candidate, Case, Output, Study, in_version
@@ -23,9 +24,12 @@ _PAIR = f"""
     ORDER BY o.pass_number DESC
 """
 # A text is stored as JSON, so its quotes and the backslash of each escape are not part of its length.
+# Only an output that may hold more than its answer is fetched.
 _LENGTHS = f"""
     SELECT case_id, candidate,
-        CASE WHEN substr(value, 1, 1) = '"' THEN length(replace(replace(value, %s, '-'), %s, '')) - 2 END
+        CASE WHEN substr(value, 1, 1) = '"' THEN length(replace(replace(value, %s, '-'), %s, '')) - 2 END,
+        CASE WHEN substr(value, 1, 1) <> '"' OR substr(value, 2, 1) IN ('[', '{{{{')
+            OR value LIKE %s OR value LIKE %s OR value LIKE %s THEN value END
     FROM evaluations_output o WHERE study_id = %s AND {in_version("o", "%s")} AND case_id IN ({{ids}})
     ORDER BY pass_number DESC
 """
@@ -89,9 +93,20 @@ def load_pair(study_id: str, version: int, case_id: str, a: str, b: str) -> tupl
 
 
 def text_lengths(study_id: str, version: int, case_ids: Sequence[str]) -> list[tuple[str, str, int | None]]:
-    """(case, candidate, characters) for each output, with first passes last. Only text has a length."""
+    """(case, candidate, characters) for each output, with first passes last. Only a text answer has one."""
     sql = _LENGTHS.format(ids=", ".join(["%s"] * len(case_ids)))
-    return fetch(sql, ["\\\\", "\\", study_id, version, version, *case_ids])
+    marks = ["%<%", "%◁%", "%THINK]%"]
+    return [
+        (case_id, candidate, length if stored is None else _answer_length(load_json(stored)))
+        for case_id, candidate, length, stored in fetch(
+            sql, ["\\\\", "\\", *marks, study_id, version, version, *case_ids]
+        )
+    ]
+
+
+def _answer_length(output: Value) -> int | None:
+    answer = answer_of(output)
+    return len(answer) if isinstance(answer, str) else None
 
 
 def candidate_names(study_id: str, version: int) -> list[str]:

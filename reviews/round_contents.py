@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.answers import answer_of
+from core.answers import answer_of, plain_input
 from core.values import Value
 from evaluations.dataset import load_pair
 from evaluations.masking import Masked, Masker
@@ -76,7 +76,7 @@ def stored_pair_text(
 def _masked(
     input: Value, reference: Value, a: Value, b: Value, masker: Masker, show_reference: bool
 ) -> PairText:
-    shown = input, reference if show_reference else None
+    shown = plain_input(input), plain_input(reference) if show_reference else None
     return PairText(*shown, *(masker.mask(_trimmed(answer_of(one)), context=shown) for one in (a, b)))
 
 

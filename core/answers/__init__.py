@@ -102,20 +102,6 @@ def reply_text(content: Value) -> str:
     return "".join(text for text in texts if isinstance(text, str))
 
 
-def message_answer(message: Value) -> Any:
-    """Of a chat completion: its words, else its refusal, else its calls."""
-    said = without_reasoning(dig(message, "content"))
-    calls = [_call(dig(call, "function")) for call in list_at(message, "tool_calls")]
-    return said or dig(message, "refusal") or calls or said
-
-
-def response_answer(items: list[Value]) -> Any:
-    """Of the Responses API's `output`: its words and refusals, else its calls."""
-    parts = [part for item in items if dig(item, "type") == "message" for part in list_at(item, "content")]
-    calls = [_call(item) for item in items if dig(item, "type") == "function_call"]
-    return without_reasoning([dig(part, "refusal") or part for part in parts]) if parts else calls or None
-
-
 def unwrap_text(part: Value) -> Value:
     """A part's text if it holds nothing else, and otherwise the part."""
     if isinstance(part, dict) and "text" in part and part.keys() <= {"type", "text"}:
@@ -126,10 +112,6 @@ def unwrap_text(part: Value) -> Value:
 def _is_reasoning(part: Value) -> bool:
     # Gemini's parts have no type. An object of the user's own may have a `thought` too, but as text.
     return dig(part, "type") in _REASONING_PARTS or dig(part, "thought") is True
-
-
-def _call(call: Value) -> dict[str, Value]:
-    return {"name": dig(call, "name"), "arguments": dig(call, "arguments")}
 
 
 def _written_out(content: Value) -> str:

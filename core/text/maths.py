@@ -1,6 +1,7 @@
 """LaTeX as MathML, which browsers draw with no script. A formula that cannot be drawn shows as typed."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from html import escape
@@ -31,10 +32,19 @@ _FENCED = re.compile(r"(^[ \t]*+(```|~~~).*?(?:^[ \t]*+\2|\Z))", re.M | re.S)
 _PROSE = re.compile(r"[A-Za-z]{3} [A-Za-z]{3}|[^\x00-\u036f\u0370-\u03ff\u2000-\u2bff]")
 _SIGN = re.compile(r"\\[A-Za-z{]|[\^_=]")
 _PRICES = re.compile(r"\A[\d.,]+\w*[,;:]? +\(?[A-Za-z]{2}|[a-z]{3} | [a-z]{3}|[-–—/(,;:+~]\Z|\A[,;:)]")
+_AMOUNTS = re.compile(r"[\d.,]+[,;:]? [\d.,]+")
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[{}^_]", re.S)
 # A macro can call itself, or make a symbol read as another.
 _DEFINES = re.compile(r"\\(?:[gex]?def|(?:future)?let|[a-z]*command|[a-z]*environment|Declare\w*|csname)\Z")
+# The converter's time doubles with each bracket that it finds no end for, unless that is a group of its own.
+_FREE_BRACKETS = 6
+_SYMBOL = re.compile(
+    r"(?P<sized>\\[Bb]igg?)l(?![A-Za-z]) ?(?P<delimiter>\\[A-Za-z]+|\\?.)"
+    r"|\\(?:left|right|middle|[Bb]igg?[lrm]?)(?![A-Za-z]) ?(?:\\[A-Za-z]+|\\?.)|\\(?:sqrt|x[a-z]*arrow) ?\["
+    r"|(?P<bracket>[⌜⌞]|\\(?:\{|ulcorner|l+(?:[bB]r|[aA]ng|ceil|floor|group|moust|[vV]ert|par|corner)[A-Za-z]*))"
+    r"|\\.|(?P<sign>[^\w {])"
+)
 _TAG = re.compile(r"<(/?)([^\s/>]+)([^>]*?)(/?)>")
 _ATTRIBUTE = re.compile(r' ([a-z]+)="([^"]*)"')
 _KEPT = frozenset(
@@ -106,7 +116,8 @@ def _is_formula(inside: str, delimiter: str) -> bool:
         return False
     if delimiter == "dollars" and re.fullmatch(r" (?:[a-z]{2}|\W+) ", inside):
         return False
-    return has_sign or not delimiter.startswith("dollar") or not _PRICES.search(inside.strip())
+    is_money = _PRICES.search(inside.strip()) or _AMOUNTS.fullmatch(inside)
+    return has_sign or not delimiter.startswith("dollar") or not is_money
 
 
 def render_formula(latex: str, *, block: bool) -> str | None:
@@ -122,7 +133,7 @@ def render_formula(latex: str, *, block: bool) -> str | None:
     if "\\tag" in latex and "\\begin" not in latex:
         latex = rf"\begin{{equation}}{latex}\end{{equation}}"
     try:
-        mathml = _converter().convert_with_local_state(latex, displaystyle=block)
+        mathml = _converter().convert_with_local_state(_with_brackets_grouped(latex), displaystyle=block)
     except (LatexError, UnicodeError):
         return None
     except BaseException as error:
@@ -132,6 +143,22 @@ def render_formula(latex: str, *, block: bool) -> str | None:
         return None
     wrapper = 'class="formula block" tabindex="0"' if block else 'class="formula"'
     return f'<span {wrapper} dir="ltr">{_TAG.sub(_tag, mathml)}</span>'
+
+
+def _with_brackets_grouped(latex: str) -> str:
+    def opens(found: re.Match[str]) -> bool:
+        sign = found["sign"]
+        return bool(found["bracket"] or found["sized"] or (sign and unicodedata.category(sign) == "Ps"))
+
+    def grouped(found: re.Match[str]) -> str:
+        if found["sized"]:
+            return f"{found['sized']} {found['delimiter']}"
+        # A group of one symbol would be unwrapped.
+        return "{" + found[0] + "{}}" if opens(found) else found[0]
+
+    if sum(map(opens, _SYMBOL.finditer(latex))) <= _FREE_BRACKETS:
+        return latex
+    return _SYMBOL.sub(grouped, latex)
 
 
 def _is_safe(latex: str) -> bool:

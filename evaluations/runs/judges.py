@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from core.answers import answer_of
+from core.answers import answer_of, plain_input
 from core.media import without_media
 from evaluations.judging import Panel
 from evaluations.judging.blind import BlindCase, Blinded, blind_output
@@ -57,7 +57,9 @@ class Judges:
                 number = output.pass_number + again
                 passes[number].append(Entry(id, output, number, case.reference))
         media = attachments(self._study_id, [case.input, case.reference], blind=True)
-        blind = BlindCase(without_media(case.input), without_media(case.reference), media)
+        blind = BlindCase(
+            without_media(plain_input(case.input)), without_media(plain_input(case.reference)), media
+        )
         for number, entries in sorted(passes.items()):
             answered = [one for one in entries if one.output.error is None]
             blinded = [self._blind(blind, one.output) for one in answered]

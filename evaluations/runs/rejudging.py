@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from core.answers import reasoning_of
 from core.errors import BadInput
 from core.figures import listed
 from core.media import media_in
@@ -112,6 +113,8 @@ def _rows(cases: Sequence[CaseResult]) -> Batch:
 
 def _row(case_id: str, one: OutputResult) -> OutputRow:
     details = one.model_dump(include={"call", "facts", "evidence", "imported_scores"}, exclude_defaults=True)
+    if one.reasoning and one.reasoning != reasoning_of(one.output, None):
+        details["reasoning"] = one.reasoning
     usage = one.cost_usd, one.latency_ms, one.input_tokens, one.output_tokens
     return OutputRow(case_id, one.candidate, one.pass_number, one.output, one.error, *usage, details or None)
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from core.answers import reasoning_of
 from core.db import dump_json, insert_rows
 from core.schema import Result
 from core.values import Value
@@ -97,6 +98,8 @@ class Scoresheet:
             )
             if output.details:
                 scored = _with_details(scored, output.details)
+            if reasoning_of(output.value, output.details):
+                scored = scored._replace(reasoned=True)
         stored = None
         if judged:
             stored = judged.model_dump_json(exclude_defaults=True)

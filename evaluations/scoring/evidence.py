@@ -38,6 +38,7 @@ class Scored(NamedTuple):
     evidence_notes: Sequence[EvidenceNote] | None = None
     n_masks: int = 0
     judged_again: bool = False
+    reasoned: bool = False
 
 
 class CandidateEvidence(NamedTuple):
@@ -106,4 +107,5 @@ def scored_output(case_id: str, output: OutputResult) -> Scored:
         output.evidence_notes,
         output.n_masks,
         output.judged_again,
+        output.reasoning is not None,
     )

@@ -37,6 +37,8 @@ class OutputResult(Result):
     pass_number: int = Field(1, alias="pass")
     output: Value = None
     error: str | None = None
+    reasoning: str | None = None
+    """What the model thought before it answered. No metric, judge or reviewer gets it."""
     quality: float | None = None
     metrics: dict[str, float | None] = Field(default_factory=dict)
     imported_scores: dict[str, float] | None = None
@@ -173,6 +175,7 @@ class CandidateResult(CandidateInfo):
     n_unjudged: int = 0
     """Answers with verdicts, none of them usable."""
     n_truncated: int = 0
+    n_with_reasoning: int = 0
     n_placeholders: int = 0
     """Outputs and verdicts from the demo provider."""
     cost_usd: float | None = None

@@ -77,6 +77,7 @@ def _add_calls(result: CandidateResult, sample: Sample) -> None:
         result.latency_ms = quantile(sample.latencies, 0.5)
         result.latency_p95_ms = quantile(sample.latencies, 0.95)
     calls = [output.call for output in sample.made if output.call]
+    result.n_with_reasoning = sum([output.reasoned for output in sample.made])
     result.n_truncated = sum(call.truncated for call in calls)
     result.n_placeholders = sum(call.placeholder for call in calls)
     result.call_retries = sum(call.retries for call in calls) if calls else None

@@ -143,6 +143,7 @@ def _output(one: OutputResult, facts: Collection[str], hashes: Hashes) -> Output
         "judged_again",
         output=hashes.text(one.output),
         error=hashes.text(one.error),
+        reasoning=hashes.text(one.reasoning),
         verdicts=[_verdict(verdict, hashes) for verdict in one.verdicts],
     )
     if one.call:

@@ -105,6 +105,7 @@ def _candidate(one: CandidateResult) -> Iterator[str]:
         ),
         "Served": ", ".join(one.served_models),
         "Not the model named": ", ".join(one.substitutes),
+        "Outputs with reasoning": one.n_with_reasoning and f"{one.n_with_reasoning:,} of {one.n_outputs:,}",
         "Role": one.role,
         "Strategy": one.strategy,
         "Source": one.source_url,

@@ -28,16 +28,6 @@ def test_content_is_text_unless_a_part_is_something_else():
     assert answers.without_reasoning([THINKING, text("a", "input_text"), own]) == [text("a"), own]
 
 
-def test_calls_are_the_answer_only_where_there_are_no_words():
-    calls = [{"id": "call_1", "function": CALL}]
-    assert answers.message_answer({"content": "4", "tool_calls": calls}) == "4"
-    assert answers.message_answer({"content": None, "refusal": "No.", "tool_calls": calls}) == "No."
-    assert answers.message_answer({"content": None, "tool_calls": calls}) == [CALL]
-    item = {"type": "function_call", "call_id": "call_1", **CALL}
-    assert answers.response_answer([item]) == [CALL]
-    assert answers.response_answer([item, {"type": "message", "content": [text("4", "output_text")]}]) == "4"
-
-
 def test_turns_keep_their_other_fields_and_a_stray_item_makes_a_plain_list():
     chat = [{"from": "Human", "value": "2+2?"}, {"role": "assistant", "content": None, "tool_calls": [CALL]}]
     turns = answers.turns_of(chat)

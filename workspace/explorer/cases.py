@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import F, OuterRef, Subquery
 
+from core.answers import answer_of, final_answer
 from core.db import batches
 from core.figures import NOT_MEASURED, duration, money, score
 from core.values import Value
@@ -28,7 +29,7 @@ class ShownOutput(NamedTuple):
 
     @property
     def preview(self) -> str:
-        return preview(self.result.error or self.result.output, PREVIEW_CHARACTERS)
+        return preview(self.result.error or final_answer(self.result.output), PREVIEW_CHARACTERS)
 
     @property
     def figures(self) -> list[tuple[str, str]]:
@@ -82,7 +83,7 @@ class ShownCase(NamedTuple):
     @property
     def answers(self) -> dict[str, Value]:
         results = (output.result for output in self.first_passes.values())
-        return {one.candidate: one.output for one in results if one.error is None}
+        return {one.candidate: answer_of(one.output) for one in results if one.error is None}
 
     @property
     def disagreements(self) -> list[str]:
