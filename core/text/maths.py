@@ -42,7 +42,8 @@ _FREE_BRACKETS = 6
 _SYMBOL = re.compile(
     r"(?P<sized>\\[Bb]igg?)l(?![A-Za-z]) ?(?P<delimiter>\\[A-Za-z]+|\\?.)"
     r"|\\(?:left|right|middle|[Bb]igg?[lrm]?)(?![A-Za-z]) ?(?:\\[A-Za-z]+|\\?.)|\\(?:sqrt|x[a-z]*arrow) ?\["
-    r"|(?P<bracket>[⌜⌞]|\\(?:\{|ulcorner|l+(?:[bB]r|[aA]ng|ceil|floor|group|moust|[vV]ert|par|corner)[A-Za-z]*))"
+    r"|(?P<bracket>[⌜⌞⎰]|\\(?:\{|ulcorner"
+    r"|l+(?:[bB]r|[aA]ng|ceil|floor|group|moust|[vV]ert|par|corner)[A-Za-z]*))"
     r"|\\.|(?P<sign>[^\w {])"
 )
 _TAG = re.compile(r"<(/?)([^\s/>]+)([^>]*?)(/?)>")

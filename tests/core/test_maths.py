@@ -66,7 +66,8 @@ def test_no_formula_hangs_or_overflows_a_servers_thread():
     script = r"""
 import threading
 from core.text.maths import render_formula
-units = r"( [ ⟨ ⌜ \xi[ | \| \{ \langle \lfloor \lvert \sqrt \sqrt[ \frac( \left( \bigl( \hat x^ (\hat) (^) \big(("
+units = r"( [ ⟨ ⌜ \xi[ | \| \{ \langle \lfloor \lvert \sqrt \sqrt[ \frac( "
+units += r"⎰ \left( \bigl( \hat x^ (\hat) (^) \big(("
 def work():
     for unit in units.split():
         render_formula("{" * 19 + f"{unit} " * 120 + "x" + "}" * 19, block=True)
