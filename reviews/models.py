@@ -113,6 +113,12 @@ class Link(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True)
 
+    invited_at = models.DateTimeField(null=True)
+    invited_locally = models.BooleanField(null=True, help_text="The mailed link worked on one machine only.")
+    reminded_at = models.DateTimeField(null=True)
+    mail_failure = models.TextField(null=True, help_text="Why the last mail failed, without its address.")
+    mail_stopped_at = models.DateTimeField(null=True, help_text="When its reviewer asked for no more.")
+
 
 class Assignment(AppendOnly):
     """A pair dealt to a reviewer, with its sides."""
