@@ -42,12 +42,6 @@ __all__ = [
 
 Role = Literal["system", "user", "assistant"]
 
-_ROLES: dict[str, Role] = {
-    "system": "system",
-    "developer": "system",
-    "user": "user",
-    "assistant": "assistant",
-}
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _REASONING_PARTS = ("reasoning", "thinking", "redacted_thinking")
 
@@ -55,43 +49,6 @@ _REASONING_PARTS = ("reasoning", "thinking", "redacted_thinking")
 def chat_words(value: Any) -> list[str]:
     """What each message of a chat says."""
     return [turn.text for turn in turns_of(value) if turn.content and turn.role != "tool"]
-
-
-def is_chat(value: Value) -> bool:
-    """Whether it is a list of messages, each with a `role`."""
-    return isinstance(value, list) and all(isinstance(dig(item, "role"), str) for item in value)
-
-
-def plain_chat(messages: Any) -> list[dict[str, Any]]:
-    """A chat's roles, words and tool calls, without reasoning or the ids that differ from run to run."""
-    return [
-        {"role": one["role"].strip().lower(), "content": without_reasoning(one.get("content"))}
-        | {key: one[key] for key in ("name", "tool_calls", "tool_call_id") if one.get(key)}
-        for one in messages
-    ]
-
-
-def chat_to_send(given: Value) -> list[tuple[Role, str]]:
-    """The turns of an input that is a chat with a user in it, or an object with those `messages` alone."""
-    items: Any = given["messages"] if isinstance(given, dict) and given.keys() == {"messages"} else given
-    if not is_chat(items) or not all("content" in one and one["role"].lower() in _ROLES for one in items):
-        return []
-    turns = [(_ROLES[one["role"].lower()], _written_out(one["content"])) for one in items]
-    return turns if any(role == "user" for role, _ in turns) else []
-
-
-def without_reasoning(content: Any) -> Any:
-    """A message's content as text or, if some of its parts are not text, as parts."""
-    if not isinstance(content, list):
-        return content
-    parts = [part for part in content if not _is_reasoning(part)]
-    texts = [part.get("text") if dig(part, "type") in _TEXT_PARTS else part for part in parts]
-    if all(isinstance(text, str) for text in texts):
-        return "\n".join(texts)
-    return [
-        {"type": "text", "text": text} if isinstance(text, str) else part
-        for text, part in zip(texts, parts, strict=True)
-    ]
 
 
 def reply_text(content: Value) -> str:
@@ -112,8 +69,3 @@ def unwrap_text(part: Value) -> Value:
 def _is_reasoning(part: Value) -> bool:
     # Gemini's parts have no type. An object of the user's own may have a `thought` too, but as text.
     return dig(part, "type") in _REASONING_PARTS or dig(part, "thought") is True
-
-
-def _written_out(content: Value) -> str:
-    parts = content if isinstance(content, list) else [content]
-    return "\n".join(as_text(part.get("text", part) if isinstance(part, dict) else part) for part in parts)

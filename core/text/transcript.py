@@ -66,10 +66,10 @@ def render_steps(steps: list[Step], render: Callable[[Value], str]) -> list[str]
 
 
 def to_clip(steps: list[Step]) -> list[bool]:
-    """The last reply is the answer, and always shows whole."""
+    """The last reply is the answer, and the last turn may be the question, so both show whole."""
     last = max((n for n, step in enumerate(steps) if step.label.startswith("assistant")), default=None)
-    is_run = len(steps) > WHOLE_STEPS and any(step.kind == "call" for step in steps)
-    return [is_run and n != last and _n_lines(step.body) > WHOLE_LINES for n, step in enumerate(steps)]
+    whole = range(len(steps)) if len(steps) <= WHOLE_STEPS else (last, len(steps) - 1)
+    return [n not in whole and _n_lines(step.body) > WHOLE_LINES for n, step in enumerate(steps)]
 
 
 def _n_lines(body: Value) -> int:

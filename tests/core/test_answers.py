@@ -22,12 +22,6 @@ def test_a_replys_text_leaves_out_reasoning_and_calls(content):
     assert answers.reply_text(content) == "It is 4."
 
 
-def test_content_is_text_unless_a_part_is_something_else():
-    own = {"thought": "mine"}
-    assert answers.without_reasoning([THINKING, text("a"), text("b", "output_text")]) == "a\nb"
-    assert answers.without_reasoning([THINKING, text("a", "input_text"), own]) == [text("a"), own]
-
-
 def test_turns_keep_their_other_fields_and_a_stray_item_makes_a_plain_list():
     chat = [{"from": "Human", "value": "2+2?"}, {"role": "assistant", "content": None, "tool_calls": [CALL]}]
     turns = answers.turns_of(chat)
@@ -36,13 +30,3 @@ def test_turns_keep_their_other_fields_and_a_stray_item_makes_a_plain_list():
         answers.Turn("assistant", "", [answers.ToolCall("add", {"a": 2})]),
     ]
     assert answers.turns_of([*chat, {"content": "no speaker"}]) == []
-
-
-def test_only_a_chat_with_a_user_and_known_roles_is_sent_as_turns():
-    chat = [
-        {"role": "Developer", "content": "Be brief."},
-        {"role": "user", "content": [text("a"), text("b")]},
-    ]
-    assert answers.chat_to_send({"messages": chat}) == [("system", "Be brief."), ("user", "a\nb")]
-    assert answers.chat_to_send(chat[:1]) == []
-    assert answers.chat_to_send([*chat, {"role": "author", "content": "c"}]) == []
