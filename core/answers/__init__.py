@@ -19,7 +19,7 @@ from core.answers.outputs import (
     reasoning_of,
 )
 from core.answers.reasoning import REASONING_TAG
-from core.values import Value, as_text, dig, list_at
+from core.values import Value, dig, list_at
 
 __all__ = [
     "REASONING_TAG",
