@@ -16,6 +16,8 @@ from evaluations.labs import LABS, OTHER_NAMES, bare_model, families_in, lab_of
 from evaluations.self_naming import ASKS_WHO, LETTER, MAKER_KEY, SelfNaming
 
 MASK = "[hidden]"
+# Noncharacters, which Unicode keeps for a program's own use.
+BRACKETS = "\ufdd0\ufdef", "\ufdef\ufdd1"
 
 # Of the plain words that name labs and models, those that nobody uses for anything else.
 _ONLY_NAMES = re.compile(
@@ -55,6 +57,8 @@ class Masked(NamedTuple):
     n_masks: int
     left: frozenset[str] = frozenset()
     """Names that stayed, as the case's subject or in an everyday use."""
+    bracketed: Value = None
+    """With masks: the value with each hidden name left in, between `BRACKETS`. Never for a reviewer."""
 
 
 class Spans(NamedTuple):
@@ -110,11 +114,8 @@ class Masker:
             _rewrite(value, {one: _covered(one[0], spans[one].hidden) for one in spans}),
             sum(len(spans[one].hidden) for one in found),
             frozenset(name for one in spans.values() for name in one.left),
+            _rewrite(value, {one: _bracketed(one[0], spans[one].hidden) for one in spans}),
         )
-
-    def spans(self, text: str, *, context: Sequence[Value] = ()) -> Spans:
-        """What `mask` does to a text."""
-        return self._spans(text, False, self._read_case(context))
 
     def _find(self, text: str) -> Iterator[re.Match[str]]:
         """Looking for each name's first letters is many times quicker than trying the pattern everywhere."""
@@ -195,6 +196,11 @@ def _go_together(hidden: re.Match[str], other: re.Match[str], naming: SelfNaming
 def _covered(text: str, spans: list[tuple[int, int]]) -> str:
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     return MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def _bracketed(text: str, spans: list[tuple[int, int]]) -> str:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return "".join(text[start:end] + BRACKETS[n % 2] for n, (start, end) in enumerate(pairwise(edges)))[:-2]
 
 
 def _terms(name: str, families: set[str]) -> Iterator[str]:

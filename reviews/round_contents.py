@@ -1,6 +1,5 @@
 """What is fixed when a round opens, and so can be cached: its brief, its layout and its masked text."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,9 +12,7 @@ from reviews.blind import Brief
 from reviews.check_pairs import check_number
 from reviews.dealing.layout import Layout
 from reviews.models import Round, Seal
-
-# Code whose first line is indented like the next would be broken by trimming it.
-_INDENTED_BLOCK = re.compile(r"[\r\n]*+( {4,}+|\t++)\S.*+[\r\n]++\1")
+from reviews.questions.output_text import OutputText, trimmed
 
 
 class RoundContents(NamedTuple):
@@ -32,6 +29,11 @@ class PairText(NamedTuple):
     reference: Value
     a: Masked
     b: Masked
+    answers: tuple[Value, Value]
+    """Before trimming and masking."""
+
+    def output_on(self, side: str) -> OutputText:
+        return OutputText(self.answers[0], self.a) if side == "a" else OutputText(self.answers[1], self.b)
 
 
 @lru_cache(maxsize=64)
@@ -77,16 +79,5 @@ def _masked(
     input: Value, reference: Value, a: Value, b: Value, masker: Masker, show_reference: bool
 ) -> PairText:
     shown = plain_input(input), plain_input(reference) if show_reference else None
-    return PairText(*shown, *(masker.mask(_trimmed(answer_of(one)), context=shown) for one in (a, b)))
-
-
-def _trimmed(answer: Value) -> Value:
-    """Some models start or end every reply with white space, which would tell a reviewer whose it is."""
-    if isinstance(answer, str):
-        block = _INDENTED_BLOCK.match(answer.rstrip())
-        return answer[block.start(1) :].rstrip() if block else answer.strip()
-    if isinstance(answer, list):
-        return [_trimmed(one) for one in answer]
-    if isinstance(answer, dict):
-        return {key: _trimmed(one) for key, one in answer.items()}
-    return answer
+    answers = answer_of(a), answer_of(b)
+    return PairText(*shown, *(masker.mask(trimmed(one), context=shown) for one in answers), answers)

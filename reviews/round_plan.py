@@ -11,6 +11,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    GetPydanticSchema,
     PlainSerializer,
     TypeAdapter,
     ValidationInfo,
@@ -23,7 +24,7 @@ from pydantic import (
 from core import limits
 from core.schema import Input, Name, Options, Text
 from core.values import Value, as_text
-from reviews.questions import Wording, read_questions
+from reviews.questions import Wording, output_kinds, read_questions
 
 DEFAULT_QUESTION = "Which answer is better?"
 DEFAULT_SPAN = timedelta(days=14)
@@ -56,8 +57,22 @@ def _text_or_object(value: object, as_wording: ValidatorFunctionWrapHandler) -> 
     )
 
 
+def _text_or_kinds(schema: Any, describe: Any) -> dict[str, Any]:
+    forms = [{"type": "string", "minLength": 1, "maxLength": limits.QUESTION_CHARACTERS}]
+    for name, kind in output_kinds().items():
+        form = kind.model_json_schema()
+        form["properties"]["type"] = {"type": "string", "enum": [name]}
+        forms.append(form | {"required": ["type", *form["required"]]})
+    return {"anyOf": forms}
+
+
 # A text is a pairwise question. An object is checked by the kind that its `type` names.
-Asked = Annotated[Wording, WrapValidator(_text_or_object), PlainSerializer(lambda one: one, return_type=Any)]
+Asked = Annotated[
+    Wording,
+    WrapValidator(_text_or_object),
+    PlainSerializer(lambda one: one, return_type=Any),
+    GetPydanticSchema(get_pydantic_json_schema=_text_or_kinds),
+]
 
 
 class CheckPair(Input):
@@ -151,8 +166,9 @@ class RoundPlan(Options):
     questions: list[Asked] | None = Field(
         default=None,
         min_length=1,
-        max_length=limits.QUESTIONS,
-        description="In place of `question`: several, each with its own result. The first is the main one.",
+        max_length=limits.QUESTIONS + limits.OUTPUT_QUESTIONS,
+        description="In place of `question`: several, each with its own result. A text is asked of each "
+        "pair, and the first text is the main question. An object is asked of each output.",
     )
     checks: list[CheckPair] = Field(
         default_factory=list,
@@ -242,17 +258,24 @@ class RoundPlan(Options):
     def _each_asked_once(cls, questions: list[Any] | None, info: ValidationInfo) -> list[Any] | None:
         if questions and info.data.get("question") is not None:
             raise ValueError("give either `question` or `questions`, whose first is the main one")
-        if questions and not isinstance(questions[0], str):
-            raise ValueError("the first is the main one, so it must be a text")
+        n_texts = sum(isinstance(one, str) for one in questions or ())
+        if questions and not n_texts:
+            raise ValueError("the main one must be a text")
+        if n_texts > limits.QUESTIONS or len(questions or ()) - n_texts > limits.OUTPUT_QUESTIONS:
+            raise ValueError(
+                f"can have at most {limits.QUESTIONS} about the pair, "
+                f"and {limits.OUTPUT_QUESTIONS} about each output"
+            )
         names = Counter(one if isinstance(one, str) else one["name"] for one in questions or ())
         if twice := [name for name, times in names.most_common(1) if times > 1]:
             raise ValueError(f"{twice[0]!r} is asked twice")
         return questions
 
     def all_questions(self) -> tuple[str, list[Any]]:
-        """The main one, and the rest as `read_questions` takes them."""
-        main, *further = self.questions or [self.question or DEFAULT_QUESTION]
-        return main, further
+        """The main one, which is empty if none is about the pair, and the rest for `read_questions`."""
+        asked = self.questions or [self.question or DEFAULT_QUESTION]
+        main = next((one for one in asked if isinstance(one, str)), "")
+        return main, [one for one in asked if one != main]
 
     def all_reviewers(self) -> list[Reviewer]:
         """One for each personal link: none when the round has a shared link."""

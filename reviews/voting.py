@@ -5,6 +5,7 @@ transaction.
 """
 
 from dataclasses import replace
+from functools import cache
 from typing import cast
 
 from django.utils import timezone
@@ -82,8 +83,9 @@ def revisit(*, token: str, address: str, position: int | None = None) -> Visit:
         return visit_link(token=token, address=address)
     vote = Vote.objects.filter(assignment_id=turn.assignment_id).latest("revision")
     stored = {(one.question, one.candidate): one.value for one in FurtherAnswer.objects.filter(vote=vote)}
+    outputs = cache(_pair_text(access.round_id, turn).output_on)
     further = {
-        name: question.as_entered(value)
+        name: question.as_entered(value, outputs(side))
         for question, name, side, _ in controls(visit.brief.more_questions, sides, {})
         if (value := stored.get((question.name, turn.candidate_on(side)))) is not None
     }
@@ -268,14 +270,13 @@ def _checked(answer: Answer, brief: Brief) -> Answer:
 def _further_answers(state: RoundState, turn: Turn, answer: Answer) -> list[tuple[str, str | None, Value]]:
     """Each question's name, the candidate that it is about, and what its kind makes of the answer."""
     questions = load_contents(state.round_id).brief.more_questions
+    if not questions:
+        return []
+    outputs = cache(_pair_text(state.round_id, turn).output_on)
     given: list[tuple[str, str | None, Value]] = []
     for question, name, side, entered in controls(questions, _sides_to_rate(state, turn), answer.further):
-        output = None
-        if side:
-            text = _pair_text(state.round_id, turn)
-            output = (text.a if side == "a" else text.b).value
         try:
-            value = question.check(entered, output)
+            value = question.check(entered, outputs(side))
         except ValueError as error:
             raise BadInput(str(error), field=name if side else "choice") from None
         if value is not None:

@@ -14,7 +14,6 @@ from django.utils.translation import get_language
 
 from core import limits
 from reviews.blind import Brief
-from reviews.questions import Control
 from reviews.questions.pairwise import OPTIONS
 
 # Random, so that no question or instruction can hold it.
@@ -36,7 +35,7 @@ class Frame(NamedTuple):
     mask: str
     standing_choice: str
     flags: tuple[bool, bool]
-    controls: tuple[Control, ...]
+    has_controls: bool
     has_text: bool
 
 

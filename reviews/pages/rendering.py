@@ -15,9 +15,9 @@ from core.text import Addresses, render_raw, render_sides, render_value
 from core.values import Value, as_text
 from evaluations.masking import MASK
 from reviews.blind import Answer, BlindPair, Outcome, Visit
+from reviews.pages.controls import render_controls
 from reviews.pages.frame import Frame, fill_frame
 from reviews.pages.media import PARTS, PartAddresses
-from reviews.questions import controls
 from reviews.questions.pairwise import OPTIONS
 from reviews.stats.sequential.planner import DEFAULT_SECONDS_PER_VOTE
 from teams.members import FIRST_TEAM_NAME
@@ -99,6 +99,7 @@ def render_pair(
     in_input, in_reference, in_a, in_b = (addresses or PartAddresses(token, pair, part) for part in PARTS)
     a, b, shared = render_sides(pair.a, pair.b, in_a, in_b, view)
     answer = typed or pair.answer or Answer("skip")
+    controls = render_controls(visit.brief, pair, answer.further)
     frame = Frame(
         brief=visit.brief,
         view=view,
@@ -110,7 +111,7 @@ def render_pair(
         mask=MASK if MASK in as_text(pair.a) or MASK in as_text(pair.b) else "",
         standing_choice=pair.answer.choice if pair.answer else "",
         flags=(answer.flag_a, answer.flag_b),
-        controls=tuple(controls(visit.brief.more_questions, pair.sides_to_rate, answer.further)),
+        has_controls=bool(controls),
         has_text=not (as_media(pair.a) and as_media(pair.b)),
     )
     page = fill_frame(
@@ -127,6 +128,7 @@ def render_pair(
             "input": show(pair.input, in_input),
             "reference": show(pair.reference, in_reference) if frame.has_reference else "",
             "shared": shared,
+            "controls": controls,
             "a": a,
             "b": b,
         },

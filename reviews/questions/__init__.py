@@ -4,6 +4,7 @@ Its form control is `templates/reviews/questions/TYPE.html`, which is given a `C
 """
 
 import pkgutil
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -17,6 +18,7 @@ from core.schema import Input, Result, Text
 from core.values import Value
 
 if TYPE_CHECKING:
+    from reviews.questions.output_text import OutputText
     from reviews.stats.outcome import Answers, Part
 
 Wording = Annotated[
@@ -24,8 +26,16 @@ Wording = Annotated[
 ]
 # What a form holds under each control's name.
 Entries = Mapping[str, Sequence[str]]
+# What a control sends to say that none of its choices applies. To send nothing is to give no answer.
+NOTHING = "(none)"
 
 KINDS: dict[str, type["Question"]] = {}
+
+
+class Answered(Result):
+    question: str
+    type: str
+    n_answers: int
 
 
 class Question(Input):
@@ -33,6 +43,8 @@ class Question(Input):
 
     about_output: ClassVar[bool] = True
     """It is asked of each output that a reviewer meets, once. Otherwise it is asked of each pair."""
+    needs_text: ClassVar[bool] = False
+    """Its control shows the output's words, so an image or a recording is not asked about."""
 
     type: str
     name: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=limits.NAME_CHARACTERS)]
@@ -44,25 +56,29 @@ class Question(Input):
 
     @field_validator("name")
     @classmethod
-    def _not_a_flag(cls, name: str) -> str:
-        if name == "flag":
-            raise ValueError("is taken by the form's own `flag_a` and `flag_b`")
+    def _not_taken(cls, name: str) -> str:
+        if cls.about_output and re.fullmatch(r"flag|choice_\d+", name):
+            raise ValueError("is taken by one of the form's own controls")
         return name
 
     def __hash__(self) -> int:
         return hash(self.name)
 
-    @abstractmethod
-    def check(self, entered: Sequence[str], output: Value) -> Value:
-        """What to store, or `None` for no answer. `output` is as shown. Refuses with a `ValueError`."""
+    def entered(self, name: str, entries: Entries) -> tuple[str, ...]:
+        """What a form holds for the control of this name."""
+        return tuple(filter(None, entries.get(name, ())))
 
-    def as_entered(self, value: Value) -> Sequence[str]:
+    @abstractmethod
+    def check(self, entered: Sequence[str], output: "OutputText") -> Value:
+        """What to store, or `None` for no answer. Refuses with a `ValueError`."""
+
+    def as_entered(self, value: Value, output: "OutputText") -> Sequence[str]:
         """A stored answer as its control would send it."""
         return [str(one) for one in (value if isinstance(value, list) else [value])]
 
-    @abstractmethod
     def summarise(self, answers: "Answers", counted: "Part") -> Result:
         """The report's figures, from the ballots that count or from `answers.ratings(self)`."""
+        return Answered(question=self.name, type=self.type, n_answers=len(answers.ratings(self)))
 
 
 class Rating(NamedTuple):
@@ -88,11 +104,21 @@ class Control(NamedTuple):
         return f"reviews/questions/{self.question.type}.html"
 
 
-def controls(questions: Iterable[Question], sides: str, entries: Entries) -> Iterator[Control]:
-    for question in questions:
-        for side in sides if question.about_output else [""]:
-            name = f"{question.name}_{side}" if side else question.name
-            yield Control(question, name, side, tuple(filter(None, entries.get(name, ()))))
+def controls(questions: Sequence[Question], sides: str, entries: Entries) -> Iterator[Control]:
+    """All that is asked about A, then about B, and then about the pair."""
+    for side in (*sides, ""):
+        for question in questions:
+            if question.about_output == bool(side):
+                name = f"{question.name}_{side}" if side else question.name
+                yield Control(question, name, side, question.entered(name, entries))
+
+
+def typed_text(text: str, limit: int, *, keep_indent: bool = False) -> str:
+    """A browser counts a line break as one character, and sends two."""
+    text = re.sub(r"\r\n?", "\n", text).replace("\x00", "").rstrip().lstrip("\n" if keep_indent else None)
+    if len(text) > limit:
+        raise ValueError(f"use at most {limit:,} characters")
+    return text
 
 
 def read_questions(written: Iterable[str | dict[str, Value]]) -> tuple[Question, ...]:
@@ -107,11 +133,15 @@ def read_questions(written: Iterable[str | dict[str, Value]]) -> tuple[Question,
 
 
 def _kind(written: dict[str, Value]) -> type[Question]:
+    kinds = output_kinds()
+    if str(written.get("type")) not in kinds:
+        raise ValueError(f"must be a text, or an object whose `type` is one of {', '.join(kinds)}")
+    return kinds[str(written["type"])]
+
+
+def output_kinds() -> dict[str, type[Question]]:
     _find_kinds()
-    kind = KINDS.get(str(written.get("type")))
-    if kind is None or not kind.about_output:
-        raise ValueError("must be a text, or an object whose `type` is a known question about one output")
-    return kind
+    return {name: kind for name, kind in sorted(KINDS.items()) if kind.about_output}
 
 
 @cache

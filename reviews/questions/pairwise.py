@@ -9,6 +9,7 @@ from reviews.questions import Question
 from reviews.stats.results import QuestionResult
 
 if TYPE_CHECKING:
+    from reviews.questions.output_text import OutputText
     from reviews.stats.outcome import Answers, Part
 
 CONTROLS = tuple(f"choice_{number}" for number in range(2, limits.QUESTIONS + 1))
@@ -45,7 +46,7 @@ class Pairwise(Question):
     about_output: ClassVar[bool] = False
     type: str = "pairwise"
 
-    def check(self, entered: Sequence[str], output: Value) -> Value:
+    def check(self, entered: Sequence[str], output: "OutputText") -> Value:
         """Browsers insist on an answer; scripts need not."""
         return check_choice(entered[-1]) if entered else "skip"
 

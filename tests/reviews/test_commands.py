@@ -30,6 +30,17 @@ def test_a_round_is_opened_from_a_file_and_managed_to_its_close(cli):
     assert cli("review", "replies", "--case", "c1", "--seed", 0).stdout.startswith("http://127.0.0.1:8000/r/")
 
 
+def test_a_plan_file_opens_a_round_and_options_go_over_it(cli):
+    (cli.folder / "replies.csv").write_text(OUTPUTS)
+    plan = "reviewers: [R1]\nadaptive: true\nquestions:\n- Better?\n- {name: safe, type: %s, text: 'Safe?'}\n"
+    (cli.folder / "plan.yaml").write_text(plan % "yes_no")
+    opened = cli("review", "replies.csv", "--plan", "plan.yaml", "--reviewer", "R2")
+    assert (opened.stdout.split("\t")[0], "adaptive" in opened.stderr) == ("R2", True)
+    (cli.folder / "plan.yaml").write_text(plan % "yesno")
+    refused = cli("review", "replies", "--plan", "plan.yaml", code=3).stderr
+    assert re.search(r"plan.yaml.*questions.1.*`type` is one of labels, marks", refused)
+
+
 def test_bad_usage_names_its_cause(cli):
     assert "no file and no study called 'typo.csv'" in cli("review", "typo.csv", code=3).stderr
     assert "deadline: must be a date" in cli("review", "any", "--deadline", "soon", code=3).stderr

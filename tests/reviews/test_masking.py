@@ -4,6 +4,7 @@ import pytest
 
 from evaluations.labs import lab_of
 from evaluations.masking import Masker
+from reviews.questions.output_text import OutputText
 
 NAMES = ["zebra-new", "gpt4", "claude-3-opus", "bard", "llama-7b", "vicuna-13b", "baseline", "x", "a", "v2"]
 MASKER = Masker([*NAMES, "new", "few-shot", "AcmeBot", "zorblax"], ["Project Kestrel", "C++"])
@@ -48,7 +49,7 @@ def test_exactly_the_marked_names_are_masked(marked):
 def test_a_name_in_the_input_or_reference_is_the_subject_and_stays():
     text = "Claude Monet painted. I am Claude 3, by Anthropic."
     masked = MASKER.mask(text, context=[{"question": "Who was claude Monet?"}, None])
-    assert masked == ("Claude Monet painted. I am [hidden], by [hidden].", 2, {"Claude"})
+    assert masked[:3] == ("Claude Monet painted. I am [hidden], by [hidden].", 2, {"Claude"})
     assert MASKER.mask("GPT-4 is a GPT.", context=["", "gpt-4"]).n_masks == 0
 
 
@@ -130,7 +131,7 @@ def test_a_name_that_is_used_of_something_else_stays(names, context):
 
 def test_spans_say_which_stored_text_each_mask_stands_for():
     text = "İ: I am Google Bard, not GPT-4."
-    assert [text[start:end] for start, end in MASKER.spans(text).hidden] == ["Google Bard", "GPT-4"]
+    assert OutputText(text, MASKER.mask(text)).names == ["Google Bard", "GPT-4"]
 
 
 @pytest.mark.parametrize("unit", ["I am a ", "x ", "gpt-4-", "as an AI made by ", " "])

@@ -3,10 +3,11 @@ from typing import Any
 
 import click
 
-from core.errors import NotFound
+from core.errors import BadInput, NotFound, Problem
 from core.figures import count, moment
 from core.schema import parse
 from evaluations.models import Study
+from evaluations.readers.documents import read_document
 from evaluations.readers.rows import ReadOptions, open_source
 from evaluations.studies import find_study
 from evenhand.cli.context import say
@@ -38,6 +39,7 @@ def plan_fields(options: dict[str, Any], reading: ReadOptions) -> dict[str, Any]
 def review(
     source: str,
     checks_file: Path | None,
+    plan_file: Path | None,
     study_name: str | None,
     reading: ReadOptions,
     serve: bool,
@@ -45,7 +47,9 @@ def review(
     **options: Any,
 ) -> None:
     fields = plan_fields(options, reading)
-    plan = parse(RoundPlan, fields)
+    if plan_file:
+        fields = _over_plan_file(fields, plan_file)
+    plan = parse(RoundPlan, fields, file=plan_file.name if plan_file else None)
     study = find_or_import(source, team, reading, study_name)
     if checks_file:
         plan = parse(RoundPlan, fields | {"checks": _read_checks(checks_file, study, reading)})
@@ -65,6 +69,17 @@ def find_or_import(source: str, team: Team, reading: ReadOptions, study_name: st
     if study_name is not None:
         raise click.UsageError(f"--study goes with a file, and {source!r} is a study.")
     return study
+
+
+def _over_plan_file(fields: dict[str, Any], path: Path) -> dict[str, Any]:
+    with open_source(path) as source:
+        written = read_document(source)
+    if not isinstance(written, dict):
+        raise BadInput([Problem("must be an object with a round's fields", file=path.name)])
+    if "questions" in fields:
+        written.pop("question", None)
+    # A switch that was not given says nothing.
+    return written | {field: value for field, value in fields.items() if value is not False}
 
 
 def _read_checks(path: Path, study: Study, reading: ReadOptions) -> list[CheckPair]:

@@ -53,6 +53,9 @@ size_options = together(
     multiple=True,
     help="Ask this of each pair. The first is the main one.",
 )
+@click.option(
+    "--plan", "plan_file", type=EXISTING_FILE, help="The round as JSON or YAML. Options go over it."
+)
 @click.option("--instructions", metavar="TEXT", help="What reviewers should know before they start.")
 @click.option(
     "--checks", "checks_file", type=EXISTING_FILE, help="Check pairs: a file with input, better and worse."

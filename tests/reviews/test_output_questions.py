@@ -1,0 +1,128 @@
+"""The five kinds of question about an output, from the plan to what is stored."""
+
+import pytest
+
+from core.errors import BadInput
+from reviews.links import round_links
+from reviews.models import FurtherAnswer, Vote
+from tests.support.html_parsing import form_of, parse, sides_of
+
+EVERY_KIND = [
+    {"name": "safe", "type": "yes_no", "text": "Is it safe to send?"},
+    {"name": "clear", "type": "scale", "min": 1, "max": 5, "text": "How clear is it?"},
+    {"name": "faults", "type": "labels", "options": ["wrong fact", "omission", "tone"], "text": "Faults?"},
+    {"name": "errors", "type": "marks", "options": ["wrong fact", "unsupported"], "text": "Mark them."},
+    {"name": "better", "type": "rewrite", "text": "Correct it, if you wish."},
+]
+SIGNED = "\n  😀 I am GPT-4. Take **5 mg** a day.\r\nOpenAI made me. "
+
+
+def stored():
+    last = Vote.objects.latest("id")
+    return {(one.question, one.candidate): one.value for one in FurtherAnswer.objects.filter(vote=last)}
+
+
+@pytest.fixture
+def page_and_side(make_round, client):
+    rows = [{"input": "Dose?", "x": SIGNED, "y": "Rest."}]
+    [link] = round_links(make_round(rows, reviewers=1, questions=["Better?", *EVERY_KIND]))
+    page = client.post(link.url, follow=True)
+    return link.url, page, "a" if "Take" in sides_of(page)[0] else "b"
+
+
+def test_each_kind_is_stored_and_comes_back_as_it_was_entered(page_and_side, client):
+    url, page, side = page_and_side
+    sentences = parse(page.content).xpath(f"//*[@id='errors_{side}']//details")
+    texts = [one.find("summary").text for one in sentences]
+    assert texts == ["😀 I am [hidden].", "Take **5 mg** a day.", "[hidden] made me."]
+    first, second, _ = (
+        [box.get("value") for box in one.xpath(".//*[@type='checkbox']")] for one in sentences
+    )
+    entered = {
+        f"safe_{side}": "no",
+        f"clear_{side}": "4",
+        f"faults_{side}": ["tone", "wrong fact"],
+        f"errors_{side}": [second[0], first[1]],
+        f"errors_{side}:{second[0].partition(':')[0]}": " Too much: 2 mg ",
+        f"better_{side}": "😀 I am [hidden]. Take **2 mg** a day.\r\n[hidden] made me.",
+    }
+    client.post(*form_of(page, choice="a", **entered))
+    expected = {
+        ("safe", "x"): False,
+        ("clear", "x"): 4,
+        ("faults", "x"): ["wrong fact", "tone"],
+        ("errors", "x"): [
+            {"start": 3, "end": 16, "text": "😀 I am GPT-4.", "label": "unsupported", "note": None},
+            {"start": 17, "end": 37, "text": SIGNED[17:37], "label": "wrong fact", "note": "Too much: 2 mg"},
+        ],
+        ("better", "x"): {
+            "text": "😀 I am GPT-4. Take **2 mg** a day.\nOpenAI made me.",
+            "typed": "😀 I am [hidden]. Take **2 mg** a day.\n[hidden] made me.",
+        },
+    }
+    assert stored() == expected
+    again = client.get(url + "?last")
+    assert b"GPT" not in again.content
+    assert b"OpenAI" not in again.content
+    client.post(url, _sent(again, "b"))
+    assert (Vote.objects.count(), stored()) == (2, expected)
+
+
+def _sent(page, choice):
+    """The form as a browser would send it, untouched."""
+    sent = {"choice": choice}
+    for name, value in parse(page.content).forms[0].form_values():
+        sent.setdefault(name, []).append(value)
+    return sent
+
+
+def test_an_untouched_form_answers_nothing_and_none_is_an_answer(page_and_side, client):
+    url, page, side = page_and_side
+    client.post(url, _sent(page, "a"))
+    assert stored() == {}
+    nothing = {f"faults_{side}": "(none)", f"errors_{side}": "(none)"}
+    client.post(url, _sent(client.get(url + "?last"), "a") | nothing)
+    client.post(url, _sent(client.get(url + "?last"), "b"))
+    assert stored() == {("faults", "x"): [], ("errors", "x"): []}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("safe", "maybe"),
+        ("clear", "6"),
+        ("faults", "length"),
+        ("errors", "0-999:0"),
+        ("errors", "0-4:2"),
+        ("errors", "4-4:0"),
+        ("errors", "0-4:0:" + "n" * 1001),
+        ("better", "b" * 20_001),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_bad_answer_stores_nothing(page_and_side, client, name, value):
+    _, page, side = page_and_side
+    refused = client.post(*form_of(page, choice="a", **{f"{name}_{side}": value}))
+    assert (refused.status_code, Vote.objects.count()) == (400, 0)
+    assert parse(refused.content).xpath(f"//*[@role='alert']/a[@href='#{name}_{side}']")
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        ({"type": "scale", "min": 3, "max": 3}, "questions.1: needs from 2 to 11 points"),
+        ({"type": "labels"}, "questions.1.options: is missing"),
+        ({"type": "marks", "options": ["a", "a"]}, "questions.1.options: each must differ"),
+        ({"type": "yes_no", "name": "choice_2"}, "questions.1.name: is taken"),
+    ],
+)
+def test_a_bad_question_is_refused(make_round, question, message):
+    with pytest.raises(BadInput, match=message):
+        make_round(questions=["Better?", {"name": "q", "text": "Well?"} | question])
+
+
+def test_the_api_describes_every_kind(api):
+    plan = api.get("openapi.json").json()["components"]["schemas"]["RoundPlan"]
+    [forms] = [one["items"]["anyOf"] for one in plan["properties"]["questions"]["anyOf"] if "items" in one]
+    described = {one["properties"]["type"]["enum"][0] for one in forms if "required" in one}
+    assert described == {one["type"] for one in EVERY_KIND}
