@@ -13,7 +13,7 @@ from core.outages import outage_behind
 HIDDEN = "[hidden]"
 # Every token and key of ours ends in a long run of letters and digits, and no word or id does.
 _OUR_TOKEN = re.compile(r"[A-Za-z0-9]{26,}")
-_SECRET_VARIABLE = re.compile("KEY|SECRET|TOKEN|PASSWORD|DATABASE_URL|EVENHAND_STORAGE")
+_SECRET_VARIABLE = re.compile("KEY|SECRET|TOKEN|PASSWORD|DATABASE_URL|EMAIL_URL|EVENHAND_STORAGE")
 # Anything shorter is a stand-in, such as "ollama", and hiding it would garble messages.
 _SECRET_CHARACTERS = 8
 

@@ -54,6 +54,11 @@ def round_links(round: Round, *, joined: bool = False) -> list[LinkInfo]:
     return [_describe(link, tallies) for link in (links if joined else links.exclude(kind="joined"))]
 
 
+def link_url(link_id: str) -> str:
+    # Asking the root would have a command import every page of the product.
+    return absolute_url(reverse("link", "reviews.urls", args=[link_token(link_id)]))
+
+
 def revoke_link(*, round: Round, link_id: str, actor: Actor) -> LinkInfo:
     """Stop a link for good. Its votes stay. Revoking a shared link stops all who joined through it."""
     with write():
@@ -117,8 +122,7 @@ def _describe(link: Link, tallies: Tallies) -> LinkInfo:
         name=link.name,
         tags=link.tags,
         language=link.language,
-        # Asking the root would have a command import every page of the product.
-        url=absolute_url(reverse("link", "reviews.urls", args=[link_token(link.id)])),
+        url=link_url(link.id),
         quota=link.quota,
         n_votes=tally.n_votes,
         n_skipped=tally.n_skipped,

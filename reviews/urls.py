@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from reviews.pages import media, views
+from reviews.pages import media, reminders, views
 
 app_name = "reviews"
 
@@ -15,4 +15,5 @@ urlpatterns = [
     ),
     # Any other tail is taken for a token, so that a mangled link gets the page that says so.
     path("r/<path:token>", views.link, name="link"),
+    path("reminders/<path:token>", reminders.reminders, name="reminders"),
 ]

@@ -184,7 +184,7 @@ def cast_vote(*, token: str, address: str, ticket: str, answer: Answer, timed: b
 
 
 def _visit(access: Access, state: RoundState) -> Visit:
-    status = _status(access, state)
+    status = link_status(access, state)
     done = state.n_answered(access.link_id)
     if status == "finished":
         progress = Progress(done, done, exact=True)
@@ -208,7 +208,7 @@ def _visit(access: Access, state: RoundState) -> Visit:
     )
 
 
-def _status(access: Access, state: RoundState) -> Status:
+def link_status(access: Access, state: RoundState) -> Status:
     standing = access.standing()
     if standing == "complete":
         return "closed" if access.kind == "shared" else "finished"

@@ -10,12 +10,16 @@ from core.errors import NotFound, Throttled
 from core.tokens import keyed_digest, read_token
 
 
-def spend(bucket: str, *, limit: int, window_seconds: int = 60) -> None:
-    """Count one use, or raise `Throttled`. Call it outside any transaction that may roll back."""
+def spend(bucket: str, *, limit: int, window_seconds: int = 60, across_processes: bool = False) -> None:
+    """Count one use, or raise `Throttled`. Call it outside any transaction that may roll back.
+
+    `across_processes` is for what commands spend too.
+    """
     now = int(time.time())
     # A bucket may name an address or an email, and neither needs keeping.
     key = keyed_digest("throttle", bucket).hex()[:32]
-    used, ends_at = (_count_in_memory if on_sqlite() else _count_in_database)(key, now, window_seconds)
+    count = _count_in_memory if on_sqlite() and not across_processes else _count_in_database
+    used, ends_at = count(key, now, window_seconds)
     if used > limit:
         raise Throttled(max(1, ends_at - now))
 
@@ -45,5 +49,6 @@ def _count_in_database(key: str, now: int, window_seconds: int) -> tuple[int, in
             [key, now + window_seconds],
         )
     if used == 1:
-        execute("DELETE FROM teams_ratewindow WHERE ends_at < %s", [now - 3600])
+        with write():
+            execute("DELETE FROM teams_ratewindow WHERE ends_at < %s", [now - 3600])
     return used, ends_at

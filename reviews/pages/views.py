@@ -34,12 +34,16 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
             return _join(request, token, address)
         voting.start_reviewing(token=token, address=address)
         return _redirect(request.path)
-    except NotFound:
+    except (NotFound, Throttled) as error:
+        return refusal_page(request, error)
+
+
+def refusal_page(request: HttpRequest, error: NotFound | Throttled) -> HttpResponse:
+    if isinstance(error, NotFound):
         return render(request, "reviews/bad_link.html", status=404)
-    except Throttled as error:
-        response = render(request, "reviews/throttled.html", status=429)
-        response["Retry-After"] = error.retry_after_seconds
-        return response
+    response = render(request, "reviews/throttled.html", status=429)
+    response["Retry-After"] = error.retry_after_seconds
+    return response
 
 
 def _show(request: HttpRequest, token: str, address: str) -> HttpResponse:

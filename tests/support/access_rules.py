@@ -17,6 +17,7 @@ PAGES = {
     "api:openapi": (ANYONE, NOBODY),
     "reviews:link": (ANYONE, ANYONE),
     "reviews:media": (ANYONE, NOBODY),
+    "reviews:reminders": (ANYONE, ANYONE),
     "workspace:record": (ANYONE, NOBODY),
     "workspace:envelope": (ANYONE, NOBODY),
     "workspace:jwks": (ANYONE, NOBODY),
@@ -104,7 +105,7 @@ PAGES = {
 }
 
 # A link's address is its only credential, and the preview of one stores nothing.
-WITHOUT_CSRF_TOKEN = {"reviews:link", "workspace:preview"}
+WITHOUT_CSRF_TOKEN = {"reviews:link", "reviews:reminders", "workspace:preview"}
 
 # The scope that a key of the owning team needs. No session will do.
 CALLS = {
@@ -149,6 +150,10 @@ CALLS = {
     "GET rounds/{round_id}/links": "write",
     "POST rounds/{round_id}/links/{link_id}/revoke": "write",
     "POST rounds/{round_id}/links/{link_id}/release": "write",
+    "POST rounds/{round_id}/links/{link_id}/address": "write",
+    "POST rounds/{round_id}/invite": "write",
+    "POST rounds/{round_id}/remind": "write",
+    "GET rounds/{round_id}/reviewers": "read",
     "POST grade": "read",
     "GET metrics": "read",
     "GET providers": "read",

@@ -13,6 +13,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from evaluations.runs.spec import Spec
 from evaluations.studies import ensure_study
+from reviews.mailing import stop_url
 from teams import invitations
 from teams.audit import OPERATOR
 from teams.keys import find_key
@@ -109,6 +110,7 @@ class Furnished:
         self.reviewer.post(link, vote)
         self.tokens |= {"reviews:link": _token(link), "reviews:media": _token(pictures)}
         self.ids |= {"round_id": opened["id"], "link_id": opened["link_details"][1]["id"]}
+        self.tokens["reviews:reminders"] = _token(stop_url(self.ids["link_id"]))
         self.ids |= {"name": name, "media_name": name}
 
     def _decide(self):

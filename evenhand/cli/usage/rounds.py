@@ -131,6 +131,39 @@ def links(**given: Any) -> None:
     run("evenhand.cli.commands.round:links", **given)
 
 
+mail_options = together(
+    round_argument,
+    click.option("--reviewer", "names", metavar="NAME", multiple=True, help="Mail only this person."),
+    click.option("--again", is_flag=True, help="Also mail those who have had it already."),
+    click.option("--yes", "-y", is_flag=True, help="Mail even links that work on this machine only."),
+    team_option,
+)
+
+
+@round.command()
+@mail_options
+def invite(**given: Any) -> None:
+    """Mail each reviewer their own link, once. Needs EMAIL_URL and EVENHAND_MAIL_FROM."""
+    run("evenhand.cli.commands.mail:send", kind="invitation", **given)
+
+
+@round.command()
+@mail_options
+def remind(**given: Any) -> None:
+    """Mail the reviewers who have not finished, unless they had a reminder lately."""
+    run("evenhand.cli.commands.mail:send", kind="reminder", **given)
+
+
+@round.command()
+@round_argument
+@reviewer_argument
+@click.argument("email", metavar="EMAIL")
+@team_option
+def address(**given: Any) -> None:
+    """Give or correct a reviewer's address. An empty one removes it."""
+    run("evenhand.cli.commands.mail:address", **given)
+
+
 @round.command()
 @round_argument
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before closing a fixed round early.")
