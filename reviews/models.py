@@ -9,6 +9,7 @@ from core.db import JsonText, new_id
 from core.models import AppendOnly
 from evaluations.models import Study
 from reviews.questions import Question, read_questions
+from reviews.stats.rating_results import RatedQuestion
 from reviews.stats.results import Ending
 
 
@@ -40,6 +41,8 @@ class Round(models.Model):
     staging = models.BooleanField(default=False, help_text="Its rows are still being imported.")
     n_imported_votes = models.IntegerField(default=0)
     n_imported_verdicts = models.IntegerField(default=0)
+    n_imported_answers = models.IntegerField(default=0, help_text="Ratings, and votes on further questions.")
+    imported_questions = JsonText(default=list, help_text="Each `RatedQuestion` of an imported file.")
 
     candidates = JsonText(default=list)
     question = models.TextField(default="")
@@ -59,6 +62,15 @@ class Round(models.Model):
     def questions(self) -> tuple[Question, ...]:
         """Those after the main one."""
         return read_questions(self.further_questions)
+
+    def rated_questions(self) -> list[RatedQuestion]:
+        """Those that are about one output."""
+        asked = [
+            RatedQuestion(question=one.name, type=one.type, text=one.text, **one.bounds())
+            for one in self.questions()
+            if one.about_output
+        ]
+        return asked or list(map(RatedQuestion.model_validate, self.imported_questions))
 
     @property
     def more_questions(self) -> list[str]:
@@ -85,7 +97,7 @@ def open_rounds() -> models.Q:
 
 def review_rounds() -> models.Q:
     """The rounds that people voted in, or can: a file of nothing but verdicts is not one."""
-    return models.Q(staging=False) & ~models.Q(source="imported", n_imported_votes=0)
+    return models.Q(staging=False) & ~models.Q(source="imported", n_imported_votes=0, n_imported_answers=0)
 
 
 class Seal(AppendOnly):

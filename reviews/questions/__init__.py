@@ -6,7 +6,7 @@ Its form control is `templates/reviews/questions/TYPE.html`, which is given a `C
 import pkgutil
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
@@ -15,7 +15,7 @@ from pydantic import StringConstraints, field_validator
 
 from core import limits
 from core.schema import Input, Result, Text
-from core.values import Value
+from core.values import Value, as_text
 
 if TYPE_CHECKING:
     from reviews.questions.output_text import OutputText
@@ -75,6 +75,35 @@ class Question(Input):
     def as_entered(self, value: Value, output: "OutputText") -> Sequence[str]:
         """A stored answer as its control would send it."""
         return [str(one) for one in (value if isinstance(value, list) else [value])]
+
+    def bounds(self) -> dict[str, Any]:
+        """Its `scale` or its `options`, for the report."""
+        return {}
+
+    # Answers from a file have no `Question`, so what reads a stored answer belongs to the class.
+
+    @classmethod
+    def is_answer(cls, value: Value) -> bool:
+        """Whether a value from another machine has the shape that is stored."""
+        return True
+
+    @classmethod
+    def measure(cls, value: Value) -> float | None:
+        """The number whose mean is reported, if there is one."""
+        return None
+
+    @classmethod
+    def labels_in(cls, value: Value) -> Sequence[str]:
+        return ()
+
+    @classmethod
+    def in_words(cls, value: Value) -> str:
+        return as_text(value)
+
+    @classmethod
+    def withheld(cls, value: Value, label_as: Callable[[str], str]) -> Value:
+        """What a record without receipts keeps: all that the figures need, and nobody's words."""
+        return None
 
     def summarise(self, answers: "Answers", counted: "Part") -> Result:
         """The report's figures, from the ballots that count or from `answers.ratings(self)`."""

@@ -1,7 +1,7 @@
 """Any of a few labels. Stored as a list in the order of the options; an empty one says that none applies."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, cast
 
 from pydantic import AfterValidator, Field
 
@@ -34,3 +34,26 @@ class Labels(Question):
 
     def as_entered(self, value: Value, output: OutputText) -> Sequence[str]:
         return super().as_entered(value, output) or [NOTHING]
+
+    def bounds(self) -> dict[str, Any]:
+        return {"options": self.options}
+
+    @classmethod
+    def is_answer(cls, value: Value) -> bool:
+        return isinstance(value, list) and all(isinstance(one, str) for one in value)
+
+    @classmethod
+    def measure(cls, value: Value) -> float:
+        return float(bool(value))
+
+    @classmethod
+    def labels_in(cls, value: Value) -> Sequence[str]:
+        return cast("list[str]", value)
+
+    @classmethod
+    def in_words(cls, value: Value) -> str:
+        return ", ".join(cls.labels_in(value)) or "none"
+
+    @classmethod
+    def withheld(cls, value: Value, label_as: Callable[[str], str]) -> Value:
+        return [label_as(one) for one in cls.labels_in(value)]

@@ -5,10 +5,12 @@ options, and a note if it has one. Without scripts the note is a field of its ow
 """
 
 import re
-from collections.abc import Sequence
-from typing import ClassVar, TypedDict, cast
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, ClassVar, cast
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
 
 from core import limits
 from core.values import Value
@@ -27,6 +29,11 @@ class Mark(TypedDict):
     label: str | None
     """`None` when the question has no options."""
     note: str | None
+
+
+@cache
+def _stored() -> TypeAdapter[list[Mark]]:
+    return TypeAdapter(list[Mark])
 
 
 def read_entry(entry: str) -> tuple[int, int, int, str] | None:
@@ -70,3 +77,37 @@ class Marks(Question):
             return f"{start}-{end}:{number}:{mark['note'] or ''}"
 
         return [entry(mark) for mark in cast("list[Mark]", value)] or [NOTHING]
+
+    def bounds(self) -> dict[str, Any]:
+        return {"options": self.options}
+
+    @classmethod
+    def is_answer(cls, value: Value) -> bool:
+        try:
+            _stored().validate_python(value, strict=True)
+        except ValidationError:
+            return False
+        return True
+
+    @classmethod
+    def measure(cls, value: Value) -> float:
+        return float(bool(value))
+
+    @classmethod
+    def labels_in(cls, value: Value) -> Sequence[str]:
+        return [one["label"] for one in cast("list[Mark]", value) if one["label"]]
+
+    @classmethod
+    def in_words(cls, value: Value) -> str:
+        def words(mark: Mark) -> str:
+            about = ": ".join(filter(None, [mark["label"], mark["note"]]))
+            return f"“{mark['text']}”" + (f" ({about})" if about else "")
+
+        return "; ".join(map(words, cast("list[Mark]", value))) or "nothing marked"
+
+    @classmethod
+    def withheld(cls, value: Value, label_as: Callable[[str], str]) -> Value:
+        return [
+            {"start": 0, "end": 0, "text": "", "label": one["label"] and label_as(one["label"]), "note": None}
+            for one in cast("list[Mark]", value)
+        ]

@@ -4,7 +4,7 @@ Where that changed what the reviewer wrote, `typed` holds their words, which are
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import ClassVar, cast
 
@@ -33,6 +33,18 @@ class Rewrite(Question):
     def as_entered(self, value: Value, output: OutputText) -> Sequence[str]:
         stored = cast("dict[str, str]", value)
         return [stored.get("typed", stored["text"])]
+
+    @classmethod
+    def is_answer(cls, value: Value) -> bool:
+        return isinstance(value, dict) and isinstance(value.get("text"), str)
+
+    @classmethod
+    def in_words(cls, value: Value) -> str:
+        return cast("dict[str, str]", value)["text"]
+
+    @classmethod
+    def withheld(cls, value: Value, label_as: Callable[[str], str]) -> Value:
+        return {"text": ""}
 
 
 def _with_names(typed: str, output: OutputText) -> str:

@@ -1,7 +1,7 @@
 """A point on a scale. Stored as that whole number."""
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Callable, Sequence
+from typing import Any, Self, cast
 
 from pydantic import Field, model_validator
 
@@ -34,3 +34,18 @@ class Scale(Question):
         if entered and entered[-1] not in self.points:
             raise ValueError(f"must be a whole number from {self.min} to {self.max}")
         return int(entered[-1]) if entered else None
+
+    def bounds(self) -> dict[str, Any]:
+        return {"scale": (self.min, self.max)}
+
+    @classmethod
+    def is_answer(cls, value: Value) -> bool:
+        return type(value) in (int, float)
+
+    @classmethod
+    def measure(cls, value: Value) -> float:
+        return cast(float, value)
+
+    @classmethod
+    def withheld(cls, value: Value, label_as: Callable[[str], str]) -> Value:
+        return value

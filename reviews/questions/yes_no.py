@@ -1,6 +1,6 @@
 """Yes or no. Stored as `True` or `False`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from core.values import Value
 from reviews.questions import Question
@@ -21,3 +21,19 @@ class YesNo(Question):
 
     def as_entered(self, value: Value, output: OutputText) -> Sequence[str]:
         return ["yes" if value else "no"]
+
+    @classmethod
+    def is_answer(cls, value: Value) -> bool:
+        return isinstance(value, bool)
+
+    @classmethod
+    def measure(cls, value: Value) -> float:
+        return float(bool(value))
+
+    @classmethod
+    def in_words(cls, value: Value) -> str:
+        return "yes" if value else "no"
+
+    @classmethod
+    def withheld(cls, value: Value, label_as: Callable[[str], str]) -> Value:
+        return bool(value)
