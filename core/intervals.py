@@ -17,17 +17,22 @@ def clustered_interval(
     t2 = t_quantile(n_groups - 1) ** 2
     # Sums of equal floats leave dust where the variance is really zero.
     n = min(max_n, p * (1 - p) / variance) if variance > 1e-20 and 0 < p < 1 else n_groups
-    centre = (p + t2 / (2 * n)) / (1 + t2 / n)
-    half = math.sqrt(t2 * (p * (1 - p) / n + t2 / (4 * n * n))) / (1 + t2 / n)
+    low, high = wilson_interval(p, n, n_groups - 1)
     # No result is surer than a clean sweep of the same number of groups.
     sweep = n_groups / (n_groups + t2)
-    low = 0.0 if p == 0 else min(max(0.0, centre - half), sweep)
-    high = 1.0 if p == 1 else max(min(1.0, centre + half), 1 - sweep)
-    return low, high
+    return min(low, sweep), max(high, 1 - sweep)
+
+
+def wilson_interval(p: float, n: float, degrees: float) -> tuple[float, float]:
+    """At 95%, with Student's quantile in place of the normal one."""
+    t2 = t_quantile(degrees) ** 2
+    centre = (p + t2 / (2 * n)) / (1 + t2 / n)
+    half = math.sqrt(t2 * (p * (1 - p) / n + t2 / (4 * n * n))) / (1 + t2 / n)
+    return 0.0 if p == 0 else max(0.0, centre - half), 1.0 if p == 1 else min(1.0, centre + half)
 
 
 @lru_cache(maxsize=4096)
-def t_quantile(degrees: int, confidence: float = 0.95) -> float:
+def t_quantile(degrees: float, confidence: float = 0.95) -> float:
     """Student's two-sided critical value. Importing scipy for it would double a short command."""
     if degrees >= _MANY_DEGREES:
         # Abramowitz and Stegun 26.7.5.
@@ -46,12 +51,17 @@ def t_quantile(degrees: int, confidence: float = 0.95) -> float:
     return math.sqrt(degrees) * math.tan(low)
 
 
-def _central_mass(angle: float, degrees: int) -> float:
-    """P(|T| < sqrt(degrees) tan(angle)), by Abramowitz and Stegun 26.7.3 and 26.7.4."""
-    odd, cosine = degrees % 2, math.cos(angle)
-    total, term = 0.0, cosine if odd else 1.0
-    for power in range(odd, degrees - 1, 2):
+def _central_mass(angle: float, degrees: float) -> float:
+    """P(|T| < sqrt(degrees) tan(angle)). Each series is used on the side where it converges quickly."""
+    x = math.sin(angle) ** 2
+    return _beta(x, 0.5, degrees / 2) if x < 0.5 else 1 - _beta(math.cos(angle) ** 2, degrees / 2, 0.5)
+
+
+def _beta(x: float, a: float, b: float) -> float:
+    """The regularised incomplete beta function, by DLMF 8.17.8."""
+    total, term, n = 0.0, 1.0, 0
+    while term > 1e-17 * total:
         total += term
-        term *= cosine * cosine * (power + 1) / (power + 2)
-    total *= math.sin(angle)
-    return (angle + total) * 2 / math.pi if odd else total
+        term *= x * (a + b + n) / (a + 1 + n)
+        n += 1
+    return total * x**a * (1 - x) ** b / a * math.exp(math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b))

@@ -15,7 +15,7 @@ from reports.figures.assembly import Parts, assemble
 from reports.figures.decision_evidence import cited_evidence
 from reports.figures.remarks import Remarks
 from reports.loading.judges import count_verdicts, judges_against_people, verdict_rankings
-from reports.loading.rounds import ReportedRound
+from reports.loading.rounds import ReportedRound, study_standings
 from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
 from reports.schema import Report, StudyInfo
@@ -114,6 +114,7 @@ def _assemble(
         evaluation=evaluation_result(evaluation) if evaluation else None,
         evaluation_caveats=evaluation_caveats(evaluation) if evaluation else [],
         reviews=shown,
+        standings=study_standings(study, people, evaluation if later else None),
         verdicts=verdicts,
         judges=judges_against_people(study, evaluation, people),
     )

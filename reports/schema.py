@@ -12,8 +12,9 @@ from core.streaming import json_with_lists
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.decisions import Decision
 from reviews.stats.judges.results import JudgeResult, VerdictRanking
-from reviews.stats.results import Review
+from reviews.stats.results import Ballot, Review, Standings
 from reviews.stats.sequential.results import Remaining
+from reviews.stats.standing_votes import gather
 
 FORMAT_VERSION = 1
 
@@ -64,7 +65,9 @@ class Report(Result):
     imported_scores: list[ImportedScore] = Field(default_factory=list)
     imported_verdicts: list[VerdictRanking] = Field(default_factory=list)
     reviews: list[Review]
-    """Oldest first. They are never pooled."""
+    """Oldest first."""
+    standings: Standings | None = None
+    """The closed reviews' votes that still stand, taken together."""
     remaining: dict[str, Remaining] = Field(default_factory=dict)
     """An estimate of what each open round has left, by the id of its review."""
     judges: list[JudgeResult] = Field(default_factory=list)
@@ -86,11 +89,30 @@ class Report(Result):
 
     @property
     def lead_review(self) -> Review | None:
-        """The one that speaks for the study: the latest with votes on sampled cases and current outputs."""
+        """What speaks for the study: the standings, or their one review if nothing has changed since it.
+
+        Without them, it is the latest review with votes on sampled cases and current outputs.
+        """
+        if self.standings and self.standings.n_votes:
+            first, *rest = self.standing_reviews
+            return self.standings if rest or first.stale else first
         fit = (review for review in reversed(self.reviews) if review.sampled and not review.stale)
         return next((review for review in fit if review.n_votes), None)
 
+    @property
+    def standing_reviews(self) -> list[Review]:
+        by_id = {one.id: one for one in self.reviews}
+        return [by_id[id] for id in self.standings.review_ids] if self.standings else []
+
+    def lead_votes(self) -> list[Ballot]:
+        """Of the votes and skips that this report carries, those behind the headline."""
+        lead = self.lead_review
+        behind = self.standing_reviews if lead is self.standings else [lead] if lead else []
+        return gather([(one, one.votes) for one in behind]).ballots
+
     def title_of(self, review: Review) -> str:
+        if review is self.standings:
+            return "Standings"
         ids = [one.id for one in self.reviews]
         return f"Human review {ids.index(review.id) + 1}" if len(ids) > 1 else "Human review"
 

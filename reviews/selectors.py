@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from core.db import fetch
 from core.schema import Result
-from evaluations.dataset import replaced_since
+from evaluations.dataset import candidate_names, replaced_since
 from evaluations.models import Study
 from reviews.counting import count_votes, reviewer_labels, standing_exclusions
 from reviews.estimates import round_remaining
 from reviews.evidence import imported_ballots, link_answers
 from reviews.models import Round, review_rounds
 from reviews.round_contents import load_contents
-from reviews.stats.results import Ballot, Exclusion, RoundFacts
+from reviews.stats.results import Ballot, Deal, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining
 from reviews.unvoted_pairs import unvoted_pairs
 
@@ -77,18 +77,28 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
     replaced = replaced_since(round.study_id, round.dataset_version)
     if round.source == "imported":
         ballots = imported_ballots(round)
-        facts.stale = bool(replaced) and any(
-            (ballot.case, ballot.a) in replaced or (ballot.case, ballot.b) in replaced for ballot in ballots
-        )
+        _note_changes(facts, round, replaced, ballots)
+        facts.stale = bool(facts.replaced)
         facts.left_out = unvoted_pairs(round, ballots)
         return facts, ballots
     ballots, facts.pending, facts.checks, ratings = link_answers(round)
+    _note_changes(facts, round, replaced, [*ballots, *facts.pending])
     facts.rated = [
         (question, [one for one in ratings if one.question == question.name])
         for question in round.questions()
         if question.about_output
     ]
     return facts.model_copy(update=_link_facts(round, replaced)), ballots
+
+
+def _note_changes(
+    facts: RoundFacts, round: Round, replaced: set[tuple[str, str]], dealt: Iterable[Ballot | Deal]
+) -> None:
+    facts.replaced = []
+    if replaced:
+        facts.replaced = sorted(replaced & {(one.case, name) for one in dealt for name in (one.a, one.b)})
+        now = Study.objects.values_list("dataset_version", flat=True).get(id=round.study_id)
+        facts.removed = sorted(set(round.candidates).difference(candidate_names(round.study_id, now)))
 
 
 def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, object]:

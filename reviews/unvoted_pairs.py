@@ -61,11 +61,12 @@ def _failed_pairs(file: Round, ballots: Sequence[Ballot]) -> LeftOut:
             if not (failed[a] or failed[b]) or (case, a, b) in voted:
                 continue
             left_out.n_failed += 1
+            errored = None
             if failed[a] != failed[b]:
                 errored, answered = (a, b) if failed[a] else (b, a)
                 only_errored[errored][answered] += 1
             if len(left_out.pairs) < LEFT_OUT_LISTED:
-                left_out.pairs.append(LeftOutPair(case=case, a=a, b=b, why="failed"))
+                left_out.pairs.append(LeftOutPair(case=case, a=a, b=b, why="failed", errored=errored))
     left_out.only_errored = {name: dict(counts) for name, counts in only_errored.items()}
     return left_out
 

@@ -10,10 +10,10 @@ from reports.decisions import Decision, decision_headline
 from reports.figures.headline import study_finding
 from reports.figures.usage import DatasetFigures
 from reports.schema import Report, StudyInfo
-from reviews.stats.caveats import review_caveats, review_disagrees
+from reviews.stats.caveats import ranking_caveats, review_caveats, review_disagrees
 from reviews.stats.judges.advice import closing_sentence
 from reviews.stats.judges.results import JudgeResult, VerdictRanking
-from reviews.stats.results import Review
+from reviews.stats.results import Review, Standings
 
 R = TypeVar("R", bound=Report)
 
@@ -25,6 +25,7 @@ class Parts(NamedTuple):
     evaluation: EvaluationResult | None
     evaluation_caveats: list[Caveat]
     reviews: list[Review]
+    standings: Standings | None
     verdicts: list[VerdictRanking]
     judges: list[JudgeResult]
 
@@ -53,6 +54,7 @@ def assemble(
         usage=parts.dataset.usage,
         imported_scores=parts.dataset.imported_scores,
         imported_verdicts=parts.verdicts,
+        standings=parts.standings,
         reviews=parts.reviews,
         judges=parts.judges,
         judges_advice=closing_sentence(parts.judges),
@@ -76,6 +78,8 @@ def _caveats(report: Report, evaluation_caveats: Iterable[Caveat]) -> Iterator[C
     yield from evaluation_caveats
     if report.evaluation and report.lead_review and not report.evaluation_is_stale:
         yield from filter(None, [review_disagrees(report.lead_review, report.evaluation.winner)])
+    if report.standings and report.lead_review is report.standings and len(report.standing_reviews) > 1:
+        yield from (caveat(one.code, f"Standings: {one.text}") for one in ranking_caveats(report.standings))
     for review in report.reviews:
         where = f"{report.title_of(review)}: " if len(report.reviews) > 1 else ""
         yield from (caveat(one.code, where + one.text) for one in review_caveats(review))

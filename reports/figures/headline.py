@@ -47,7 +47,10 @@ def _context(report: Report, review: Review) -> Iterator[str]:
     reviewed = {rank.candidate for rank in review.ranking}
     if absent := [name for name in report.study.candidates if name not in reviewed]:
         yield f"The review did not include {listed(absent)}."
-    if others := len(report.reviews) - 1:
+    n_behind = len(report.standing_reviews) if review is report.standings else 1
+    if n_behind > 1:
+        yield f"This takes {n_behind:,} reviews together."
+    if others := len(report.reviews) - n_behind:
         yield f"The {count(others, 'other review')} {'is' if others == 1 else 'are'} reported separately."
 
 

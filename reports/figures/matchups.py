@@ -20,13 +20,35 @@ class Matchup(NamedTuple):
     def neither(self) -> int:
         return self.pair.ties + self.pair.both_bad
 
+    @property
+    def interval_any_reviewers(self) -> Interval | None:
+        ends = self.pair.interval_any_reviewers
+        return ends if self.candidate == self.pair.a else _turned(ends)
+
+    @property
+    def favoured_by(self) -> tuple[int, int]:
+        """How many named reviewers lean to the candidate, and how many to its rival."""
+        if self.pair.reviewers is None:
+            return 0, 0
+        for_a, for_b = self.pair.reviewers.for_a, self.pair.reviewers.for_b
+        return (for_a, for_b) if self.candidate == self.pair.a else (for_b, for_a)
+
+    @property
+    def others_might_differ(self) -> bool:
+        """Its lead is clear for these reviewers, and not for others like them."""
+        theirs, others = self.interval, self.interval_any_reviewers
+        return bool(theirs and others and others[0] <= 0.5 < theirs[0])
+
+
+def _turned(ends: Interval | None) -> Interval | None:
+    return ends and (1 - ends[1], 1 - ends[0])
+
 
 def _both_sides(pair: PairResult) -> tuple[Matchup, Matchup]:
     rate = None if pair.win_rate is None else 1 - pair.win_rate
-    interval = pair.interval and (1 - pair.interval[1], 1 - pair.interval[0])
     return (
         Matchup(pair.a, pair.b, pair.a_wins, pair.b_wins, pair.win_rate, pair.interval, pair),
-        Matchup(pair.b, pair.a, pair.b_wins, pair.a_wins, rate, interval, pair),
+        Matchup(pair.b, pair.a, pair.b_wins, pair.a_wins, rate, _turned(pair.interval), pair),
     )
 
 

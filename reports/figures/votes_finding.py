@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.figures import count, listed, percent
+from core.figures import Interval, count, listed, percent
 from reports.figures.matchups import Matchup, groups, matchups
-from reviews.stats.results import Alike, Review
+from reviews.stats.results import Alike, Review, Standings
 
 BOTH_BAD_WORTH_SAYING = 0.25
 NO_PREFERENCE = "No clear preference"
@@ -46,9 +46,36 @@ def votes_finding(review: Review) -> Finding:
         )
     if not review.sampled:
         clause = f"on the chosen cases only, {clause}"
-    return Finding(
-        title, f"{clause[0].upper()}{clause[1:]}.", (*_how_few_differ(review, closest), *_warnings(review))
-    )
+    doubted = [
+        one for one in matchups(review).get(review.preferred or "", {}).values() if one.others_might_differ
+    ]
+    if doubted:
+        title += ", but other reviewers might differ"
+    notes = (*_doubts(doubted), *_how_few_differ(review, closest), *_warnings(review))
+    return Finding(title, f"{clause[0].upper()}{clause[1:]}.{_who_favours(closest)}", notes)
+
+
+def _who_favours(one: Matchup | None) -> str:
+    if one is None or one.pair.reviewers is None:
+        return ""
+    n_for, n_against = one.favoured_by
+
+    def favour(n: int, name: str) -> str:
+        return f"{'favours' if n == 1 else 'favour'} {named(name)}"
+
+    said = f" {n_for:,} of {one.pair.reviewers.n:,} reviewers {favour(n_for, one.candidate)}"
+    return f"{said}, and {n_against:,} {favour(n_against, one.rival)}." if n_against else f"{said}."
+
+
+def _doubts(doubted: list[Matchup]) -> Iterator[str]:
+    for one in doubted[:1]:
+        likely = _likely(one.interval_any_reviewers or (0, 1))
+        yield f"Other reviewers might differ: with them, the win rate against {one.rival} is {likely}."
+
+
+def _likely(interval: Interval) -> str:
+    low, high = map(percent, interval)
+    return f"likely between {low.removesuffix('%')} and {high}"
 
 
 def _preference(review: Review) -> tuple[str, str, Matchup | None]:
@@ -97,8 +124,7 @@ def _tally(review: Review, one: Matchup, joint: str) -> str:
     if percent((one.wins + one.neither / 2) / one.pair.n_votes) != percent(one.win_rate or 0):
         rate += f" when each of the {one.pair.n_cases:,} cases counts once"
     if one.interval:
-        low, high = (percent(end) for end in one.interval)
-        rate += f", likely between {low.removesuffix('%')} and {high}"
+        rate += f", {_likely(one.interval)}"
         if review.sampled:
             rate += " where their outputs differ" if _alike(review, one) else " on new cases"
     return f"{chosen} and neither {one.neither:,}{joint} {rate}"
@@ -127,6 +153,8 @@ def _verdict(review: Review, closest: Matchup) -> tuple[str, str]:
     if review.held_back_by_errors:
         errors = f"the errors of {named(closest.candidate)}"
         return NO_PREFERENCE, f", but the lead is not clear once {errors} count as losses"
+    if isinstance(review, Standings) and review.held_back_by_changes:
+        return NO_PREFERENCE, ", but the lead is not clear until the changed cases have new votes"
     if review.held_back_by_unanswered:
         return (
             NO_PREFERENCE,
@@ -150,6 +178,8 @@ def _warnings(review: Review) -> Iterator[str]:
         yield " ".join(f"Asked “{one.question}”, they preferred {one.preferred}." for one in others)
     if review.stale:
         yield "Some of the outputs that they saw have since been replaced."
+    if isinstance(review, Standings) and (n_votes := review.n_set_aside):
+        yield f"This sets aside {count(n_votes, 'vote')} on text that has since changed."
     if review.lead_rests_on and review.n_reviewers > 1:
         yield "The lead rests on a single reviewer."
     if review.preferred and (flags := review.flags.get(review.preferred)):

@@ -1,15 +1,16 @@
 """A round's review: stored without its votes, and worked out afresh with them."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from core.schema import Result
-from evaluations.models import Study
+from evaluations.models import Evaluation, Study
 from reports.figures.remarks import REMARKS_SHOWN, Remarks, pick_remarks
 from reports.loading.cache import stored
 from reviews.counting import last_changes, reviewer_labels
 from reviews.models import Round
 from reviews.selectors import round_evidence
-from reviews.stats.results import Review
+from reviews.stats.results import Review, Standings
 from reviews.stats.sequential.results import Remaining
 
 
@@ -55,3 +56,37 @@ class ReportedRound:
             remarks=pick_remarks(review, review.votes, REMARKS_SHOWN),
             remaining=round_remaining(self.round),
         )
+
+
+class _StoredStandings(Result):
+    standings: Standings | None
+
+
+def study_standings(
+    study: Study, rounds: Sequence[ReportedRound], earlier: Evaluation | None = None
+) -> Standings | None:
+    """They rest on closed rounds alone, so a vote in an open one costs nothing here.
+
+    `earlier` is the evaluation whose own rounds these are, if they are not all the study's.
+    """
+    closed = {one.round.id: one for one in rounds if one.round.state == "closed" and one.round.sampled}
+    if not closed:
+        return None
+
+    def work_out() -> _StoredStandings:
+        # The statistics need numpy, which a report from stored figures should not wait for.
+        from reviews.stats.standings import work_out_standings
+
+        reviews = [one.summary.review for one in closed.values()]
+        return _StoredStandings(
+            standings=work_out_standings(reviews, lambda review: closed[review.id].with_votes.votes)
+        )
+
+    return stored(
+        _StoredStandings,
+        work_out,
+        study=study,
+        evaluation=earlier,
+        name=f"standings {earlier.id if earlier else ''}",
+        made_from=[(id, one.made_from) for id, one in closed.items()],
+    ).standings

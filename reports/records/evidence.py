@@ -18,6 +18,7 @@ from reports.schema import ImportedScore, StudyInfo, Usage
 from reviews.stats.judges.rankings import rank_verdicts
 from reviews.stats.judges.results import ImportedJudge, JudgeResult
 from reviews.stats.results import Ballot, Review, RoundFacts
+from reviews.stats.standings import work_out_standings
 from reviews.stats.summary import summarise
 
 PUSHED = caveat(
@@ -84,6 +85,7 @@ def work_out(evidence: Evidence) -> FrozenReport:
         evaluation=evaluation,
         evaluation_caveats=[*([PUSHED] if evidence.pushed else []), *caveats],
         reviews=reviews,
+        standings=work_out_standings(reviews),
         verdicts=list(rank_verdicts(evidence.imported_judges)),
         judges=_judges(evidence, evaluation, cases, reviews),
     )

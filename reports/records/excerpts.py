@@ -17,7 +17,8 @@ def excerpt_of(report: R) -> R:
     shown = {case.id for case in cases}
     reviews = [_review(one, shown) if report.receipts else _figures(one) for one in report.reviews]
     kept = {"cases": cases, "reviews": reviews, "imported_judges": [], "comparison": None}
-    return report.model_copy(update=kept)
+    standings = report.standings if report.receipts else report.standings and _figures(report.standings)
+    return report.model_copy(update={**kept, "standings": standings})
 
 
 def _review(review: Review, shown: set[str]) -> Review:

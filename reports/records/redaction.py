@@ -49,14 +49,17 @@ def redact(evidence: Evidence, salt: bytes) -> Evidence:
 
 
 def _facts(facts: RoundFacts, hashes: Hashes) -> RoundFacts:
-    left_out = [only(LeftOutPair, one, "a b why", case=hashes.case(one.case)) for one in facts.left_out.pairs]
+    left_out = [
+        only(LeftOutPair, one, "a b why errored", case=hashes.case(one.case)) for one in facts.left_out.pairs
+    ]
     return only(
         RoundFacts,
         facts,
         # The questions stay: without them nobody could tell what a vote means.
         "id source state ending adaptive margin question more_questions dataset_version candidates opened_at "
         "closed_at deadline votes_per_pair n_planned_votes sampled shared_link stale n_masks "
-        "n_masked_outputs",
+        "n_masked_outputs removed",
+        replaced=facts.replaced and sorted((hashes.case(case), name) for case, name in facts.replaced),
         stop=facts.stop and only(Stop, facts.stop, "reason leaders sentence"),
         left_out=only(
             LeftOut,

@@ -53,6 +53,7 @@ def outline(report: Report, page: Page | None = None) -> list[Section]:
     reviews = sorted(report.reviews, key=lambda review: review is lead)[::-1]  # The lead, then the newest.
     sections = [
         _section("candidates", "Side by side" if page else "", _candidates(report, page)),
+        _section("standings", "Standings", _standings(report, page)),
         _section("judges", "Judges against people", _judges(report, page)),
         *(
             _section(
@@ -113,6 +114,21 @@ def _candidates(report: Report, page: Page | None) -> _Blocks:
     yield from evaluation_folds(report)
 
 
+def _standings(report: Report, page: Page | None) -> _Blocks:
+    """Those of one unchanged review are that review's own section."""
+    standings = report.standings
+    if standings is None or report.lead_review is not standings:
+        return
+    facts, questions = one_review.standings_facts(standings), questions_table(standings)
+    note = standings.interval_note if standings.interval_kind == "anytime" else ""
+    if page:
+        yield Drawn("review_opening", {"facts": facts, "question": standings.question, "progress": note})
+    else:
+        yield from (" · ".join(facts), note)
+    yield from _review_figures(standings, questions, page, is_lead=True)
+    yield from review_folds(standings)
+
+
 def _judges(report: Report, page: Page | None) -> _Blocks:
     if not report.judges:
         return
@@ -143,7 +159,8 @@ def _review(report: Report, review: Review, page: Page | None) -> _Blocks:
         yield from (" · ".join(facts), *said.values())
     if review.n_votes:
         figures = _review_figures(review, questions, page, is_lead=is_lead)
-        yield from _more("The figures of this review", figures, when=not is_lead and len(report.reviews) > 1)
+        beside_others = len(report.reviews) > 1 or report.lead_review is not None
+        yield from _more("The figures of this review", figures, when=not is_lead and beside_others)
     flags, left_out = one_review.flags_sentence(review), one_review.left_out_sentence(review)
     yield from () if page else (flags, left_out)
     yield from review_folds(review)

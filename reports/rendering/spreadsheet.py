@@ -76,14 +76,10 @@ def _judged(output: OutputResult, judges: list[str]) -> Iterator[Value]:
 
 
 def _votes(report: Report) -> dict[tuple[str, str], list[Ballot]]:
-    """Reviews are never pooled, so these are the votes behind the headline, if they are about this text."""
+    """The votes behind the headline, if they are about this text."""
     review = report.lead_review
     found: dict[tuple[str, str], list[Ballot]] = defaultdict(list)
-    if review is None or not report.shows_text_of(review):
-        return found
-    excluded = {one.reviewer for one in review.excluded}
-    for vote in review.votes:
-        if vote.reviewer not in excluded:
-            found[vote.case, vote.a].append(vote)
-            found[vote.case, vote.b].append(vote)
+    for vote in report.lead_votes() if review and report.shows_text_of(review) else ():
+        found[vote.case, vote.a].append(vote)
+        found[vote.case, vote.b].append(vote)
     return found

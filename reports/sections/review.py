@@ -4,7 +4,7 @@ from core.figures import count, duration, moment, percent, score, signed, span
 from reports.figures.matchups import Matchup, each_pair_once, groups, matchups
 from reports.schema import Report
 from reports.sections.blocks import MISSING, Cell, Column, Table, Tone, counts, figure, measured, names
-from reviews.stats.results import Review, ReviewerResult
+from reviews.stats.results import Review, ReviewerResult, StandingPair, Standings
 
 GRID_CANDIDATES = range(3, 9)
 REVIEWER_COLUMNS = 6
@@ -39,6 +39,17 @@ def review_facts(review: Review) -> list[str]:
     return [fact for fact in facts if isinstance(fact, str)]
 
 
+def standings_facts(standings: Standings) -> list[str]:
+    n_reviews = len(standings.review_ids)
+    facts = [
+        f"From {count(n_reviews, 'closed review') if n_reviews > 1 else 'one closed review'}",
+        f"{count(standings.n_votes, 'vote')} on {count(standings.n_cases, 'case')}",
+        standings.n_set_aside and f"Set aside, as the text has changed: {standings.n_set_aside:,}",
+        standings.n_superseded and f"Replaced by the same reviewer's later vote: {standings.n_superseded:,}",
+    ]
+    return [fact for fact in facts if isinstance(fact, str)]
+
+
 def progress_sentence(report: Report, review: Review) -> str:
     """What an open round has left, and why intervals that allow for watching are in use."""
     sentences = [report.remaining[review.id].sentence] if review.id in report.remaining else []
@@ -68,6 +79,7 @@ def pairs_table(review: Review, limit: int | None = None) -> Table:
         names("Pair", [f"{one.candidate} vs {one.rival}" for one in shown]),
         Column("Win rate", [figure(one.win_rate, percent) for one in shown]),
         Column("Interval", [Cell(span(one.interval, percent)) if one.interval else MISSING for one in shown]),
+        *measured([Column("Other reviewers", [_other_reviewers(one) for one in shown], "interval")]),
         counts("Won", [one.wins for one in shown]),
         counts("Lost", [one.losses for one in shown]),
         counts("Equally good", [one.pair.ties for one in shown]),
@@ -75,9 +87,21 @@ def pairs_table(review: Review, limit: int | None = None) -> Table:
         counts("Skipped", [one.pair.skipped for one in shown]),
         counts("Cases", [one.pair.n_cases for one in shown]),
     ]
+    standing = [one.pair for one in shown if isinstance(one.pair, StandingPair)]
+    if any(one.n_reviews > 1 for one in standing):
+        columns.append(counts("Reviews", [one.n_reviews for one in standing]))
+    if any(one.n_changed for one in standing):
+        columns.append(counts("Changed cases", [one.n_changed for one in standing], "need a new vote"))
     note = "Each row is from the side of the candidate named first. In a win rate each case counts once."
     notes = (note, *_cut(len(shown), len(every), "pair"))
     return Table("Head to head", columns, notes)
+
+
+def _other_reviewers(one: Matchup) -> Cell:
+    if one.interval_any_reviewers is None or one.pair.reviewers is None:
+        return MISSING
+    favour = f"{one.favoured_by[0]:,} of {one.pair.reviewers.n:,} in favour"
+    return Cell(span(one.interval_any_reviewers, percent), (favour,))
 
 
 def grid_table(review: Review) -> Table | None:

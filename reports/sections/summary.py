@@ -143,7 +143,9 @@ def _vote_columns(report: Report, names: list[str]) -> Iterator[Column]:
     if review is None:
         yield Column("Win rate", [MISSING] * len(names), group=PEOPLE)
         return
-    group = report.title_of(review) + (" (interim)" if review.interim else "")
+    group = (PEOPLE if review is report.standings else report.title_of(review)) + (
+        " (interim)" if review.interim else ""
+    )
     against = matchups(review)
     records = [[one for one in against.get(name, {}).values() if one.pair.n_votes] for name in names]
     if len(review.ranking) > 2:
@@ -220,7 +222,9 @@ def _covered(part: int, whole: int, noun: str) -> str:
 
 def _notes(report: Report) -> Iterator[str]:
     review = report.lead_review
-    if review and review.interval_kind == "anytime":
+    if review and review.interval_kind == "anytime" and review is report.standings:
+        yield f"{review.interval_note} Other ranges are plain 95% intervals."
+    elif review and review.interval_kind == "anytime":
         yield f"Win rates have {percent(review.confidence)} intervals that hold however often you look."
         if report.evaluation or len(review.ranking) > 2:
             yield "Other ranges are plain 95% intervals."

@@ -163,6 +163,7 @@ class Layout:
             present = sorted(item for item in zip(self.candidates, pattern, strict=True) if item[1] != ABSENT)
             for (a, mark_a), (b, mark_b) in combinations(present, 2):
                 if FAILED in (mark_a, mark_b):
-                    yield LeftOutPair(case=case_id, a=a, b=b, why="failed")
+                    errored = None if mark_a == mark_b else a if mark_a == FAILED else b
+                    yield LeftOutPair(case=case_id, a=a, b=b, why="failed", errored=errored)
                 elif mark_a == mark_b:
                     yield LeftOutPair(case=case_id, a=a, b=b, why="identical")

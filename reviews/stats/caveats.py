@@ -16,6 +16,15 @@ def review_caveats(review: Review) -> list[Caveat]:
     return [caveat(code, text) for code, rule in _RULES.items() if (text := rule(review))]
 
 
+def ranking_caveats(review: Review) -> list[Caveat]:
+    """Those that several reviews can earn together, whatever each earns alone."""
+    return [
+        one
+        for one in review_caveats(review)
+        if one.code in ("reviewer_dependent", "separated", "disconnected")
+    ]
+
+
 def review_disagrees(review: Review, winner: str | None) -> Caveat | None:
     """When the people clearly chose another candidate over an evaluation's computed `winner`."""
     if winner is None or review.interim or review.stale or not review.sampled:
@@ -138,7 +147,7 @@ def _stale_review(review: Review) -> str | None:
         return None
     return (
         f"These votes are on dataset version {review.dataset_version}. Some of its outputs have since "
-        "been replaced, so the votes may not describe the current ones."
+        "been replaced, and the standings set the votes on those aside."
     )
 
 

@@ -1,6 +1,6 @@
 """The result of any part of a round's answers, with the intervals that its way of ending allows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from reviews.questions import Question, Rating
 from reviews.stats.agreement import agreement, number_reviewers, voices
+from reviews.stats.other_reviewers import add_other_reviewers
 from reviews.stats.preference import find_leader, lead_is_clear
 from reviews.stats.ranking import rank
 from reviews.stats.results import Ballot, Deal, Outcome, PairResult, RoundFacts
-from reviews.stats.sequential.live import LiveRates
+from reviews.stats.sequential.live import LiveRates, Turn
 from reviews.stats.table import (
     CHOICES,
     SKIP,
@@ -26,7 +27,7 @@ from reviews.stats.table import (
     tally,
     turn,
 )
-from reviews.stats.watching import rule_for
+from reviews.stats.watching import depth_of, rule_for
 from reviews.stats.win_rates import pair_results
 
 
@@ -64,6 +65,8 @@ class Answers:
     def outcome(self, part: Part) -> Outcome:
         live = self._live(part)
         pairs = self._pairs(part, live)
+        if self.facts.state == "closed":
+            add_other_reviewers(pairs, part.table, self.labels, self.reviewer[part.rows])
         n_votes = sum(pair.n_votes for pair in pairs)
         leader = find_leader(part.items)
         clear, preferred = self._preference(part, live, leader) if self.rule.may_prefer else (None, None)
@@ -115,6 +118,10 @@ class Answers:
     def _live(self, part: Part) -> LiveRates | None:
         if self.rule.kind == "fixed":
             return None
+        return LiveRates(self.turns(part), depth=depth_of(self.facts))
+
+    def turns(self, part: Part) -> Iterator[Turn]:
+        """The part's ballots and unanswered deals, in the order of dealing."""
         table, names = part.table, np.array(self.names, dtype=object)
         choices = np.array(list(CHOICES), dtype=object)[table.choice]
         answered = np.column_stack([self._cases[part.rows], names[table.a], names[table.b], choices])
@@ -126,8 +133,7 @@ class Answers:
             np.append(self._deals[part.rows], [one.deal for one in part.pending]), kind="stable"
         )
         deals = np.concatenate([answered, pending.reshape(-1, 4)])[order]
-        depth = (self.facts.votes_per_pair or 1) if self.facts.adaptive else 1
-        return LiveRates(zip(*deals.T.tolist(), strict=True), depth=depth)
+        return zip(*deals.T.tolist(), strict=True)
 
     @cached_property
     def _cases(self) -> NDArray[np.object_]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, PlainSerializer
 from pydantic.json_schema import SkipJsonSchema
@@ -58,6 +58,8 @@ class LeftOutPair(Result):
     a: str
     b: str
     why: Literal["identical", "failed"]
+    errored: str | None = None
+    """The one that errored, if the other answered."""
 
 
 class Alike(Result):
@@ -142,6 +144,11 @@ class RoundFacts(Result):
     """Reviewers typed their own names, which nobody verified."""
     stale: bool = False
     """An output under review has since been replaced."""
+    replaced: list[tuple[str, str]] | None = None
+    """Each (case, candidate) that was dealt or voted on, and whose output or input has since changed.
+    If a stale review does not say, all are taken to have."""
+    removed: list[str] = Field(default_factory=list)
+    """Its candidates that have since left the study."""
     n_masks: int = 0
     """How many times a name was masked."""
     n_masked_outputs: int = 0
@@ -162,6 +169,14 @@ class RoundFacts(Result):
         return [one for one in ballots if one.choice != "skip" and one.reviewer not in excluded]
 
 
+class Favour(Result):
+    """How many named reviewers voted on two candidates, and how many of them lean to each."""
+
+    n: int
+    for_a: int
+    for_b: int
+
+
 class PairResult(Result):
     """Two candidates, `a` before `b` by code point. `ties` leaves out `both_bad`; the rate is `a`'s."""
 
@@ -178,6 +193,11 @@ class PairResult(Result):
     win_rate: float | None
     """The mean over cases of each case's mean vote."""
     interval: Interval | None
+    """For these reviewers, on new cases."""
+    interval_any_reviewers: Interval | None = None
+    """For other reviewers like them. `None` while a round is open, and with under three named reviewers."""
+    reviewers: Favour | None = None
+    """Given with that interval."""
 
 
 class Rank(Result):
@@ -272,7 +292,7 @@ class Review(Outcome, RoundFacts):
     Its own figures are for the first question, without any excluded reviewer.
     """
 
-    kind: Literal["review"] = "review"
+    kind: Literal["review", "standings"] = "review"
     interim: bool
     """Still open, and naming no preference yet."""
     interval_kind: IntervalKind = "fixed"
@@ -310,3 +330,32 @@ class Review(Outcome, RoundFacts):
     """The share of the leader's votes in which its output was noticeably the longer."""
     votes: list[_Vote] = Field(default_factory=list)
     """Every ballot, with its reason and flags. Empty when evidence is not wanted."""
+
+
+class StandingPair(PairResult):
+    n_reviews: int
+    """Those that asked about the two candidates' current outputs."""
+    interval_kind: IntervalKind
+    confidence: float
+    n_changed: int = 0
+    """Cases whose votes were set aside, and that have no new one."""
+    interval_with_losses: Interval | None
+    """Each end counts those cases against its side, and also those on which only that side errored."""
+
+
+class Standings(Review):
+    """Every vote that still stands, from the closed reviews that asked one question on sampled cases.
+
+    The votes themselves are in those reviews. Each pair says which kind of interval it has.
+    """
+
+    kind: Literal["standings"] = "standings"
+    review_ids: list[str]
+    n_set_aside: int = 0
+    """Votes whose input or either output has since changed."""
+    n_superseded: int = 0
+    """Votes that their reviewer cast again in a later review."""
+    held_back_by_changes: bool = False
+    """The leader would be preferred, were the changed cases that have no new vote not counted as lost."""
+    pairs: list[StandingPair]  # type: ignore[assignment]
+    votes: SkipJsonSchema[list[Any]] = Field(default_factory=list, exclude=True)

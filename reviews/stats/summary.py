@@ -18,7 +18,15 @@ from reviews.stats.watching import RANKING_NOTE, ending_note
 
 def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = True) -> Review:
     """Work out every figure of one round. Without `evidence`, the review does not carry the ballots."""
-    answers = Answers(facts, ballots)
+    review = review_from(Answers(facts, ballots))
+    if evidence:
+        # Set afterwards, as validation would copy every ballot.
+        review.votes = list(ballots)
+    return review
+
+
+def review_from(answers: Answers) -> Review:
+    facts, ballots = answers.facts, answers.ballots
     names, rule = answers.names, answers.rule
     labels, reviewer = answers.labels, answers.reviewer
     excluded = {one.reviewer for one in facts.excluded}
@@ -32,7 +40,7 @@ def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = 
     votes = answers.table.where(is_vote)
     longer = longer_side(ballots)[is_vote] * left_side(votes)
     leader = None if outcome.leader is None else names.index(outcome.leader)
-    review = Review(
+    return Review(
         **{field: getattr(facts, field) for field in RoundFacts.model_fields} | {"candidates": names},
         **dict(outcome),
         interim=facts.source == "links" and facts.state == "open" and outcome.preferred is None,
@@ -58,10 +66,6 @@ def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = 
         length_lean=lean(votes, longer),
         leader_longer_share=_longer_share(votes, longer, leader),
     )
-    if evidence:
-        # Set afterwards, as validation would copy every ballot.
-        review.votes = list(ballots)
-    return review
 
 
 def _n_copies(facts: RoundFacts, ballots: Sequence[Ballot], n_cases: int) -> int:

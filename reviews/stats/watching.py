@@ -53,6 +53,11 @@ def rule_for(facts: RoundFacts) -> Rule:
     return FIXED if facts.ending in ("complete", "deadline") else EARLY
 
 
+def depth_of(facts: RoundFacts) -> int:
+    """How many of a case's votes an anytime interval goes by."""
+    return (facts.votes_per_pair or 1) if facts.adaptive else 1
+
+
 def ending_note(facts: RoundFacts, preferred: str | None) -> str:
     if facts.source == "imported":
         return "The votes were imported, and are taken to be complete."

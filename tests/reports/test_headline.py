@@ -108,21 +108,24 @@ def test_a_metric_that_disagrees_with_the_votes_is_said(make_study):
     assert headline(study).endswith("The highest score by exact went to new.")
 
 
-def test_a_stale_review_does_not_speak_for_the_study(make_study):
+def test_only_votes_on_changed_text_stop_speaking_for_the_study(make_study):
     study = make_study(two_candidates())
     review(study)
     make_study([{"id": "c0", "input": "q0", "candidate": "new", "output": "reworded"}])
+    assert headline(study).startswith("These 2 reviewers chose new 22 times")
+    assert headline(study).endswith("This sets aside 2 votes on text that has since changed.")
+    make_study([{**row, "output": "reworded"} for row in two_candidates() if row["candidate"] == "new"])
     assert headline(study).endswith("the only votes, in 1 review, are about outputs since replaced.")
 
 
-def test_the_latest_review_with_votes_leads_and_the_others_are_counted(make_study):
+def test_closed_reviews_lead_together_and_the_others_are_counted(make_study):
     study = make_study(two_candidates())
     review(study)
     review(study, picks="wrong")
     review(study, limit=0)
     text = headline(study)
     assert text.startswith("These 2 reviewers chose old 24 times")
-    assert text.endswith("2 other reviews are reported separately.")
+    assert text.endswith("This takes 2 reviews together. The 1 other review is reported separately.")
 
 
 def test_scores_on_older_data_say_so_and_stay_with_their_text(make_study):

@@ -122,7 +122,8 @@ def test_votes_on_replaced_text_are_marked_beside_the_new_text(make_study):
     review(make_study(two_candidates(2)))
     report = build_report(make_study([{"id": "c0", "input": "q0", "candidate": "new", "output": "reworded"}]))
     assert "on dataset version 1: its text may differ" in render_html(report)
-    assert {row["wins"] for row in csv_rows(report)} == {""}
+    wins = {(row["id"], row["candidate"]): row["wins"] for row in csv_rows(report)}
+    assert wins == {("c0", "old"): "", ("c0", "new"): "", ("c1", "old"): "0", ("c1", "new"): "2"}
 
 
 @pytest.mark.parametrize(

@@ -130,11 +130,13 @@ class Duel:
         needed += log(self.n_lists)
         return any(log_wealth(scores, rate) >= needed for scores in self._beginnings(side, losses))
 
-    def interval(self, confidence: float = 0.95) -> tuple[float, float] | None:
+    def interval(
+        self, confidence: float = 0.95, losses: tuple[int, int] = (0, 0)
+    ) -> tuple[float, float] | None:
         """For side 0's win rate. `None` with votes on fewer than two cases."""
         if sum(n for _, n in self.scores(0)) < 2:
             return None
-        return self._lower_end(0, confidence), 1 - self._lower_end(1, confidence)
+        return self._lower_end(0, confidence, losses[0]), 1 - self._lower_end(1, confidence, losses[1])
 
     def gaps_in_the_way(self, side: Side, rate: float, losses: int) -> int:
         """How many cases without a vote need one like the rest, for some beginning to be above `rate`."""
@@ -149,10 +151,10 @@ class Duel:
             counts[usual, 1 - usual] += 1
         return len(gaps)
 
-    def _lower_end(self, side: Side, confidence: float) -> float:
+    def _lower_end(self, side: Side, confidence: float, losses: int) -> float:
         needed = goal(confidence)
-        safe = best_lower_end(self._beginnings(side, 0), needed + log(self.n_lists))
-        return min(safe, lower_end(self.scores(side), needed))
+        safe = best_lower_end(self._beginnings(side, losses), needed + log(self.n_lists))
+        return min(safe, lower_end(self.scores(side, losses), needed))
 
     def _beginnings(self, side: Side, losses: int) -> Iterator[Scores]:
         for cases in self._lists.values():

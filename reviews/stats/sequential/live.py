@@ -6,6 +6,8 @@ from reviews.stats.sequential.duel import SKIPPED, Duel, Score
 
 Matchup = tuple[str, str]
 """Two candidates, in order of code point."""
+Turn = tuple[str, str, str, str | None]
+"""A deal's case, a, b and choice. An unanswered one's choice is `None`."""
 OnlyErrored = Mapping[str, Mapping[str, int]]
 """`[x][y]` counts the cases on which x errored and y answered."""
 
@@ -26,13 +28,13 @@ def orient(a: str, b: str) -> tuple[Matchup, Mapping[str | None, Score]]:
 
 
 class LiveRates:
-    """From a round's deals in order, each as (case, a, b, choice). An unanswered one's choice is `None`.
+    """From a round's deals, in order.
 
     `depth` is an adaptive round's `votes_per_pair`. A fixed round leaves it at 1: it has all its votes on a
     case only near its end, and then has a sharper interval than this.
     """
 
-    def __init__(self, deals: Iterable[tuple[str, str, str, str | None]], *, depth: int = 1) -> None:
+    def __init__(self, deals: Iterable[Turn], *, depth: int = 1) -> None:
         self._duels: dict[Matchup, Duel] = {}
         for case, a, b, choice in deals:
             matchup, score_of = orient(a, b)
