@@ -10,6 +10,7 @@ from core.errors import BadInput, Problem
 from evaluations.dataset import IDS_PER_QUERY, candidate_names
 from evaluations.models import Case, Output, Study
 from evaluations.selectors import evaluation_result, latest_evaluation
+from reviews.asked_pairs import AskedPairs
 from reviews.dealing.layout import ABSENT, Layout, pattern_of
 from reviews.round_plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
 
@@ -29,8 +30,12 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
     votes_per_pair = votes_per_pair_of(plan)
     candidates = _choose_candidates(study, version, plan)
     case_ids, chosen_because = _choose_cases(study, version, plan)
-    patterns = _draw(case_ids, plan, lambda ids: _load_patterns(study, version, ids, candidates))
-    layout = Layout.shuffled(candidates, patterns, random.Random())
+    asked = AskedPairs(study, plan, candidates)
+
+    def load(ids: list[str]) -> dict[str, str]:
+        return asked.without_settled_cases(_load_patterns(study, version, ids, candidates, plan.against))
+
+    layout = asked.layout(_draw(case_ids, plan, load))
     _require_pairs(layout)
     n_votes = layout.n_pairs * votes_per_pair
     return PairSelection(
@@ -62,7 +67,8 @@ def _choose_candidates(study: Study, version: int, plan: RoundPlan) -> list[str]
         has = f"only those of {known[0]!r}" if known else "none"
         raise BadInput(f"A round compares the outputs of two or more candidates, and this study has {has}.")
     _require_known(plan.candidates, known, field="candidates", what="candidate")
-    chosen = [name for name in known if plan.candidates is None or name in plan.candidates]
+    _require_known([plan.against] if plan.against else None, known, field="against", what="candidate")
+    chosen = [name for name in known if plan.candidates is None or name in (*plan.candidates, plan.against)]
     if len(chosen) < 2:
         raise BadInput("a round needs two or more different candidates", field="candidates")
     return chosen
@@ -101,7 +107,9 @@ def _hard_cases(study: Study, among: list[str]) -> list[str]:
     raise BadInput(f"the latest evaluation marked {which} review required", field="review_required")
 
 
-def _load_patterns(study: Study, version: int, case_ids: list[str], candidates: list[str]) -> dict[str, str]:
+def _load_patterns(
+    study: Study, version: int, case_ids: list[str], candidates: list[str], against: str | None
+) -> dict[str, str]:
     """The pattern of each case on which two or more of the candidates were tried, from their first passes."""
     columns = {name: column for column, name in enumerate(candidates)}
     outputs = Output.objects.at(study.id, version).filter(candidate__in=candidates)
@@ -112,7 +120,11 @@ def _load_patterns(study: Study, version: int, case_ids: list[str], candidates: 
     for case_id, candidate, digest in rows.iterator():
         if case_id in digests:
             digests[case_id][columns[candidate]] = digest
-    patterns = {case_id: pattern_of(row) for case_id, row in digests.items()}
+    patterns = {
+        case_id: pattern_of(row)
+        for case_id, row in digests.items()
+        if against is None or row[columns[against]] is not None
+    }
     return {id: pattern for id, pattern in patterns.items() if len(pattern) - pattern.count(ABSENT) > 1}
 
 

@@ -44,7 +44,7 @@ def load_contents(round_id: str) -> RoundContents:
     return RoundContents(
         round,
         Brief(round.question, round.instructions, round.deadline, round.questions(), round.adaptive),
-        Layout(round.candidates, list(map(tuple, seal.cases)), list(map(tuple, seal.matchups))),
+        Layout.from_seal(round.candidates, seal.cases, seal.matchups),
         make_masker(round.study_id, round.dataset_version, seal.plan["mask"]),
         seal.plan["checks"],
     )

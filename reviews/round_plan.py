@@ -25,8 +25,8 @@ from core import limits
 from core.schema import Input, Name, Options, Text
 from core.values import Value, as_text
 from reviews.questions import Wording, output_kinds, read_questions
+from reviews.stats.results import DEFAULT_QUESTION
 
-DEFAULT_QUESTION = "Which answer is better?"
 DEFAULT_SPAN = timedelta(days=14)
 DEFAULT_VOTES_PER_PAIR = 3
 
@@ -197,6 +197,12 @@ class RoundPlan(Options):
     )
     seed: int = Field(default=0, description="The same seed draws the same sample.")
     candidates: list[Name] | None = Field(default=None, description="Only these candidates.")
+    against: Name | None = Field(default=None, description="Only the pairs with this candidate.")
+    only_new: bool = Field(
+        default=False,
+        description="Leave out each pair that has a vote in the standings or, if `votes_per_pair` is given, "
+        "that many.",
+    )
     show_reference: bool = Field(default=False, description="Show each case's reference to reviewers.")
     show_evidence: list[Name] = Field(
         default_factory=list,

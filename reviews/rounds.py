@@ -41,7 +41,9 @@ def open_round(*, study: Study, plan: RoundPlan, actor: Actor) -> Round:
         further_questions=further,
         instructions=plan.instructions.strip(),
     )
-    seal = Seal(round=round, plan=plan.without_addresses(), cases=layout.cases, matchups=layout.matchups)
+    seal = Seal(
+        round=round, plan=plan.without_addresses(), cases=layout.sealed_cases(), matchups=layout.matchups
+    )
     links = _make_links(round, plan.all_reviewers())
     with write():
         lock_study(study.id)

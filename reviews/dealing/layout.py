@@ -4,15 +4,18 @@ A case is stored as a pattern with one character for each candidate: absent, fai
 candidates with identical outputs share. A matchup is a pair of candidates. Pairs are numbered in sweeps:
 each sweep takes one pair from every case that has any left, and neighbouring cases start from different
 matchups. So the first pairs cover as many cases and matchups as they can.
+
+A round need not have every matchup, and on any case some may be *settled*: earlier votes answer them.
 """
 
 import random
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations, product
 from math import comb
+from typing import Any, NamedTuple
 
 from reviews.stats.results import LEFT_OUT_LISTED, LeftOut, LeftOutPair
 
@@ -23,43 +26,48 @@ _FIRST_MARK = ord("0")
 Matchup = tuple[int, int]
 
 
+class _Counts(NamedTuple):
+    shown: int
+    identical: int
+    failed: int
+
+
 def pattern_of(digests: Sequence[str | None]) -> str:
     """A case's pattern, from each candidate's digest: `None` for no output, and empty for an error."""
     marks: dict[str | None, str] = {None: ABSENT, "": FAILED}
     return "".join([marks.setdefault(digest, chr(_FIRST_MARK + len(marks))) for digest in digests])
 
 
-def _answered(pattern: str) -> str:
-    return pattern.replace(ABSENT, "").replace(FAILED, "")
+def _count_pairs(pattern: str) -> _Counts:
+    answered, errors = pattern.replace(ABSENT, "").replace(FAILED, ""), pattern.count(FAILED)
+    identical = sum(comb(size, 2) for size in Counter(answered).values())
+    return _Counts(comb(len(answered), 2) - identical, identical, comb(errors, 2) + errors * len(answered))
 
 
-def _count_identical(pattern: str) -> int:
-    return sum(comb(size, 2) for size in Counter(_answered(pattern)).values())
-
-
-def _count_failed(pattern: str) -> int:
-    errors = pattern.count(FAILED)
-    return comb(errors, 2) + errors * len(_answered(pattern))
-
-
-def _count_shown(pattern: str) -> int:
-    return comb(len(_answered(pattern)), 2) - _count_identical(pattern)
-
-
-def _is_shown(mark: str, other: str) -> bool:
+def is_shown(mark: str, other: str) -> bool:
     return mark != other and mark not in (ABSENT, FAILED) and other not in (ABSENT, FAILED)
 
 
 class Layout:
     def __init__(
-        self, candidates: Sequence[str], cases: Sequence[tuple[str, str]], matchups: Sequence[Matchup]
+        self,
+        candidates: Sequence[str],
+        cases: Sequence[tuple[str, str]],
+        matchups: Sequence[Matchup],
+        settled: Mapping[str, Collection[Matchup]] | None = None,
     ) -> None:
+        """`settled` is by case, and holds only matchups that would otherwise be shown."""
         self.candidates = candidates
         self.cases = cases
         self.matchups = matchups
         self._patterns = Counter(pattern for _, pattern in cases)
-        sizes = {pattern: _count_shown(pattern) for pattern in self._patterns}
-        self._shown = [(case_id, pattern, sizes[pattern]) for case_id, pattern in cases if sizes[pattern]]
+        self._settled = settled or {}
+        self._counts = {pattern: self._count(pattern) for pattern in self._patterns}
+        self._shown = [
+            (case_id, pattern, size)
+            for case_id, pattern in cases
+            if (size := self._counts[pattern].shown - len(self._settled.get(case_id, ())))
+        ]
         # A band is a run of sweeps over the same cases: its first pair's number, and its first sweep.
         self._bands: list[tuple[int, int]] = []
         self._band_cases: dict[int, list[int]] = {}
@@ -71,12 +79,35 @@ class Layout:
             sweep, n_cases = size, n_cases - count
 
     @classmethod
-    def shuffled(cls, candidates: Sequence[str], patterns: Mapping[str, str], rng: random.Random) -> "Layout":
+    def shuffled(
+        cls,
+        candidates: Sequence[str],
+        patterns: Mapping[str, str],
+        rng: random.Random,
+        only: Sequence[Matchup] | None = None,
+        settled: Mapping[str, Collection[Matchup]] | None = None,
+    ) -> "Layout":
         cases = list(patterns.items())
-        matchups = list(combinations(range(len(candidates)), 2))
+        matchups = list(combinations(range(len(candidates)), 2) if only is None else only)
         rng.shuffle(cases)
         rng.shuffle(matchups)
-        return cls(candidates, cases, matchups)
+        return cls(candidates, cases, matchups, settled)
+
+    @classmethod
+    def from_seal(cls, candidates: Sequence[str], cases: list[list[Any]], matchups: list[Any]) -> "Layout":
+        settled = {case[0]: set(map(tuple, case[2:])) for case in cases if case[2:]}
+        return cls(candidates, [(case[0], case[1]) for case in cases], list(map(tuple, matchups)), settled)
+
+    def sealed_cases(self) -> list[list[Any]]:
+        """Each case's id, its pattern, and then any settled matchups."""
+        return [[id, pattern, *sorted(self._settled.get(id, ()))] for id, pattern in self.cases]
+
+    def _count(self, pattern: str) -> _Counts:
+        if len(self.matchups) == comb(len(self.candidates), 2):
+            return _count_pairs(pattern)
+        each = Counter(pattern[a] + pattern[b] for a, b in self.matchups)
+        counts = [[n * times for n in _count_pairs(marks)] for marks, times in each.items()]
+        return _Counts(*map(sum, zip((0, 0, 0), *counts, strict=True)))
 
     def pair(self, number: int) -> tuple[str, str, str]:
         """The case and the two candidates of a pair."""
@@ -86,7 +117,11 @@ class Layout:
         sweeps, place = divmod(number - start, len(self._band_cases[start]))
         index = self._band_cases[start][place]
         case_id, pattern, size = self._shown[index]
-        matchups = self.matchups if size == len(self.matchups) else self._matchups_of(pattern)
+        matchups = (
+            self.matchups
+            if size == len(self.matchups)
+            else self._matchups_of(pattern, self._settled.get(case_id, ()))
+        )
         a, b = matchups[(self._offset(index, size) + first_sweep + sweeps) % size]
         return case_id, self.candidates[a], self.candidates[b]
 
@@ -96,10 +131,11 @@ class Layout:
         place = index - (len(self._shown) - rest)
         return index % size if place < 0 else place * size // rest
 
-    def _matchups_of(self, pattern: str) -> list[Matchup]:
+    def _matchups_of(self, pattern: str, settled: Collection[Matchup] = ()) -> list[Matchup]:
         answered = [i for i, mark in enumerate(pattern) if mark not in (ABSENT, FAILED)]
         shown = [(a, b) for a, b in combinations(answered, 2) if pattern[a] != pattern[b]]
-        return sorted(shown, key=self._ranks.__getitem__)
+        asked = (self._ranks.keys() & shown).difference(settled)
+        return sorted(asked, key=self._ranks.__getitem__)
 
     @cached_property
     def _ranks(self) -> dict[Matchup, int]:
@@ -110,11 +146,13 @@ class Layout:
         """How many pairs each matchup has."""
         sizes, n_whole = [0] * len(self.matchups), 0
         for pattern, times in self._patterns.items():
-            if _count_shown(pattern) == len(self.matchups):
+            if self._counts[pattern].shown == len(self.matchups):
                 n_whole += times
                 continue
             for matchup in self._matchups_of(pattern):
                 sizes[self._ranks[matchup]] += times
+        for matchup in chain.from_iterable(self._settled.values()):
+            sizes[self._ranks[matchup]] -= 1
         return [size + n_whole for size in sizes]
 
     def matchup_pair(self, index: int, place: int) -> tuple[str, str, str]:
@@ -123,7 +161,11 @@ class Layout:
         cases = self._shown
         if self.matchup_sizes[index] < len(cases):
             if index not in self._matchup_cases:
-                self._matchup_cases[index] = [case for case in cases if _is_shown(case[1][a], case[1][b])]
+                self._matchup_cases[index] = [
+                    case
+                    for case in cases
+                    if is_shown(case[1][a], case[1][b]) and (a, b) not in self._settled.get(case[0], ())
+                ]
             cases = self._matchup_cases[index]
         start = index * len(cases) // len(self.matchups)
         return cases[(start + place) % len(cases)][0], self.candidates[a], self.candidates[b]
@@ -139,29 +181,37 @@ class Layout:
     def _pattern_by_case(self) -> dict[str, str]:
         return dict(self.cases)
 
+    def _has(self, one: int, other: int) -> bool:
+        return (min(one, other), max(one, other)) in self._ranks
+
     def only_errored(self) -> dict[str, dict[str, int]]:
         only_errored: dict[str, Counter[str]] = {}
         for pattern, times in self._patterns.items():
-            marks = list(zip(self.candidates, pattern, strict=True)) if FAILED in pattern else []
-            rivals = {name: times for name, mark in marks if mark not in (ABSENT, FAILED)}
-            for name, mark in marks:
-                if mark == FAILED and rivals:
-                    only_errored.setdefault(name, Counter()).update(rivals)
+            failed = [i for i, mark in enumerate(pattern) if mark == FAILED]
+            answered = [i for i, mark in enumerate(pattern) if mark not in (ABSENT, FAILED)] if failed else []
+            for one, rival in product(failed, answered):
+                if self._has(one, rival):
+                    only_errored.setdefault(self.candidates[one], Counter())[self.candidates[rival]] += times
         return {name: dict(counts) for name, counts in only_errored.items()}
 
     def left_out(self) -> LeftOut:
         return LeftOut(
-            n_identical=sum(_count_identical(pattern) * times for pattern, times in self._patterns.items()),
-            n_failed=sum(_count_failed(pattern) * times for pattern, times in self._patterns.items()),
+            n_identical=sum(
+                self._counts[pattern].identical * times for pattern, times in self._patterns.items()
+            ),
+            n_failed=sum(self._counts[pattern].failed * times for pattern, times in self._patterns.items()),
             only_errored=self.only_errored(),
             pairs=[pair for _, pair in zip(range(LEFT_OUT_LISTED), self._left_out_pairs(), strict=False)],
         )
 
     def _left_out_pairs(self) -> Iterator[LeftOutPair]:
-        some = {pattern for pattern in self._patterns if FAILED in pattern or _count_identical(pattern)}
+        some = {pattern for pattern, counts in self._counts.items() if counts.failed or counts.identical}
+        places = {name: place for place, name in enumerate(self.candidates)}
         for case_id, pattern in sorted(case for case in self.cases if case[1] in some):
             present = sorted(item for item in zip(self.candidates, pattern, strict=True) if item[1] != ABSENT)
             for (a, mark_a), (b, mark_b) in combinations(present, 2):
+                if not self._has(places[a], places[b]):
+                    continue
                 if FAILED in (mark_a, mark_b):
                     errored = None if mark_a == mark_b else a if mark_a == FAILED else b
                     yield LeftOutPair(case=case_id, a=a, b=b, why="failed", errored=errored)

@@ -17,6 +17,8 @@ from reviews.stats.sequential.results import Stop
 Ending = Literal["complete", "deadline", "early", "preferred", "equal", "budget"]
 IntervalKind = Literal["fixed", "anytime"]
 
+DEFAULT_QUESTION = "Which answer is better?"
+
 LEFT_OUT_LISTED = 1_000
 TAGS_LISTED = 50
 TAG_CANDIDATES = 8

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from reviews.round_plan import DEFAULT_QUESTION
-from reviews.stats.results import Ballot, Deal, Review, RoundFacts
+from reviews.stats.results import DEFAULT_QUESTION, Ballot, Deal, Review, RoundFacts
 from reviews.stats.sequential.live import Matchup
 from reviews.stats.watching import rule_for
 

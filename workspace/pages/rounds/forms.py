@@ -14,12 +14,18 @@ from core.schema import parse
 from evaluations.dataset import candidate_names, count_cases
 from evaluations.models import Case, Study
 from evaluations.readers import Source
+from evaluations.selectors import latest_evaluation
+from reports.build import build_figures
 from reviews.check_pairs import read_checks
 from reviews.estimates import PlanRequest, StudySize, plan_for_size
-from reviews.round_plan import DEFAULT_QUESTION, DEFAULT_SPAN, CheckPair, RoundPlan
+from reviews.round_plan import DEFAULT_SPAN, CheckPair, RoundPlan
+from reviews.selectors import study_rounds
+from reviews.stats.results import DEFAULT_QUESTION
 
 _TAGS_OFFERED = 60
 _AS_THEY_ARE = (
+    "against",
+    "only_new",
     "sample",
     "tags",
     "review_required",
@@ -50,6 +56,8 @@ class RoundForm(forms.Form):
     )
     instructions = _lines_field("Instructions", "What reviewers should know before they start.")
     candidates = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    only_new = forms.BooleanField(label="Only what is new: leave out pairs that have votes", required=False)
+    against = forms.ChoiceField(label="Only pairs with", required=False)
     sample = forms.IntegerField(
         label="Number of cases",
         help_text="Drawn at random. Leave it empty for all.",
@@ -105,13 +113,28 @@ class RoundForm(forms.Form):
             "cases": "\n".join(asked.getlist("case")),
             "deadline": (timezone.now() + DEFAULT_SPAN).date(),
         }
+        self.has_standings = any(one.state == "closed" and one.sampled for one in study_rounds(study))
+        if self.has_standings and data is None and "case" not in asked:
+            initial |= self._what_is_new()
         super().__init__(data, initial=initial)
+        self.fields["against"].choices = [("", "Any candidate"), *((one, one) for one in self.names)]  # type: ignore[attr-defined]
         known = {
             tag for tags in Case.objects.at(*at).values_list("tags", flat=True).distinct() for tag in tags
         }
         tags = {*sorted(known)[:_TAGS_OFFERED], *known.intersection(self["tags"].value() or ())}
         for name, values in (("candidates", self.names), ("tags", sorted(tags))):
             self.fields[name].choices = [(one, one) for one in values]  # type: ignore[attr-defined]
+
+    def _what_is_new(self) -> dict[str, Any]:
+        """A newcomer meets the incumbent, or else the best so far, on the standings' question."""
+        report = build_figures(self.study, latest_evaluation(self.study))
+        if (standings := report.standings) is None:
+            return {}
+        ranked = [one.candidate for one in standings.ranking if one.n_votes]
+        holders = (report.evaluation and report.evaluation.incumbent, standings.leader, *ranked)
+        has_newcomer = len(self.names) > 2 and not set(self.names) <= set(ranked)
+        rival = next((one for one in holders if one in self.names), None) if has_newcomer else None
+        return {"only_new": True, "against": rival, "questions": standings.question}
 
     def _enough_cases(self) -> int | None:
         """A large study is sampled by default: nobody has time to read all of it."""

@@ -1,0 +1,80 @@
+"""Which pairs a plan asks about: those with its `against`, and with `only_new` those that lack votes."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from itertools import combinations
+
+from core.errors import BadInput
+from evaluations.models import Study
+from reviews.dealing.layout import Layout, Matchup, is_shown
+from reviews.round_plan import RoundPlan
+
+
+class AskedPairs:
+    def __init__(self, study: Study, plan: RoundPlan, candidates: list[str]) -> None:
+        self._candidates = candidates
+        self._matchups = [
+            (a, b)
+            for a, b in combinations(range(len(candidates)), 2)
+            if plan.against in (None, candidates[a], candidates[b])
+        ]
+        self._voted = self._load_voted(study, plan) if plan.only_new else {}
+        self._met_settled = False
+
+    def without_settled_cases(self, patterns: dict[str, str]) -> dict[str, str]:
+        """A case with nothing to show and nothing settled stays: its errors still count."""
+        kept = {
+            case: pattern
+            for case, pattern in patterns.items()
+            if case not in self._voted or not self._shown(pattern) or self._shown(pattern) - self._voted[case]
+        }
+        self._met_settled |= len(kept) < len(patterns)
+        return kept
+
+    def layout(self, patterns: Mapping[str, str]) -> Layout:
+        """Without the matchups in which all is settled, or the candidates that then have none."""
+        names, matchups = self._candidates, self._matchups
+        settled = {
+            id: self._shown(one) & self._voted[id] for id, one in patterns.items() if id in self._voted
+        }
+        if self._voted:
+            unsettled = {m for id, one in patterns.items() for m in self._shown(one) - settled.get(id, set())}
+            if not unsettled and self._met_settled:
+                raise BadInput(
+                    "nothing is new: the standings already have votes on every one of these pairs. "
+                    "Ask for more votes on each pair, or for all pairs",
+                    field="only_new",
+                )
+            done = set().union(*self._voted.values()) - unsettled
+            matchups = [one for one in matchups if one not in done] or matchups
+        kept = sorted({place for matchup in matchups for place in matchup})
+        renumbered = {(a, b): (kept.index(a), kept.index(b)) for a, b in matchups}
+        if len(kept) < len(names):
+            patterns = {id: "".join([one[place] for place in kept]) for id, one in patterns.items()}
+        return Layout.shuffled(
+            [names[place] for place in kept],
+            patterns,
+            random.Random(),
+            list(renumbered.values()),
+            {id: {renumbered[one] for one in own if one in renumbered} for id, own in settled.items()},
+        )
+
+    def _shown(self, pattern: str) -> set[Matchup]:
+        return {(a, b) for a, b in self._matchups if is_shown(pattern[a], pattern[b])}
+
+    def _load_voted(self, study: Study, plan: RoundPlan) -> dict[str, set[Matchup]]:
+        # Reading rounds takes in their estimates, which come here.
+        from reviews.standings import standing_ballots
+
+        places = {name: place for place, name in enumerate(self._candidates)}
+        n_votes = Counter(
+            (one.case, min(places[one.a], places[one.b]), max(places[one.a], places[one.b]))
+            for one in standing_ballots(study, plan.all_questions()[0])
+            if one.choice != "skip" and one.a in places and one.b in places
+        )
+        voted: defaultdict[str, set[Matchup]] = defaultdict(set)
+        for (case, a, b), n in n_votes.items():
+            if n >= (plan.votes_per_pair or 1):
+                voted[case].add((a, b))
+        return dict(voted)
