@@ -28,8 +28,9 @@ from reviews.round_state import read_state
 from reviews.rounds import log_round_event
 from reviews.voting import link_status
 from teams.audit import Actor
+from teams.mail import spend_mail
 from teams.members import FIRST_TEAM_NAME
-from teams.throttle import read_link_token, spend
+from teams.throttle import read_link_token
 
 Kind = Literal["invitation", "reminder"]
 Stage = Literal["not started", "started", "waiting", "finished", "revoked"]
@@ -228,7 +229,7 @@ def _wait_seconds(round: Round, stop_at: float) -> int | None:
     if time.monotonic() > stop_at:
         return 1
     try:
-        spend(f"mail {round.study.team_id}", limit=limits.MAILS_PER_MINUTE, across_processes=True)
+        spend_mail(round.study.team_id)
     except Throttled as error:
         return error.retry_after_seconds
     return None

@@ -3,6 +3,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.http import QueryDict
 
 from core import limits
+from core.mail import mail_is_set_up
 from teams.audit_reading import action_in_words
 from teams.models import Role, Team
 
@@ -21,8 +22,12 @@ class SignInForm(forms.Form):
     password = _password("Password", "current-password")
 
 
+class ResetForm(forms.Form):
+    email = forms.EmailField(help_text="The one that you sign in with.")
+
+
 class NewAccountForm(NameForm):
-    email = forms.EmailField(help_text="You sign in with it. Evenhand sends no mail.")
+    email = forms.EmailField(help_text="You sign in with it.")
     password = _password(
         "Password", "new-password", help_text="12 characters or more.", validators=[validate_password]
     )
@@ -41,6 +46,12 @@ class AccountForm(NewAccountForm):
 
 class InvitationForm(NameForm):
     role = forms.ChoiceField(choices=Role.choices, initial=Role.MEMBER)
+    email = forms.EmailField(required=False, help_text="The link is mailed there. Empty: you pass it on.")
+
+    def __init__(self, data: QueryDict | None = None) -> None:
+        super().__init__(data)
+        if not mail_is_set_up():
+            del self.fields["email"]
 
 
 class KeyForm(NameForm):

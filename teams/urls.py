@@ -6,6 +6,7 @@ app_name = "teams"
 urlpatterns = [
     path("sign-in", sessions.sign_in, name="sign_in"),
     path("sign-in/<str:token>", sessions.sign_in_link, name="sign_in_link"),
+    path("forgotten-password", sessions.forgot, name="forgot"),
     path("sign-out", sessions.sign_out, name="sign_out"),
     path("unsent", sessions.unsent, name="unsent"),
     path("join/<str:token>", sessions.invitation, name="invitation"),

@@ -7,11 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from core.errors import BadInput
+from core.errors import BadInput, Throttled
+from core.mail import LOCAL_LINKS, NotSent, mail_is_set_up
+from core.site import links_are_local
 from teams import invitations, members
 from teams.access import member_view
 from teams.audit import Actor
 from teams.forms import InvitationForm
+from teams.mail import mail_invitation
 from teams.models import Member, Role
 
 
@@ -24,6 +27,7 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
         "invitations": [(one, invitations.invitation_url(one)) for one in waiting],
         "roles": Role.choices,
         "form": InvitationForm(),
+        "is_local": mail_is_set_up() and links_are_local(),
     }
     return render(request, "teams/people.html", context)
 
@@ -33,8 +37,20 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
 def invite(request: HttpRequest, member: Member) -> HttpResponse:
     form = InvitationForm(request.POST)
     if not form.is_valid():
-        raise BadInput("An invitation needs a name and a role.")
+        is_address = "email" in form.errors
+        raise BadInput(
+            "That is not an email address." if is_address else "An invitation needs a name and a role."
+        )
+    email = form.cleaned_data.pop("email", "")
     invitation = invitations.invite(by=member, **form.cleaned_data)
+    if email and links_are_local() and "local_links" not in request.POST:
+        messages.warning(request, f"Nothing was mailed. {LOCAL_LINKS}")
+    elif email:
+        try:
+            mail_invitation(invitation=invitation, email=email)
+            return _done(request, f"The link is mailed to {invitation.name}. It works once, for a week.")
+        except (NotSent, Throttled) as error:
+            messages.error(request, f"The mail failed. {error}")
     return _done(request, f"Send {invitation.name} the link below. It works once, for a week.")
 
 

@@ -13,13 +13,15 @@ from core import limits
 from core.db import write
 from core.errors import EvenhandError, Throttled
 from core.forms import errors_on
+from core.mail import mail_is_set_up
 from core.site import client_address
 from teams.access import TEAM_SESSION_KEY, member_view, require_form_methods, sign_in_first
 from teams.accounts import save_account
 from teams.audit import Actor, log_event
-from teams.forms import NewAccountForm, SignInForm
+from teams.forms import NewAccountForm, ResetForm, SignInForm
 from teams.held_forms import SENDER_FIELD, held_forms, hold_form, sender_id, sender_token
 from teams.invitations import accept_invitation, find_invitation
+from teams.mail import mail_password_reset
 from teams.models import Invitation, Member, Person
 from teams.refusals import error_page, typed_text
 from teams.repeats import answered_once, first_answer
@@ -48,7 +50,19 @@ def sign_in(request: HttpRequest) -> HttpResponse:
             is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
             return _go_on(request, wanted if is_ours else "/")
         form.add_error(None, "That email and password do not match an account.")
-    return render(request, "teams/sign_in.html", {"form": form})
+    return render(request, "teams/sign_in.html", {"form": form, "mail_is_set_up": mail_is_set_up()})
+
+
+@require_form_methods
+def forgot(request: HttpRequest) -> HttpResponse:
+    form = ResetForm(request.POST or None)
+    if not (mail_is_set_up() and form.is_valid()):
+        return render(request, "teams/forgot.html", {"form": form, "mail_is_set_up": mail_is_set_up()})
+    try:
+        mail_password_reset(email=form.cleaned_data["email"], address=client_address(request))
+    except Throttled as error:
+        return error_page(request, error)
+    return redirect(f"{request.path}?sent")
 
 
 @require_form_methods
@@ -61,7 +75,8 @@ def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     if not (link and use_sign_in_link(link)):
         if isinstance(request.user, Person) and (own := spent_by(request.user, token)):
             return redirect(own.next_path)
-        return render(request, "teams/sign_in.html", {"spent": True, "form": SignInForm()}, status=404)
+        context = {"spent": True, "form": SignInForm(), "mail_is_set_up": mail_is_set_up()}
+        return render(request, "teams/sign_in.html", context, status=404)
     _enter(request, link.member)
     request.session[LINK_USED_SESSION_KEY] = time.time()
     return _go_on(request, link.next_path)

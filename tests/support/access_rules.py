@@ -25,6 +25,7 @@ PAGES = {
     "teams:sign_in": (ANYONE, ANYONE),
     "teams:sign_in_link": (ANYONE, ANYONE),
     "teams:invitation": (ANYONE, ANYONE),
+    "teams:forgot": (ANYONE, ANYONE),
     "teams:sign_out": (NOBODY, ANYONE),
     # People
     "teams:account": (VIEWER, VIEWER),
@@ -82,6 +83,8 @@ PAGES = {
     "workspace:close_round": (MEMBER, MEMBER),
     "workspace:revoke_link": (NOBODY, MEMBER),
     "workspace:release_quota": (NOBODY, MEMBER),
+    "workspace:mail_reviewers": (NOBODY, MEMBER),
+    "workspace:set_address": (NOBODY, MEMBER),
     "workspace:exclude_reviewer": (NOBODY, OWNER),
     # Deciding
     "workspace:baseline": (VIEWER, NOBODY),

@@ -17,9 +17,10 @@ from reviews.check_pairs import read_checks
 from reviews.estimates import plan_of_round
 from reviews.links import round_links
 from reviews.models import Round
+from reviews.reviewer_lists import read_reviewers, reviewers_of
 from reviews.round_contents import load_contents
-from reviews.round_plan import CheckPair, RoundPlan
-from reviews.rounds import open_round
+from reviews.round_plan import CheckPair, Reviewer, RoundPlan
+from reviews.rounds import find_round, open_round
 from teams.audit import OPERATOR
 from teams.models import Team
 
@@ -40,6 +41,7 @@ def review(
     source: str,
     checks_file: Path | None,
     plan_file: Path | None,
+    reviewers_from: str | None,
     study_name: str | None,
     reading: ReadOptions,
     serve: bool,
@@ -47,6 +49,10 @@ def review(
     **options: Any,
 ) -> None:
     fields = plan_fields(options, reading)
+    if reviewers_from is not None:
+        if "reviewers" in fields:
+            raise click.UsageError("--reviewers-from takes the place of --reviewer and --reviewers.")
+        fields["reviewers"] = _listed_reviewers(reviewers_from, team, reading)
     if plan_file:
         fields = _over_plan_file(fields, plan_file)
     plan = parse(RoundPlan, fields, file=plan_file.name if plan_file else None)
@@ -80,6 +86,19 @@ def _over_plan_file(fields: dict[str, Any], path: Path) -> dict[str, Any]:
         written.pop("question", None)
     # A switch that was not given says nothing.
     return written | {field: value for field, value in fields.items() if value is not False}
+
+
+def _listed_reviewers(source: str, team: Team, reading: ReadOptions) -> list[Reviewer]:
+    if not Path(source).is_file():
+        try:
+            return reviewers_of(find_round(team=team, round_id=source))
+        except NotFound:
+            raise NotFound(f"There is no file and no round called {source!r}.") from None
+    with open_source(Path(source)) as file:
+        reviewers, notes = read_reviewers(file, reading.encoding)
+    for note in notes:
+        say(f"{source}: {note}")
+    return reviewers
 
 
 def _read_checks(path: Path, study: Study, reading: ReadOptions) -> list[CheckPair]:

@@ -56,6 +56,11 @@ size_options = together(
 @click.option(
     "--plan", "plan_file", type=EXISTING_FILE, help="The round as JSON or YAML. Options go over it."
 )
+@click.option(
+    "--reviewers-from",
+    metavar="FILE_OR_ROUND",
+    help="A table of name, email, tags and language, or an earlier round.",
+)
 @click.option("--instructions", metavar="TEXT", help="What reviewers should know before they start.")
 @click.option(
     "--checks", "checks_file", type=EXISTING_FILE, help="Check pairs: a file with input, better and worse."

@@ -4,12 +4,12 @@ from io import BytesIO
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 from django.utils import timezone
 
 from core import limits
-from core.errors import BadInput
-from core.forms import read_list
+from core.errors import BadInput, NotFound
 from core.schema import parse
 from evaluations.dataset import candidate_names, count_cases
 from evaluations.models import Case, Study
@@ -18,11 +18,14 @@ from evaluations.selectors import latest_evaluation
 from reports.build import build_figures
 from reviews.check_pairs import read_checks
 from reviews.estimates import PlanRequest, StudySize, plan_for_size
+from reviews.reviewer_lists import as_table, earlier_lists, read_reviewers, reviewers_of, typed_reviewers
 from reviews.round_plan import DEFAULT_SPAN, CheckPair, RoundPlan
+from reviews.rounds import find_round
 from reviews.selectors import study_rounds
 from reviews.stats.results import DEFAULT_QUESTION
 
 _TAGS_OFFERED = 60
+_LINES_SHOWN = 10
 _AS_THEY_ARE = (
     "against",
     "only_new",
@@ -71,8 +74,20 @@ class RoundForm(forms.Form):
     cases = _lines_field("Only these cases", "One id to a line.")
     review_required = forms.BooleanField(label="Only cases that the judges left in doubt", required=False)
     reviewers = _lines_field(
-        "Reviewers' names",
-        "Names with commas between, or just how many. Each gets a personal link. Empty: one shared link.",
+        "Reviewers",
+        "How many, or names with commas between, or a pasted table with the headers name, email, tags and "
+        "language. Each gets a personal link. Empty: one shared link.",
+    )
+    reviewers_file = forms.FileField(
+        label="A file",
+        help_text="Such a table, as CSV or XLSX. It takes the place of the names above.",
+        required=False,
+        widget=forms.FileInput({"data-send-at-once": "", "data-quiet": ""}),
+    )
+    reviewers_of = forms.ChoiceField(
+        label="The reviewers of an earlier round",
+        required=False,
+        widget=forms.Select({"data-send-at-once": "", "data-quiet": ""}),
     )
     votes_per_pair = forms.IntegerField(
         label="Votes on each pair", help_text="Empty: up to 3, or 1 if adaptive.", required=False, min_value=1
@@ -101,8 +116,10 @@ class RoundForm(forms.Form):
     show_reference = forms.BooleanField(label="Show each case's reference answer", required=False)
     mask = _lines_field("Words to hide", "One to a line. Candidates, models and labs need no listing.")
 
-    def __init__(self, data: QueryDict | None, study: Study, asked: QueryDict) -> None:
-        """`asked` may preselect cases, with `case` and `tag`."""
+    def __init__(
+        self, data: QueryDict | None, study: Study, asked: QueryDict, file: UploadedFile | None = None
+    ) -> None:
+        """`asked` may preselect cases, with `case` and `tag`, and reviewers, with `reviewers_of`."""
         self.study, at = study, (study.id, study.dataset_version)
         self.names, self.n_cases = candidate_names(*at), count_cases(*at)
         initial = {
@@ -116,7 +133,8 @@ class RoundForm(forms.Form):
         self.has_standings = any(one.state == "closed" and one.sampled for one in study_rounds(study))
         if self.has_standings and data is None and "case" not in asked:
             initial |= self._what_is_new()
-        super().__init__(data, initial=initial)
+        super().__init__(data and data.copy(), initial=initial)
+        self._take_list(file, (data or asked).get("reviewers_of"))
         self.fields["against"].choices = [("", "Any candidate"), *((one, one) for one in self.names)]  # type: ignore[attr-defined]
         known = {
             tag for tags in Case.objects.at(*at).values_list("tags", flat=True).distinct() for tag in tags
@@ -135,6 +153,30 @@ class RoundForm(forms.Form):
         has_newcomer = len(self.names) > 2 and not set(self.names) <= set(ranked)
         rival = next((one for one in holders if one in self.names), None) if has_newcomer else None
         return {"only_new": True, "against": rival, "questions": standings.question}
+
+    def _take_list(self, file: UploadedFile | None, round_id: str | None) -> None:
+        """A list is written into the reviewers' box, where it can be checked and changed."""
+        self.fields["reviewers_of"].choices = [("", ""), *earlier_lists(self.study.team)]  # type: ignore[attr-defined]
+        self.list_notes: list[str] = []
+        self._list_error: str | None = None
+        said: Any = self.data if self.is_bound else self.initial
+        said["reviewers_of"] = ""
+        try:
+            if file:
+                reviewers, self.list_notes = read_reviewers(Source(file.name or "The file", file))
+                said["reviewers"] = as_table(reviewers)
+            elif round_id:
+                said["reviewers"] = as_table(
+                    reviewers_of(find_round(team=self.study.team, round_id=round_id))
+                )
+        except (BadInput, NotFound) as error:
+            self._list_error = str(error)
+        n_lines = said.get("reviewers", "").count("\n")
+        self.fields["reviewers"].widget.attrs["rows"] = min(max(n_lines + 1, 2), _LINES_SHOWN)
+
+    def clean_reviewers_file(self) -> None:
+        if self._list_error:
+            raise forms.ValidationError(self._list_error)
 
     def _enough_cases(self) -> int | None:
         """A large study is sampled by default: nobody has time to read all of it."""
@@ -166,7 +208,5 @@ def _plan(said: dict[str, Any], checks: list[CheckPair]) -> RoundPlan:
     fields: dict[str, Any] = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
     fields["checks"] = checks
     fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "mask")}
-    fields["reviewers"] = read_list(said["reviewers"] or "")
-    if len(fields["reviewers"]) == 1 and fields["reviewers"][0].isdecimal():
-        fields["reviewers"] = int(fields["reviewers"][0][:9])
+    fields["reviewers"] = typed_reviewers(said["reviewers"] or "")
     return parse(RoundPlan, {name: value for name, value in fields.items() if value not in (None, "", [])})

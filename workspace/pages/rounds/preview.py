@@ -41,7 +41,7 @@ def start_preview(request: HttpRequest, study: Study, plan: RoundPlan) -> None:
     request.session[_SESSION_KEY] = {
         "study_id": study.id,
         "version": selection.dataset_version,
-        "plan": plan.model_dump(mode="json", exclude={"cases", "checks"}),
+        "plan": plan.without_addresses() | {"cases": None, "checks": []},
         "pairs": [(case, a, b) if secrets.randbelow(2) else (case, b, a) for case, a, b in pairs],
         "total": total,
     }

@@ -23,6 +23,7 @@ from teams.audit import Actor
 from teams.models import Member
 from workspace.pages.rounds.effort import effort_of
 from workspace.pages.rounds.forms import RoundForm
+from workspace.pages.rounds.mail import RoundMail
 from workspace.pages.rounds.preview import FRAMING_POLICY, start_preview
 from workspace.pages.rounds.roster import roster_of
 
@@ -49,7 +50,7 @@ def rounds(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
 @member_view("member")
 def new_round(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
     study = find_study(team=member.team, name_or_id=study_id)
-    form = RoundForm(request.POST or None, study, request.GET)
+    form = RoundForm(request.POST or None, study, request.GET, request.FILES.get("reviewers_file"))
     context: dict[str, object] = {"study": study, "form": form}
     if not form.is_bound:
         try:
@@ -85,11 +86,15 @@ def show_round(request: HttpRequest, member: Member, round_id: str) -> HttpRespo
     # A link casts votes, so a viewer must never be handed one.
     shows_links = member.can_edit and round.state == "open"
     shared = roster.shared_link if shows_links else None
+    page = Paginator(roster.reviewers, PER_PAGE).get_page(request.GET.get("page"))
+    mail = RoundMail(round, shows_links=shows_links)
     context = {
         "study": round.study,
         "round": round,
         "progress": round_progress(round),
-        "page": Paginator(roster.reviewers, PER_PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "rows": [(reviewer, mail.row(reviewer.key)) for reviewer in page],
+        "mail": mail,
         "shows_links": shows_links,
         "shared": shared,
         "qr_code": shared and _qr_code(shared.url),

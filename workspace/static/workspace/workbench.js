@@ -63,7 +63,7 @@ for (const slider of all("[data-slides]")) slider.hidden = false;
 // Sending
 
 addEventListener("change", ({ target }) => {
-  if ("sendAtOnce" in target.dataset && target.files.length) target.form.requestSubmit();
+  if ("sendAtOnce" in target.dataset && target.value) target.form.requestSubmit();
 });
 
 addEventListener("submit", (event) => {
