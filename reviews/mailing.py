@@ -5,7 +5,7 @@ No transaction or lock is held while the mail server is spoken to.
 """
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -20,11 +20,11 @@ from core.mail import LOCAL_LINKS, Letter, Mailer, NotSent, write_letter
 from core.schema import Options, Result, Text, parse
 from core.site import absolute_url, links_are_local
 from core.tokens import make_token
-from reviews.access import load_access
+from reviews.access import Access, load_access
 from reviews.links import link_url
 from reviews.models import Link, Round
 from reviews.round_plan import Reviewer
-from reviews.round_state import read_state
+from reviews.round_state import RoundState, read_state
 from reviews.rounds import log_round_event
 from reviews.voting import link_status
 from teams.audit import Actor
@@ -84,19 +84,19 @@ def personal_links(round: Round) -> list[Link]:
     return list(round.links.filter(kind="personal").order_by("position"))
 
 
-def contacts(links: Iterable[Link]) -> list[Contact]:
+def contacts(links: Sequence[Link]) -> list[Contact]:
     return [
         Contact(
             link_id=link.id,
             name=link.name,
-            stage=_stage(link),
+            stage=stage,
             has_address=link.email is not None,
             invited_at=link.invited_at,
             reminded_at=link.reminded_at,
             failure=link.mail_failure,
             stopped=link.mail_stopped_at is not None,
         )
-        for link in links
+        for link, stage in zip(links, _stages(links), strict=True)
     ]
 
 
@@ -197,15 +197,27 @@ def _chosen(round: Round, wanted: Collection[str] | None) -> list[Link]:
     return [link for link in links if link.id in asked or link.name in asked]
 
 
-def _stage(link: Link) -> Stage:
-    access = load_access(link.id)
-    with read_state(access.round_id, access.quota_version) as state:
-        status, has_begun = link_status(access, state), bool(state.turns[link.id])
-        if status in ("closed", "expired") and has_begun and not state.open_turn(link.id):
-            status = "closed" if state.n_left(link.id) else "finished"
+def _stages(links: Sequence[Link]) -> list[Stage]:
+    """Of links of one round."""
+    if not links:
+        return []
+    first = load_access(links[0].id)
+    with read_state(first.round_id, first.quota_version) as state:
+        return [
+            _stage(first._replace(link_id=link.id, released=link.released, revoked_at=link.revoked_at), state)
+            for link in links
+        ]
+
+
+def _stage(access: Access, state: RoundState) -> Stage:
+    status = link_status(access, state)
     if status == "finished" or status == "waiting" or status == "revoked":
         return status
-    return "started" if has_begun else "not started"
+    if not state.turns[access.link_id]:
+        return "not started"
+    has_ended = status in ("closed", "expired")
+    is_done = has_ended and not state.open_turn(access.link_id) and not state.n_left(access.link_id)
+    return "finished" if is_done else "started"
 
 
 def _why_not(link: Link, kind: Kind, again: bool) -> str | None:
@@ -213,7 +225,7 @@ def _why_not(link: Link, kind: Kind, again: bool) -> str | None:
         return "no address"
     if link.mail_stopped_at:
         return "asked for no more mail"
-    if (stage := _stage(link)) not in ("not started", "started"):
+    if (stage := _stages([link])[0]) not in ("not started", "started"):
         return "nothing to review for now" if stage == "waiting" else stage
     if again:
         return None
