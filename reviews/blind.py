@@ -4,6 +4,7 @@ These types are an allow-list: none has a field for a candidate, a case's id, a 
 database id, so no template can give one away.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -103,10 +104,12 @@ class Visit:
     """Empty on a shared link."""
     progress: Progress
     pair: BlindPair | None = None
-    changeable: range = range(0)
+    changeable: Sequence[int] = range(0)
     """The positions of the votes that can be changed."""
     votes: tuple[OwnVote, ...] = ()
     """Set when the reviewer asks to see their votes."""
+    earlier_page: int | None = None
+    """The page of votes before these, if there is one."""
     closed_because: ClosedBecause | None = None
     """Set, with the status `closed`, when the round closed itself."""
     has_all_votes: bool = False

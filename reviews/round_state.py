@@ -5,9 +5,10 @@ reading the rows added since it last looked. So a rollback cannot mislead it, an
 agree. Writers hold the round's row, which makes its rows commit in the order of their ids.
 """
 
+import math
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,7 +31,7 @@ _NEWS = """
     SELECT 0, id, pair_number, link_id, case_id, a, b, dealt_at
     FROM reviews_assignment WHERE round_id = %s AND id > %s
     UNION ALL
-    SELECT 1, id, assignment_id, choice, NULL, NULL, NULL, NULL
+    SELECT 1, id, assignment_id, choice, NULL, NULL, NULL, cast_at
     FROM reviews_vote WHERE round_id = %s AND id > %s
 """
 
@@ -46,6 +47,9 @@ class Turn:
     a: str
     b: str
     dealt_at: float
+    position: int = 0
+    """1 for the link's first."""
+    first_answered_at: float = math.inf
     n_answers: int = 0
     counts: bool = False
 
@@ -68,7 +72,8 @@ class RoundState:
         self.tournament = pool.tournament if isinstance(pool, AdaptivePool) else None
         self.sides, self.check_sides = Sides(), Sides()
         self.turns: defaultdict[str, list[Turn]] = defaultdict(list)
-        """Each link's turns in order. Only the last can be unanswered."""
+        """Each link's turns in order. Only the last is unanswered, unless a workbook was dealt ahead."""
+        self._open: defaultdict[str, dict[int, Turn]] = defaultdict(dict)
         self.lock = threading.Lock()
         self._excluded = excluded
         self._checks: dict[str, list[tuple[int, int]]] = {}
@@ -76,11 +81,24 @@ class RoundState:
         self._last_assignment = self._last_vote = 0
 
     def open_turn(self, link_id: str) -> Turn | None:
-        turns = self.turns[link_id]
-        return turns[-1] if turns and not turns[-1].n_answers else None
+        return next(iter(self._open[link_id].values()), None)
+
+    def open_positions(self, link_id: str) -> list[int]:
+        return list(self._open[link_id])
+
+    def answered_positions(self, link_id: str) -> Sequence[int]:
+        n_answered, first = self.n_answered(link_id), self.open_turn(link_id)
+        if first is None or first.position > n_answered:
+            return range(1, n_answered + 1)
+        return [turn.position for turn in self.turns[link_id] if turn.n_answers]
+
+    def was_dealt_ahead(self, turn: Turn) -> bool:
+        """Its reviewer had other pairs in hand, so the time since it was dealt measures nothing."""
+        turns = self.turns[turn.link_id]
+        return turn is not turns[-1] or (len(turns) > 1 and turns[-2].first_answered_at > turn.dealt_at)
 
     def n_answered(self, link_id: str) -> int:
-        return len(self.turns[link_id]) - (self.open_turn(link_id) is not None)
+        return len(self.turns[link_id]) - len(self._open[link_id])
 
     def new_outputs(self, turn: Turn) -> str:
         """The sides whose output the reviewer had not met before this turn. A check pair's are always new."""
@@ -117,7 +135,7 @@ class RoundState:
         news = fetch(_NEWS, [self.round_id, self._last_assignment, self.round_id, self._last_vote])
         for is_vote, id, number, text, *details in sorted(news):
             if is_vote:
-                self._note_answer(self._by_assignment[number], text)
+                self._note_answer(self._by_assignment[number], text, details[-1])
                 self._last_vote = id
             else:
                 self._note_turn(Turn(id, text, number, *details))
@@ -134,6 +152,8 @@ class RoundState:
     def _note_turn(self, turn: Turn) -> None:
         self._by_assignment[turn.assignment_id] = turn
         self.turns[turn.link_id].append(turn)
+        turn.position = len(self.turns[turn.link_id])
+        self._open[turn.link_id][turn.position] = turn
         if turn.is_check:
             self.check_sides.note(turn.a, turn.b)
             checks = self._checks_to_come(turn.link_id)
@@ -147,7 +167,9 @@ class RoundState:
             self.tournament.deal(turn.hold, case, turn.a, turn.b)
         self.pool.deal(turn.link_id, turn.pair_number, turn.dealt_at)
 
-    def _note_answer(self, turn: Turn, choice: str) -> None:
+    def _note_answer(self, turn: Turn, choice: str, at: float) -> None:
+        if self._open[turn.link_id].pop(turn.position, None):
+            turn.first_answered_at = at
         if not turn.is_check:
             self.pool.answer(turn.link_id, turn.pair_number, self.gain(turn, choice))
             if self.tournament:

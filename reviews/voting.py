@@ -65,7 +65,7 @@ def visit_link(*, token: str, address: str) -> Visit:
         if visit.status != "pair" or turn is None:
             return visit
         sides = _sides_to_rate(state, turn)
-    return replace(visit, pair=_blind_pair(access, turn, sides, position=visit.progress.done + 1, revision=0))
+    return replace(visit, pair=_blind_pair(access, turn, sides, revision=0))
 
 
 def revisit(*, token: str, address: str, position: int | None = None) -> Visit:
@@ -76,21 +76,39 @@ def revisit(*, token: str, address: str, position: int | None = None) -> Visit:
     access = load_access(check_token(token, address))
     with read_state(access.round_id, access.quota_version) as state:
         visit = _visit(access, state)
-        position = visit.progress.done if position is None else position
+        position = max(visit.changeable[-1:], default=0) if position is None else position
         turn = state.turns[access.link_id][position - 1] if position in visit.changeable else None
         sides = _sides_to_rate(state, turn) if turn else ""
     if turn is None:
         return visit_link(token=token, address=address)
+    return replace(visit, status="pair", pair=_answered_pair(access, turn, sides))
+
+
+def dealt_pair(link_id: str, position: int) -> BlindPair | None:
+    """Any pair that the link was dealt, with its vote if it has one. For the team's side of a workbook."""
+    access = load_access(link_id)
+    with read_state(access.round_id, access.quota_version) as state:
+        if position > len(state.turns[link_id]):
+            return None
+        turn = state.turns[link_id][position - 1]
+        sides, is_answered = _sides_to_rate(state, turn), turn.n_answers
+    return (
+        _answered_pair(access, turn, sides) if is_answered else _blind_pair(access, turn, sides, revision=0)
+    )
+
+
+def _answered_pair(access: Access, turn: Turn, sides: str) -> BlindPair:
+    questions = load_contents(access.round_id).brief.more_questions
     vote = Vote.objects.filter(assignment_id=turn.assignment_id).latest("revision")
     stored = {(one.question, one.candidate): one.value for one in FurtherAnswer.objects.filter(vote=vote)}
     outputs = cache(_pair_text(access.round_id, turn).output_on)
     further = {
         name: question.as_entered(value, outputs(side))
-        for question, name, side, _ in controls(visit.brief.more_questions, sides, {})
+        for question, name, side, _ in controls(questions, sides, {})
         if (value := stored.get((question.name, turn.candidate_on(side)))) is not None
     }
-    pair = _blind_pair(access, turn, sides, position=position, revision=vote.revision + 1)
-    return replace(visit, status="pair", pair=replace(pair, answer=_as_answer(vote, further)))
+    pair = _blind_pair(access, turn, sides, revision=vote.revision + 1)
+    return replace(pair, answer=_as_answer(vote, further))
 
 
 def revisit_form(*, token: str, address: str, ticket: str) -> Visit | None:
@@ -108,7 +126,7 @@ def list_votes(*, token: str, address: str, page: int) -> Visit:
     access = load_access(check_token(token, address))
     with read_state(access.round_id, access.quota_version) as state:
         visit = _visit(access, state)
-        positions = range(visit.progress.done, 0, -1)[(page - 1) * VOTES_LISTED :][:VOTES_LISTED]
+        positions = state.answered_positions(access.link_id)[::-1][(page - 1) * VOTES_LISTED :][:VOTES_LISTED]
         turns = {position: state.turns[access.link_id][position - 1] for position in positions}
     if not turns or not visit.changeable:
         return visit_link(token=token, address=address)
@@ -118,7 +136,8 @@ def list_votes(*, token: str, address: str, page: int) -> Visit:
         OwnVote(position, _pair_text(access.round_id, turn).input, standing[turn.assignment_id])
         for position, turn in turns.items()
     )
-    return replace(visit, votes=tuple(listed))
+    earlier_page = page + 1 if page * VOTES_LISTED < visit.progress.done else None
+    return replace(visit, votes=tuple(listed), earlier_page=earlier_page)
 
 
 def join_round(*, token: str, address: str, name: str, nonce: str = "") -> str | None:
@@ -161,6 +180,19 @@ def start_reviewing(*, token: str, address: str) -> None:
                     _deal(state, link_id)
 
 
+def deal_ahead(link_id: str, most: int) -> None:
+    """Deal until the link has this many pairs in hand. Each is a transaction, so that no vote waits."""
+    while True:
+        with write():
+            access = load_access(link_id, lock=True)
+            if access.standing() != "open":
+                return
+            with read_state(access.round_id, access.quota_version) as state:
+                in_hand = len(state.turns[link_id]) - state.n_answered(link_id)
+                if in_hand >= most or not _deal(state, link_id):
+                    return
+
+
 def cast_vote(*, token: str, address: str, ticket: str, answer: Answer, timed: bool = True) -> Outcome:
     """Store an answer to the pair that the ticket names, and deal the next."""
     link_id = check_token(token, address)
@@ -177,6 +209,7 @@ def cast_vote(*, token: str, address: str, ticket: str, answer: Answer, timed: b
                 return "repeated"
             if not access.takes_answers():
                 return "refused"
+            timed = timed and not state.was_dealt_ahead(turn)
             _store(access, turn, answer, _further_answers(state, turn, answer), timed)
             if access.standing() == "open":
                 _move_on(state, turn, answer)
@@ -194,13 +227,13 @@ def _visit(access: Access, state: RoundState) -> Visit:
     contents = load_contents(access.round_id)
     standing = access.standing()
     # An adaptive round has chosen later pairs by the earlier votes.
-    first = max(done, 1) if contents.brief.adaptive else 1
+    changeable = state.answered_positions(access.link_id)[-1 if contents.brief.adaptive else 0 :]
     return Visit(
         status,
         contents.brief,
         access.name,
         progress,
-        changeable=range(first, done + 1) if access.takes_answers() else range(0),
+        changeable=changeable if access.takes_answers() else range(0),
         closed_because=standing if standing == "answered" or standing == "budget" else None,
         has_all_votes=standing == "complete",
         # It is not cached, as a team may be renamed while its round is open.
@@ -241,8 +274,8 @@ def _pair_text(round_id: str, turn: Turn) -> PairText:
     return load_pair_text(round_id, turn.pair_number, turn.case_id, turn.a, turn.b)
 
 
-def _blind_pair(access: Access, turn: Turn, sides: str, *, position: int, revision: int) -> BlindPair:
-    text = _pair_text(access.round_id, turn)
+def _blind_pair(access: Access, turn: Turn, sides: str, *, revision: int) -> BlindPair:
+    text, position = _pair_text(access.round_id, turn), turn.position
     ticket = make_token(f"ticket {access.link_id}", f"{position}-{revision}-")
     return BlindPair(ticket, position, text.input, text.reference, text.a.value, text.b.value, sides)
 
@@ -329,7 +362,9 @@ def _move_on(state: RoundState, turn: Turn, answer: Answer) -> None:
 
 
 def _deal_next(state: RoundState, answered: Turn) -> bool:
-    return not answered.n_answers and _deal(state, answered.link_id)
+    link_id = answered.link_id
+    is_last_in_hand = not answered.n_answers and len(state.turns[link_id]) - state.n_answered(link_id) == 1
+    return is_last_in_hand and _deal(state, link_id)
 
 
 def _deal(state: RoundState, link_id: str) -> bool:

@@ -47,10 +47,9 @@ def render_visit(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 def _render_votes(request: HttpRequest, visit: Visit) -> HttpResponse:
     labels = {option.choice: option.label for option in OPTIONS}
-    last = visit.votes[-1].position
     context = _context(request, visit) | {
         "rows": [(vote, _opening_words(vote.input), labels[vote.answer.choice]) for vote in visit.votes],
-        "earlier_page": (visit.progress.done - last + 1) // len(visit.votes) + 1 if last > 1 else None,
+        "earlier_page": visit.earlier_page,
     }
     return render(request, "reviews/votes.html", context)
 
