@@ -166,6 +166,14 @@ class StoredReply(models.Model):
         indexes = [models.Index(fields=["question"])]
 
 
+class HandedScores(models.Model):
+    """What a user's scorer gave the outputs, for an evaluation that runs where the scorer cannot."""
+
+    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="+")
+    scorer = models.TextField()
+    rows = JsonText(help_text="Each is a case, a candidate, a pass and a score.")
+
+
 class Score(models.Model):
     evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="+", db_index=False)
     output_id = models.BigIntegerField()

@@ -5,15 +5,18 @@ from typing import Any
 
 from pydantic import Field, RootModel
 
+from api.bodies import Rows
 from api.endpoint import Call, get, post
 from api.lookups import TeamEvaluation, TeamStudy
 from api.paging import Page, Paging, page_of
 from core import limits
 from core.caveats import Caveat
+from core.errors import BadInput
 from core.schema import Input, Name, Result
 from evaluations.models import Evaluation
 from evaluations.runs import services, starting, states
 from evaluations.runs.estimating import DryRun
+from evaluations.runs.given_scores import read_handed
 from evaluations.runs.spec import Spec
 from evaluations.runs.states import Progress, progress_of
 from evaluations.scoring.results import EvaluationResult, State
@@ -25,6 +28,11 @@ ORDER = 30
 class EvaluationRequest(Spec):
     dry_run: bool = False
     """Check everything and answer with the calls and their likely cost. Nothing is stored or spent."""
+    scores: Rows = []
+    """What your own scorers gave the outputs. Each has `scorer`, `id`, `candidate`, `score` and perhaps
+    `pass`. Name each scorer in `metrics`, as `scorer:label=NAME`. The server runs no code of yours."""
+    scores_version: int | None = None
+    """The dataset version that `scores` are of. If the study has changed since, the answer is a 409."""
 
 
 class EvaluationSummary(Result):
@@ -76,7 +84,11 @@ def start_evaluation(call: Call, study: TeamStudy, body: EvaluationRequest) -> E
     """
     if body.dry_run:
         return EvaluationOrDryRun(services.dry_run(study=study, spec=body))
-    started = services.start_in_background(study=study, spec=body, when_stored=_keeping(call))
+    if body.scores and body.scores_version is None:
+        raise BadInput("is needed with scores", field="scores_version")
+    version = body.scores_version
+    handed = None if version is None else starting.Handed(version, read_handed(body.scores, body))
+    started = services.start_in_background(study=study, spec=body, when_stored=_keeping(call), handed=handed)
     return EvaluationOrDryRun(_summary(started))
 
 

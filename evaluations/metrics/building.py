@@ -10,6 +10,7 @@ from core.errors import BadInput
 from core.media import media_in
 from core.schema import Result, check_value, parse
 from core.values import Value
+from evaluations.metrics import given
 from evaluations.metrics.references import accepted, is_one_text, said
 from evaluations.metrics.registry import DEFINITIONS, Counted, Counts, Definition, Function, metric_names
 from evaluations.metrics.spec import MetricSpec
@@ -40,6 +41,8 @@ class Metric:
     name: str
     definition: Definition
     options: dict[str, Any]
+    given: str | None = None
+    """Where Evenhand does not work the score out: `scorer`, `facts.NAME` or `imported.NAME`."""
 
     @property
     def needs_reference(self) -> bool:
@@ -53,7 +56,7 @@ class Metric:
     def describe(self) -> MetricInfo:
         return MetricInfo(
             name=self.name,
-            metric=self.definition.function.__name__,
+            metric=self.given or self.definition.function.__name__,
             options=self.options,
             library=self.definition.library,
             version=_version(self.definition.library),
@@ -126,15 +129,24 @@ def build_metric(spec: str | MetricSpec) -> Metric:
     """Raises `BadInput` for an unknown metric, an unknown option or a value that the option cannot take."""
     spec = parse(MetricSpec, spec)
     name = spec.name.lower()
-    if name not in DEFINITIONS:
-        raise BadInput(f"There is no metric {spec.name!r}. The metrics are {', '.join(metric_names())}.")
-    definition = DEFINITIONS[name]
-    options = {option: _checked(name, option, value) for option, value in spec.options.items()}
-    return Metric(spec.label or name, definition, definition.defaults | options)
+    if name in DEFINITIONS:
+        definition, source = DEFINITIONS[name], None
+    elif name == given.SCORER:
+        definition, source = _given(given.scorer), name
+    elif given.is_carried(spec.name):
+        definition, source, name = _given(given.carried), spec.name, spec.name
+    else:
+        known = ", ".join([*metric_names(), "facts.NAME", "imported.NAME"])
+        raise BadInput(f"There is no metric {spec.name!r}. The metrics are {known}.")
+    options = {option: _checked(definition, name, option, value) for option, value in spec.options.items()}
+    return Metric(spec.label or name, definition, definition.defaults | options, source)
 
 
-def _checked(name: str, option: str, value: Value) -> Any:
-    definition = DEFINITIONS[name]
+def _given(function: Function) -> Definition:
+    return Definition(function, needs_reference=False)
+
+
+def _checked(definition: Definition, name: str, option: str, value: Value) -> Any:
     if option not in definition.defaults:
         known = ", ".join(definition.defaults) or "none"
         raise BadInput(f"The metric {name} has no option {option!r}. Its options: {known}.")

@@ -19,14 +19,14 @@ F = TypeVar("F", bound=Function)
 
 class Definition(NamedTuple):
     function: Function
-    library: str
-    takes_values: bool
-    takes_conversations: bool
-    takes_references: bool
-    lower_is_better: bool
-    needs_reference: bool
-    reference_option: str | None
-    pool: Callable[[Counts], float] | None
+    library: str = "evenhand"
+    takes_values: bool = False
+    takes_conversations: bool = False
+    takes_references: bool = False
+    lower_is_better: bool = False
+    needs_reference: bool = True
+    reference_option: str | None = None
+    pool: Callable[[Counts], float] | None = None
 
     @property
     def defaults(self) -> dict[str, Any]:

@@ -26,6 +26,8 @@ class MetricSpec(AlsoText):
         if not isinstance(data, str):
             return data
         name, _, written = data.partition(":")
+        if name.endswith(".py"):
+            raise ValueError(f"{data} is code, which runs only from the command line or from Python")
         options: dict[str, str] = {}
         for part in NEXT_OPTION.split(written) if written else ():
             option, equals, value = part.lstrip().partition("=")

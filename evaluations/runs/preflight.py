@@ -1,6 +1,6 @@
 """Refusing an evaluation that cannot work, before anything is spent or stored."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from core.errors import BadInput, Problem
@@ -8,11 +8,14 @@ from core.figures import listed
 from evaluations.importing import check_candidate_count
 from evaluations.judging.rubrics import BUILT_IN, key_of
 from evaluations.providers.operator import Operator
+from evaluations.runs.given_scores import check_given
 from evaluations.runs.spec import Spec, narrowed, with_default_judges
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.gates import check_gates
 from evaluations.scoring.gpu_prices import read_gpu_prices
 from evaluations.scoring.method import JUDGE, Method, build_metrics, metric_order
+
+NOTHING_REPEATED = "Nothing is repeated: a metric gives a stored output the same score every time."
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,10 @@ def asks_for_nothing(spec: Spec, upcoming: StudyAfterImport) -> bool:
     return not (named or (upcoming.has_references and (upcoming.names or spec.candidates)))
 
 
-def preflight(spec: Spec, upcoming: StudyAfterImport, operator: Operator | None = None) -> Plan:
+def preflight(
+    spec: Spec, upcoming: StudyAfterImport, operator: Operator | None = None, scorers: Collection[str] = ()
+) -> Plan:
+    """`scorers` names those of the user's own whose scores can be had."""
     method = _with_roles(with_default_judges(narrowed(Method, spec)), spec, upcoming)
     plan = Plan(spec, method, list(_notes(spec, method)))
     names = list(dict.fromkeys([*upcoming.names, *(one.name for one in spec.launches)]))
@@ -47,6 +53,7 @@ def preflight(spec: Spec, upcoming: StudyAfterImport, operator: Operator | None 
     problems = [*_candidate_problems(plan, upcoming, names), *_reference_problems(plan, upcoming)]
     if problems:
         raise BadInput(problems)
+    check_given(method, upcoming, scorers, bool(spec.launches))
     if method.gates:
         _check_gates(plan, upcoming)
     if method.volume_per_month is not None:
@@ -69,7 +76,7 @@ def _with_roles(method: Method, spec: Spec, upcoming: StudyAfterImport) -> Metho
 
 def _notes(spec: Spec, method: Method) -> Iterator[str]:
     if method.repeat_n > 1 and not spec.launches and metric_order(method)[0] != JUDGE:
-        yield "Nothing is repeated: a metric gives a stored output the same score every time."
+        yield NOTHING_REPEATED
 
 
 def _candidate_problems(plan: Plan, upcoming: StudyAfterImport, names: list[str]) -> Iterator[Problem]:

@@ -9,6 +9,7 @@ from core.locks import hold
 from evaluations.dataset import has_references, load_candidates, walk_outputs
 from evaluations.models import Case, Evaluation, Output, Score
 from evaluations.providers.operator import Operator
+from evaluations.runs.given_scores import GivenScores, RunScorer, scorers_scores
 from evaluations.runs.scores import Entry, Scoresheet
 from evaluations.runs.states import (
     UNFINISHED,
@@ -38,6 +39,7 @@ def run_evaluation(
     operator: Operator | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     existing: Mapping[tuple[str, str, int], float | None] | None = None,
+    run_scorer: RunScorer | None = None,
 ) -> Evaluation:
     """Do whatever of the evaluation is not stored yet. One runner at a time holds it.
 
@@ -55,7 +57,7 @@ def run_evaluation(
             unfinished(evaluation_id).update(state="running")
         try:
             with suppress(Cancelled):
-                _run(evaluation, operator, on_progress, existing or {})
+                _run(evaluation, operator, on_progress, existing or {}, run_scorer)
         except EvenhandError as error:
             fail_evaluation(evaluation_id, str(error))
             raise
@@ -82,27 +84,33 @@ def _run(
     operator: Operator | None,
     on_progress: Callable[[Progress], None] | None,
     existing: Mapping[tuple[str, str, int], float | None],
+    run_scorer: RunScorer | None,
 ) -> None:
     method = Method.model_validate(evaluation.method)
     if not (method.judges or evaluation.launches):
-        _finish(evaluation, method, _score(evaluation, method))
+        _finish(
+            evaluation, method, _score(evaluation, method, scorers_scores(evaluation, method, run_scorer))
+        )
         return
     from evaluations.runs.generate_and_judge import generate, judge, open_asker
 
     with open_asker(evaluation, method, operator, on_progress) as asker:
         if evaluation.launches and not evaluation.generated:
             generate(evaluation, method, asker)
+        given = scorers_scores(evaluation, method, run_scorer)  # First, as they may be refused.
         judged = judge(evaluation, method, asker, existing) if method.judges else None
-        evidence = _score(evaluation, method, judged)
+        evidence = _score(evaluation, method, given, judged)
     _finish(evaluation, method, evidence, capped=asker.capped)
 
 
-def _score(evaluation: Evaluation, method: Method, judged: Iterable[Entry] | None = None) -> Evidence:
+def _score(
+    evaluation: Evaluation, method: Method, given: GivenScores, judged: Iterable[Entry] | None = None
+) -> Evidence:
     at = evaluation.study_id, evaluation.dataset_version
     sameness = measures_sameness(method, has_references=has_references(*at))
     incumbent = Output.objects.at(*at).filter(candidate=method.incumbent)
     answers = incumbent.values_list("case_id", "pass_number", "value")
-    sheet = Scoresheet(evaluation, method, incumbent_references(answers) if sameness else None)
+    sheet = Scoresheet(evaluation, method, incumbent_references(answers) if sameness else None, given)
     entries = judged or (
         Entry(id, output, output.pass_number, case.reference)
         for case, outputs in walk_outputs(*at)

@@ -9,8 +9,10 @@ from core.db import dump_json, insert_rows
 from core.schema import Result
 from core.values import Value
 from evaluations.judging import EvidenceNote, Verdict, combine
+from evaluations.metrics.given import SCORER
 from evaluations.models import Candidate, Evaluation, Score
 from evaluations.readers.rows import OutputRow
+from evaluations.runs.given_scores import GivenScores, carried_score
 from evaluations.runs.spec import DETAILS
 from evaluations.scoring.evidence import CandidateEvidence, Scored
 from evaluations.scoring.method import JUDGE, Method, build_metrics, metric_order
@@ -36,7 +38,14 @@ class Entry(NamedTuple):
 
 
 class Scoresheet:
-    def __init__(self, evaluation: Evaluation, method: Method, stand_ins: Mapping[str, Value] | None) -> None:
+    def __init__(
+        self,
+        evaluation: Evaluation,
+        method: Method,
+        stand_ins: Mapping[str, Value] | None,
+        given: GivenScores,
+    ) -> None:
+        self._given = given
         self.metrics = build_metrics(method)
         self._evaluation_id, self._stand_ins = evaluation.id, stand_ins
         self._judges_rank = metric_order(method)[0] == JUDGE
@@ -75,8 +84,13 @@ class Scoresheet:
             references = [self._stand_ins.get(entry.output.case_id) for entry in entries]
         columns = {}
         for metric in self.metrics:
-            columns[metric.name], _, totals = metric.score(values, references)
-            self._totals[candidate, metric.name].append(totals)
+            if metric.given == SCORER:
+                columns[metric.name] = [self._given[metric.name].get(one.output[:3]) for one in entries]
+            elif metric.given:
+                columns[metric.name] = [carried_score(metric.given, one.output) for one in entries]
+            else:
+                columns[metric.name], _, totals = metric.score(values, references)
+                self._totals[candidate, metric.name].append(totals)
         if entries[0].judged:
             columns[JUDGE] = [combine(one.judged.verdicts).median if one.judged else None for one in entries]
         for entry, scores in zip(entries, zip(*columns.values(), strict=True), strict=True):

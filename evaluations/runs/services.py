@@ -12,7 +12,7 @@ from evaluations.runs.estimating import DryRun, estimate
 from evaluations.runs.moved_bar import copy_with_figures
 from evaluations.runs.preflight import preflight
 from evaluations.runs.spec import Spec, overridden
-from evaluations.runs.starting import WhenStored, spec_cases, start_evaluation
+from evaluations.runs.starting import Handed, WhenStored, spec_cases, start_evaluation
 from evaluations.runs.states import UNFINISHED, is_interrupted
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.evaluation import Figures, with_bar
@@ -26,11 +26,16 @@ def dry_run(*, study: Study, spec: Spec, retries: Evaluation | None = None) -> D
 
 
 def start_in_background(
-    *, study: Study, spec: Spec, retries: Evaluation | None = None, when_stored: WhenStored | None = None
+    *,
+    study: Study,
+    spec: Spec,
+    retries: Evaluation | None = None,
+    when_stored: WhenStored | None = None,
+    handed: Handed | None = None,
 ) -> Evaluation:
     """Preflight talks to providers, so call this outside `write()`."""
     evaluation = start_evaluation(
-        study=study, method=spec, in_server=True, retries=retries, when_stored=when_stored
+        study=study, method=spec, in_server=True, retries=retries, when_stored=when_stored, handed=handed
     )
     run_in_background(evaluation.id)
     return evaluation

@@ -2,16 +2,18 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from pydantic_core import to_json
 
 from core.db import write
-from core.errors import BadInput
+from core.errors import BadInput, Conflict
 from core.figures import listed
 from evaluations.importing import describe_candidates, import_outputs
 from evaluations.judging import Panel
 from evaluations.models import Evaluation, Study, Tag
 from evaluations.readers.rows import Batch
+from evaluations.runs.given_scores import GivenScores, store_handed
 from evaluations.runs.preflight import Plan, preflight
 from evaluations.runs.spec import Spec, narrowed
 from evaluations.runs.states import FINISHED, UNFINISHED, cancel_evaluation, is_interrupted
@@ -23,6 +25,13 @@ WhenStored = Callable[[Evaluation], None]
 """Called in the transaction that stores the evaluation, for what must be stored with it or not at all."""
 
 
+class Handed(NamedTuple):
+    """What a user's scorers gave the outputs of one dataset version."""
+
+    version: int
+    scores: GivenScores
+
+
 def start_evaluation(
     *,
     study: Study,
@@ -30,19 +39,33 @@ def start_evaluation(
     in_server: bool = False,
     retries: Evaluation | None = None,
     when_stored: WhenStored | None = None,
+    handed: Handed | None = None,
 ) -> Evaluation:
     """Check a method or a whole spec, add its cases, and seal it. `run_evaluation` does the work."""
     spec = method if isinstance(method, Spec) else narrowed(Spec, method)
     study.refresh_from_db()
     batch = spec_cases(spec)
-    plan = preflight(spec, StudyAfterImport(study, batch))
+    if handed and (batch or spec.launches):
+        raise BadInput("are of stored outputs, so they cannot come with cases or recipes", field="scores")
+    plan = preflight(spec, StudyAfterImport(study, batch), scorers=handed.scores if handed else ())
     if not retries:
         check_retry(study, plan)
     if batch:
         import_outputs(study=study, batch=batch)
-    return seal_evaluation(
-        study=study, plan=plan, in_server=in_server, retries=retries, when_stored=when_stored
-    )
+    found_at = study.dataset_version
+
+    def store(evaluation: Evaluation) -> None:
+        if handed:
+            # Notes on candidates make a version of their own.
+            if handed.version != found_at or evaluation.dataset_version > found_at + bool(spec.candidates):
+                raise Conflict(
+                    f"The scores are of dataset version {handed.version}, and the study has changed."
+                )
+            store_handed(evaluation, handed.scores)
+        if when_stored:
+            when_stored(evaluation)
+
+    return seal_evaluation(study=study, plan=plan, in_server=in_server, retries=retries, when_stored=store)
 
 
 def spec_cases(spec: Spec, name: str = "cases") -> Batch | None:

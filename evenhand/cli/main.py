@@ -32,13 +32,13 @@ def main() -> NoReturn:
     except Exception as error:
         if os.environ.get("EVENHAND_TRACEBACK"):
             raise
-        click.echo(f"Error: {_describe(error)}", err=True)
+        click.echo(f"Error: {describe_error(error)}", err=True)
         code = EXIT_BAD_INPUT
     gc.freeze()  # Spares the collection at exit.
     sys.exit(code or 0)
 
 
-def _describe(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
     if isinstance(error, EvenhandError):
         return str(error)
     if outage := outage_behind(error):

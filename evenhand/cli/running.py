@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +45,21 @@ def say_estimate(
 
 
 def run_in_terminal(evaluation: Evaluation, **options: Any) -> Evaluation:
+    return run_and_explain(evaluation, say, _progress(), **options)
+
+
+def run_and_explain(
+    evaluation: Evaluation,
+    say: Callable[[str], None],
+    progress: AbstractContextManager[Callable[[Progress], None]],
+    **options: Any,
+) -> Evaluation:
     if evaluation.calls_done:
         say(f"Resuming {evaluation.id}: {progress_of(evaluation).sentence()}.")
     elif evaluation.keeps:
         say(f"Keeping the usable replies of {evaluation.keeps[0]}.")
     try:
-        with _interrupted_by_sigterm(), _progress() as show:
+        with _interrupted_by_sigterm(), progress as show:
             try:
                 evaluation = run_evaluation(evaluation.id, wait=False, on_progress=show, **options)
             except Busy:

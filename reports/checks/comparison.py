@@ -7,9 +7,10 @@ from pydantic_core import to_jsonable_python
 
 from core.figures import count, listed
 from core.schema import Result
-from core.values import Value
+from core.values import Value, dig
 from evaluations.judging import Panel
 from evaluations.metrics import MetricSpec, build_metric, metric_names
+from evaluations.metrics.given import SCORER
 from evaluations.scoring.bounds import Bounds, at_least
 from evaluations.scoring.differences import paired_difference
 from evaluations.scoring.method import JUDGE
@@ -139,6 +140,9 @@ def _how_scored(one: Entrant) -> dict[str, object]:
         "quality metric": (metric, _with_defaults(metric, options)),
         "source of references": evaluation.incumbent if evaluation.sameness else None,
     }
+    if metric == SCORER:
+        # Its file may be moved or renamed.
+        how["quality metric"], how["version of the scorer's code"] = (metric, name), dig(options, "code")
     if name == JUDGE:
         method = Panel().model_dump(mode="json") | evaluation.method
         roles: Value = method.get("roles")

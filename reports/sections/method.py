@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from core.figures import count, listed, moment
 from core.values import Value
 from evaluations.metrics import MetricInfo
+from evaluations.metrics.given import SCORER, is_carried
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
 from reports.schema import Report
@@ -125,5 +126,12 @@ def _shortened(text: str) -> str:
 
 
 def _metric(info: MetricInfo) -> str:
+    if info.metric == SCORER:
+        source, code = (info.options.get(name) or "not stated" for name in ("source", "code"))
+        return f"{info.name} (the team’s own scorer, {source}; digest of its code: {code})"
+    if is_carried(info.metric):
+        return (
+            f"{info.name} (came with each output{'' if info.name == info.metric else f' as {info.metric}'})"
+        )
     options = (f"{name}={_json(value)}" for name, value in info.options.items())
     return f"{info.name} ({', '.join([f'{info.library} {info.version}', *options])})"

@@ -7,7 +7,8 @@ from core.figures import count, moment
 from evaluations.readers.rows import ReadOptions
 from evaluations.studies import find_study, lookup_study
 from evenhand.cli.context import say
-from evenhand.cli.files import import_batch, read_files, recalling
+from evenhand.cli.files import import_batch, recalling
+from evenhand.cli.reading import read_files
 from teams.audit import OPERATOR
 from teams.models import Team
 from workspace.data_changes import ChangeSummary, latest_change, remove_data, study_changes, undo_change

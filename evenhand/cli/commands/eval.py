@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,9 @@ from evaluations.runs.starting import check_retry, seal_evaluation, spec_cases
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.studies import ensure_study, lookup_study
 from evenhand.cli.context import say
-from evenhand.cli.files import (
-    default_study_name,
-    import_batch,
-    read_files,
-    recalling,
-)
+from evenhand.cli.files import import_batch, recalling
+from evenhand.cli.own_scorers import OwnScorers
+from evenhand.cli.reading import default_study_name, read_files
 from evenhand.cli.running import (
     run_in_terminal,
     say_estimate,
@@ -30,7 +28,13 @@ NO_OUTPUTS = (
 )
 
 
-def evaluate(
+def evaluate(**given: Any) -> None:
+    with closing(OwnScorers()) as scorers:
+        _evaluate(scorers, **given)
+
+
+def _evaluate(
+    scorers: OwnScorers,
     files: tuple[Path, ...],
     report_json: Path | None,
     dry_run: bool,
@@ -38,10 +42,11 @@ def evaluate(
     team: Team,
     **given: Any,
 ) -> None:
-    spec, operator, batch = _read(files, reading, given, team)
+    spec, operator, batch = _read(files, reading, given, team, scorers)
+    scorers.concurrency = spec.concurrency
     name = check_name(spec.name or default_study_name(files), field="name")
     upcoming = StudyAfterImport(lookup_study(team=team, name_or_id=name), batch)
-    plan = None if asks_for_nothing(spec, upcoming) else preflight(spec, upcoming, operator)
+    plan = None if asks_for_nothing(spec, upcoming) else preflight(spec, upcoming, operator, scorers.names)
     if plan:
         check_retry(upcoming.study, plan)
     if dry_run:
@@ -54,7 +59,8 @@ def evaluate(
     if plan:
         for note in plan.notes:
             say(note)
-        evaluation_id = run_in_terminal(seal_evaluation(study=study, plan=plan), operator=operator).id
+        sealed = seal_evaluation(study=study, plan=plan)
+        evaluation_id = run_in_terminal(sealed, operator=operator, run_scorer=scorers.run).id
         study.refresh_from_db()  # Launched candidates' outputs make a new dataset version.
     else:
         say(NO_REFERENCES if has_outputs else NO_OUTPUTS)
@@ -62,11 +68,14 @@ def evaluate(
 
 
 def _read(
-    files: tuple[Path, ...], reading: ReadOptions, given: dict[str, Any], team: Team
+    files: tuple[Path, ...], reading: ReadOptions, given: dict[str, Any], team: Team, scorers: OwnScorers
 ) -> tuple[Spec, Operator | None, Batch | None]:
     """The spec, with the options laid over it, and the rows that come with it."""
     first = files[0]
     document = spec_document(first) if len(files) == 1 else None
+    if document and isinstance(document.get("metrics"), list):
+        document["metrics"] = [] if given["metrics"] else scorers.loaded(document["metrics"], first.parent)
+    given["metrics"] = tuple(scorers.loaded(given["metrics"], Path()))
     spec, operator, path = (Spec(), None, None) if document is None else read_spec(first, document)
     spec = overridden(spec, given)
     reading = recalling(reading, team=team, name=spec.name or default_study_name(files))

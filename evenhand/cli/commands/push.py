@@ -1,14 +1,16 @@
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import click
 
 from core.caveats import Blocked, Caveat
-from core.errors import BadInput, EvenhandError
+from core.errors import EvenhandError
 from evaluations.readers.rows import open_source
 from evenhand.cli.context import say
+from evenhand.library.errors import Error
 from reports.records.evidence import evidence_of, work_out
 from reports.records.format import FrozenReport
 from reports.records.push_format import read_report
@@ -16,17 +18,14 @@ from reports.records.recomputing import recompute
 from reports.records.redaction import redact
 
 EXIT_BLOCKED = 1
-TIMEOUT_SECONDS = 600
 
 
 class Remote:
     def __init__(self, url: str, key: str) -> None:
-        parts = urlsplit(url)
-        if parts.scheme not in {"http", "https"} or not parts.hostname:
-            raise BadInput("must be an address such as https://evenhand.example.org", field="--server")
-        self._url, self._key = url.rstrip("/").removesuffix("/api/v1"), key.strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise BadInput("is not an API key", field="--key")
+        from evenhand.library.client import Client  # httpx is slow, and of no use to a local push.
+
+        with _as_refusal():
+            self._client = Client(url, key)
 
     def push(self, report: FrozenReport, study: str | None) -> str:
         files = {"file": ("report.json", report.to_json(), "application/json")}
@@ -39,24 +38,18 @@ class Remote:
         return (record["url"], record["envelope_url"])
 
     def _post(self, path: str, **body: Any) -> Any:
-        import httpx  # Slow, and of no use to a local push.
+        with _as_refusal():
+            return self._client.post(path, **body)
 
-        headers = {"Authorization": f"Bearer {self._key}"}
-        try:
-            response = httpx.post(
-                f"{self._url}/api/v1/{path}", headers=headers, timeout=TIMEOUT_SECONDS, **body
-            )
-        except httpx.HTTPError as error:
-            raise EvenhandError(f"{self._url} did not answer: {error}") from None
-        kind = response.headers.get("Content-Type", "")
-        if response.status_code == 201 and kind.startswith("application/json"):
-            return response.json()
-        if not kind.startswith("application/problem+json"):
-            raise EvenhandError(f"{self._url} answered {response.status_code}, and not as Evenhand does.")
-        problem = response.json()
-        if problem.get("caveats"):
-            raise Blocked([Caveat.model_validate(one) for one in problem["caveats"]])
-        raise EvenhandError(f"{self._url} refused ({response.status_code}): {problem.get('detail')}")
+
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        if caveats := error.problem.get("caveats"):
+            raise Blocked([Caveat.model_validate(one) for one in caveats]) from None
+        raise EvenhandError(str(error)) from None
 
 
 def push(
