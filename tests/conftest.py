@@ -21,6 +21,7 @@ from teams.members import ensure_member, ensure_team, first_team
 from tests.support.api_client import api_for
 from tests.support.databases import POSTGRES_URL, scratch_database
 from tests.support.evaluation_runs import PRICES
+from tests.support.mail_server import MailServer
 from tests.support.mock_provider import MockProvider, default_script
 from tests.support.prerequisites import shared_folder, unavailable
 from tests.support.processes import PROVIDER_PREFIXES, Cli, Server
@@ -177,6 +178,15 @@ def provider(monkeypatch, tmp_path):
 
     with ExitStack() as stack:
         yield start
+
+
+@pytest.fixture
+def mail_server(monkeypatch):
+    """Points this process at it. Its `env` does the same for a command."""
+    with MailServer() as running:
+        for name, value in running.env.items():
+            monkeypatch.setenv(name, value)
+        yield running
 
 
 @pytest.fixture

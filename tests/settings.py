@@ -7,6 +7,7 @@ import tempfile
 
 os.environ["EVENHAND_HOME"] = _home = tempfile.mkdtemp(prefix="evenhand-tests-")
 os.environ.pop("EVENHAND_URL", None)
+os.environ.pop("EMAIL_URL", None)
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 
 from evenhand.settings import *  # noqa: E402, F403
