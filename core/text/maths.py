@@ -39,6 +39,9 @@ _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[{}^_]", re.S)
 _DEFINES = re.compile(r"\\(?:[gex]?def|(?:future)?let|[a-z]*command|[a-z]*environment|Declare\w*|csname)\Z")
 # The converter's time doubles with each bracket that it finds no end for, unless that is a group of its own.
 _FREE_BRACKETS = 6
+# These macros put brackets of their own around their argument, which cannot be grouped from outside.
+_BRACKETING = re.compile(r"\\(?:[Bb]ra|[Kk]et|[Bb]raket|[Ss]et|pm?od)(?![A-Za-z])")
+_MOST_BRACKETING = 12
 _SYMBOL = re.compile(
     r"(?P<sized>\\[Bb]igg?)l(?![A-Za-z]) ?(?P<delimiter>\\[A-Za-z]+|\\?.)"
     r"|\\(?:left|right|middle|[Bb]igg?[lrm]?)(?![A-Za-z]) ?(?:\\[A-Za-z]+|\\?.)|\\(?:sqrt|x[a-z]*arrow) ?\["
@@ -154,8 +157,8 @@ def _with_brackets_grouped(latex: str) -> str:
     def grouped(found: re.Match[str]) -> str:
         if found["sized"]:
             return f"{found['sized']} {found['delimiter']}"
-        # A group of one symbol would be unwrapped.
-        return "{" + found[0] + "{}}" if opens(found) else found[0]
+        # A group of one symbol would be unwrapped, and so would the outer group of a macro's argument.
+        return "{{" + found[0] + "{}}{}}" if opens(found) else found[0]
 
     if sum(map(opens, _SYMBOL.finditer(latex))) <= _FREE_BRACKETS:
         return latex
@@ -164,7 +167,7 @@ def _with_brackets_grouped(latex: str) -> str:
 
 def _is_safe(latex: str) -> bool:
     """The converter recurses, and a full stack ends the process. Any command can nest without a brace."""
-    if len(latex) > limits.FORMULA_CHARACTERS:
+    if len(latex) > limits.FORMULA_CHARACTERS or len(_BRACKETING.findall(latex)) > _MOST_BRACKETING:
         return False
     depth = n_commands = 0
     for token in _TOKEN.findall(latex):

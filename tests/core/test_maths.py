@@ -6,6 +6,7 @@ import pytest
 
 from core import limits
 from core.text import render_value
+from core.text.maths import render_formula
 from tests.support.html_parsing import parse, text_of
 
 PIECES = [r"\frac", r"\sqrt", r"\text", r"\color{red}", r"\label{x}", r"\eqref{x}", r"\left(", r"\right)"]
@@ -80,3 +81,9 @@ threading.Thread(target=work).start()
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=20, check=True
     )
     assert ended.stdout == "done\n"
+
+
+@pytest.mark.parametrize("piece", [r"\bra( a ", r"\pmod \frac a ", r"\ket \xrightarrow ", r"\set( a "])
+def test_many_macros_that_open_brackets_show_as_typed(piece):
+    assert render_formula(piece * 60, block=False) is None
+    assert "<math" in render_formula(r"\bra{a} \ket{b} \pmod{7}", block=False)
