@@ -71,6 +71,7 @@ def test_every_operation_can_be_called_and_its_answer_read_whole(
     }
     files = {
         "import_cases": ("cases.csv", b"id,input,small,large\n1,Capital of Peru?,Lima,Quito\n"),
+        "preview_cases": ("cases.csv", b"id,input,small,large\n1,Capital of Peru?,Lima,Quito\n"),
         "import_votes": ("votes.csv", b"case,a,b,choice\n1,small,large,a\n"),
         "upload_media": ("dot.png", png()),
         "push_report": ("report.json", api.get(f"{study}/report").getvalue()),

@@ -92,7 +92,7 @@ def test_every_post_is_replayed_without_a_write(api, ids, endpoint):
     path = endpoint.path.format(**ids)
     if path.endswith("cancel"):
         path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"
-    if path.endswith("votes"):
+    if path.endswith(("votes", "removals")):
         api.post("studies/study/cases", {"rows": [{"id": "1", "input": "q", "small": "a", "large": "b"}]})
 
     def send():

@@ -141,7 +141,6 @@ def accept_a_baseline_and_compare(journey):
     journey.follow("Accept a baseline")
     journey.audit()
     journey.press("Accept as Owner")
-    journey.follow("brief")
     journey.sees("brief fails the check")
     journey.audit()
     journey.follow("Compare two")

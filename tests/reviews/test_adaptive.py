@@ -184,7 +184,7 @@ def test_an_excluded_reviewer_cannot_stop_it(make_round):
         ({"margin": 0.1}, "margin: goes only with an adaptive"),
         ({"budget": 5}, "budget: goes only with an adaptive"),
         ({"adaptive": True, "margin": 10}, "margin: .* less than 0.5"),
-        ({"adaptive": True, "budget": 0}, "budget: .* greater than"),
+        ({"adaptive": True, "budget": 0}, "budget: must be 1 or more"),
     ],
 )
 def test_a_bad_plan_names_its_field(make_round, plan, message):

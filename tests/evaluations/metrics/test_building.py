@@ -76,7 +76,7 @@ def test_a_pattern_keeps_its_commas_colons_and_equals_signs():
         ("", "name"),
         ("wer:normalise=true", "no option 'normalise'.*normalize"),
         ("wer:normalize", "option=value"),
-        ("wer:normalize=maybe", "normalize.*boolean"),
+        ("wer:normalize=maybe", "normalize: must be true or false"),
         ("wer:normalize=1,normalize=0", "twice"),
         ("numeric:tolerance=-1", "tolerance"),
         ("numeric:tolerance=nan", "tolerance"),

@@ -68,7 +68,7 @@ def test_an_empty_study_has_nothing_to_publish(us):
 
 def test_the_salt_opens_a_hash_and_is_for_the_team_alone(scored, signed_in):
     record, other = scored.publish(), scored.publish()
-    salts = {info.id: salt for info, salt in signed_in.get("/studies/study/records").context["records"]}
+    salts = {info.id: salt for info, salt, _ in signed_in.get("/studies/study/records").context["records"]}
     salt, case = salts[record["id"]], payload_of(record)["cases"][0]
     assert case["input"] == "withheld-" + hmac.digest(bytes.fromhex(salt), b'text:"q0"', "sha256").hex()[:32]
     assert case["id"] != payload_of(other)["cases"][0]["id"]
