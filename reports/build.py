@@ -20,7 +20,7 @@ from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
 from reports.schema import Report, StudyInfo
 from reports.sections.summary import put_in_words
-from reviews.evidence import votes_on_cases
+from reviews.evidence import evidence_on_cases
 from reviews.selectors import study_rounds
 from reviews.stats.results import Review
 
@@ -73,8 +73,7 @@ def build_page(
     with snapshot([study.id], [evaluation.id] if evaluation else []):
         rounds = _rounds(study)
         reviews = [
-            one.summary.review.model_copy(update={"votes": votes_on_cases(one.round, case_ids)})
-            for one in rounds
+            one.summary.review.model_copy(update=evidence_on_cases(one.round, case_ids)) for one in rounds
         ]
         report = _assemble(study, evaluation, rounds, reviews)
         report.cases = list(case_results(study, evaluation, case_ids))

@@ -139,4 +139,6 @@ def _json(result: Result, without: set[str] | None = None) -> bytes:
 
 def _review_pieces(review: Review) -> Iterator[bytes]:
     votes = ([to_json(vote._asdict())] for vote in review.votes)
-    return json_with_lists(_json(review, without={"votes"}), votes=votes)
+    ratings = ([to_json(one._asdict())] for one in review.given_ratings)
+    head = _json(review, without={"votes", "given_ratings"})
+    return json_with_lists(head, given_ratings=ratings, votes=votes)

@@ -15,7 +15,7 @@ from evaluations.models import Case
 from reviews.check_pairs import passes_check
 from reviews.counting import STANDING_VOTE, reviewer_labels
 from reviews.models import Round
-from reviews.questions import Rating
+from reviews.stats.rating_results import Rating
 from reviews.stats.results import Ballot, Checks, Deal
 
 _ROWS_AT_ONCE = 20_000
@@ -32,6 +32,10 @@ _TURNS = f"""
 """
 _FURTHER = """
     SELECT vote_id, question, case_id, candidate, value FROM reviews_furtheranswer
+    WHERE round_id = %s AND {among} ORDER BY id
+"""
+_IMPORTED_ANSWERS = """
+    SELECT case_id, question, candidate, value, reviewer FROM reviews_furtheranswer
     WHERE round_id = %s AND {among} ORDER BY id
 """
 _IMPORTED = """
@@ -56,13 +60,15 @@ class _Case(NamedTuple):
 _make_ballot = cast("Callable[[tuple[object, ...]], Ballot]", partial(tuple.__new__, Ballot))
 
 
-def votes_on_cases(round: Round, case_ids: Collection[str]) -> list[Ballot]:
-    """The votes and skips that stand on a few cases, without reading the rest of their round."""
+def evidence_on_cases(round: Round, case_ids: Collection[str]) -> dict[str, object]:
+    """A review's `EVIDENCE` on a few cases, without reading the rest of its round."""
     if not case_ids:
-        return []
+        return {}
     if round.source == "imported":
-        return imported_ballots(round, case_ids)
-    return link_answers(round, case_ids).ballots
+        ratings, more = imported_answers(round, case_ids)
+        return {"votes": imported_ballots(round, case_ids), "given_ratings": ratings, "more_votes": more}
+    answers = link_answers(round, case_ids)
+    return {"votes": answers.ballots, "given_ratings": answers.ratings}
 
 
 def link_answers(round: Round, case_ids: Collection[str] = ()) -> LinkAnswers:
@@ -96,7 +102,10 @@ def link_answers(round: Round, case_ids: Collection[str] = ()) -> LinkAnswers:
                 original(case, a, b),
             )))  # fmt: skip
             if vote_id in rated:
-                ratings += [one._replace(reviewer=labels[link_id]) for one in rated[vote_id]]
+                ratings += [
+                    Rating(name, case, who, value, labels[link_id], original(case, who, who))
+                    for name, _, who, value, *_ in rated[vote_id]
+                ]
     checks = {who: Checks(n_answered=len(got), n_passed=sum(got)) for who, got in marks.items()}
     return LinkAnswers(ballots, pending, checks, ratings)
 
@@ -132,6 +141,31 @@ def imported_ballots(round: Round, case_ids: Collection[str] = (), *, verdicts: 
                 None, None, (), lengths.get(a), lengths.get(b), tags, original(case, a, b),
             )))  # fmt: skip
     return ballots
+
+
+def imported_answers(round: Round, case_ids: Collection[str] = ()) -> tuple[list[Rating], list[list[Ballot]]]:
+    """A file's ratings, and its votes on each question after the main one."""
+    if not round.n_imported_answers:
+        return [], []
+    ratings: list[Rating] = []
+    more: dict[str, list[Ballot]] = {question: [] for question in round.more_questions}
+    original = _copies(round, case_ids).original
+    cases: dict[str, _Case] = {}
+    for rows in _read(_IMPORTED_ANSWERS, round, case_ids):
+        _load_cases(round, cases, [row for row in rows if row[2] is None])
+        for case, question, candidate, text, who in rows:
+            value, reviewer = load_json(text), who and intern(who)
+            if candidate is not None:
+                about = intern(question), intern(case), intern(candidate)
+                ratings.append(Rating(*about, value, reviewer, original(case, candidate, candidate)))
+                continue
+            a, b, choice, reason = value
+            case, tags, lengths = cases[case]
+            more[question].append(_make_ballot((
+                case, intern(a), intern(b), intern(choice), reviewer, reason, False, False,
+                None, None, (), lengths.get(a), lengths.get(b), tags, original(case, a, b),
+            )))  # fmt: skip
+    return ratings, list(more.values())
 
 
 def _copies(round: Round, case_ids: Collection[str]) -> Copies:

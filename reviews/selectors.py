@@ -1,6 +1,7 @@
 """Reading rounds, for their team and its reports."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from core.db import fetch
 from core.schema import Result
@@ -8,7 +9,7 @@ from evaluations.dataset import candidate_names, replaced_since
 from evaluations.models import Study
 from reviews.counting import count_votes, reviewer_labels, standing_exclusions
 from reviews.estimates import round_remaining
-from reviews.evidence import imported_ballots, link_answers
+from reviews.evidence import imported_answers, imported_ballots, link_answers
 from reviews.models import Round, review_rounds
 from reviews.round_contents import load_contents
 from reviews.stats.results import Ballot, Deal, Exclusion, RoundFacts
@@ -69,6 +70,7 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
         candidates=round.candidates,
         opened_at=round.opened_at,
         closed_at=round.ended_at,
+        rated_questions=round.rated_questions(),
         excluded=[
             Exclusion(reviewer=labels.get(who, who), reason=change.reason, by=change.by, at=change.at)
             for who, change in exclusions.items()
@@ -77,17 +79,14 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
     replaced = replaced_since(round.study_id, round.dataset_version)
     if round.source == "imported":
         ballots = imported_ballots(round)
-        _note_changes(facts, round, replaced, ballots)
+        facts.given_ratings, facts.more_votes = imported_answers(round)
+        facts.question, facts.more_questions = round.question or None, round.more_questions
+        _note_changes(facts, round, replaced, chain(ballots, *facts.more_votes))
         facts.stale = bool(facts.replaced)
         facts.left_out = unvoted_pairs(round, ballots)
         return facts, ballots
-    ballots, facts.pending, facts.checks, ratings = link_answers(round)
+    ballots, facts.pending, facts.checks, facts.given_ratings = link_answers(round)
     _note_changes(facts, round, replaced, [*ballots, *facts.pending])
-    facts.rated = [
-        (question, [one for one in ratings if one.question == question.name])
-        for question in round.questions()
-        if question.about_output
-    ]
     return facts.model_copy(update=_link_facts(round, replaced)), ballots
 
 
@@ -96,7 +95,9 @@ def _note_changes(
 ) -> None:
     facts.replaced = []
     if replaced:
-        facts.replaced = sorted(replaced & {(one.case, name) for one in dealt for name in (one.a, one.b)})
+        seen = {(one.case, name) for one in dealt for name in (one.a, one.b)}
+        seen.update((one.case, one.candidate) for one in facts.given_ratings)
+        facts.replaced = sorted(replaced & seen)
         now = Study.objects.values_list("dataset_version", flat=True).get(id=round.study_id)
         facts.removed = sorted(set(round.candidates).difference(candidate_names(round.study_id, now)))
 

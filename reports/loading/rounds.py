@@ -52,7 +52,7 @@ class ReportedRound:
 
         review = self.with_votes
         return RoundSummary(
-            review=review.model_copy(update={"votes": []}),
+            review=review.without_evidence(),
             remarks=pick_remarks(review, review.votes, REMARKS_SHOWN),
             remaining=round_remaining(self.round),
         )

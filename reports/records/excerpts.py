@@ -23,11 +23,12 @@ def excerpt_of(report: R) -> R:
 
 def _review(review: Review, shown: set[str]) -> Review:
     votes = [one for one in review.votes if one.case in shown or one.reason or one.flag_a or one.flag_b]
-    return review.model_copy(update={"votes": votes})
+    ratings = [one for one in review.given_ratings if one.case in shown]
+    return review.model_copy(update={"votes": votes, "given_ratings": ratings, "more_votes": []})
 
 
 def _figures(review: Review) -> Review:
-    return review.model_copy(update={"votes": [], "tags": [], "n_tags": 0})
+    return review.without_evidence().model_copy(update={"tags": [], "n_tags": 0})
 
 
 def pack(data: bytes) -> bytes:

@@ -56,6 +56,7 @@ class _Totals(Result):
 
     n_votes: int = 0
     votes: None = None
+    given_ratings: None = None
 
 
 class SentReport(Result):
@@ -72,8 +73,12 @@ class SentReport(Result):
 
     @property
     def lacks_votes(self) -> bool:
-        """Whether a review has totals, but not the votes behind them."""
-        return any(review.n_votes and not review.votes for review in self.reviews)
+        """Whether a review has totals, but not the votes or ratings behind them."""
+        return any(
+            (one.n_votes and not one.votes)
+            or (isinstance(one, Review) and one.n_ratings and not one.given_ratings)
+            for one in self.reviews
+        )
 
     def as_report(self) -> FrozenReport:
         """With its figures left blank, and without a decision or reviews that are only totals."""

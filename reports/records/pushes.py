@@ -91,6 +91,6 @@ def standing_report(study: Study, *, evidence: bool) -> FrozenReport | None:
     report = pushed_report(push, whole=evidence)
     if not evidence:
         report.cases = []
-        report.reviews = [review.model_copy(update={"votes": []}) for review in report.reviews]
+        report.reviews = [review.without_evidence() for review in report.reviews]
         report.judges = [judge.model_copy(update={"disputes": []}) for judge in report.judges]
     return report

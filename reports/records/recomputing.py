@@ -3,16 +3,21 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from core import limits
 from core.errors import BadInput, Problem
 from core.schema import check_name
+from core.values import Value
 from evaluations.scoring.method import build_metrics
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from evaluations.scoring.sameness import incumbent_references
 from reports.records.evidence import Evidence, Votes, evidence_of, own_labs, work_out
 from reports.records.format import Comparison, FrozenReport
 from reports.records.push_format import SentReport
+from reviews.questions import Question, output_kinds
+from reviews.stats.rating_results import RatedQuestion
+from reviews.stats.results import Review
 
 # Some libraries overshoot a perfect score in the last digit.
 _PERFECT = 1 + 1e-9
@@ -57,13 +62,14 @@ def _candidates(sent: FrozenReport) -> list[str]:
     names = [*sent.study.candidates, *{one.candidate: 0 for case in sent.cases for one in case.outputs}]
     names += [one.candidate for one in sent.evaluation.candidates] if sent.evaluation else []
     for review in sent.reviews:
-        names += [*review.candidates, *sorted({name for vote in review.votes for name in (vote.a, vote.b)})]
+        voted = {name for vote in chain(review.votes, *review.more_votes) for name in (vote.a, vote.b)}
+        names += [*review.candidates, *sorted(voted.union(one.candidate for one in review.given_ratings))]
     return list(dict.fromkeys(names))
 
 
 def _faults(sent: FrozenReport) -> Iterator[str]:
     names = _candidates(sent)
-    if not sent.cases and not any(review.votes for review in sent.reviews):
+    if not sent.cases and not any(review.votes or review.given_ratings for review in sent.reviews):
         yield "has no cases and no votes, so there is no evidence to store"
     if sent.evaluation and len(sent.cases) < sent.evaluation.n_cases:
         yield f"has {len(sent.cases):,} of its evaluation's {sent.evaluation.n_cases:,} cases. Send them all"
@@ -82,10 +88,33 @@ def _faults(sent: FrozenReport) -> Iterator[str]:
     for review in sent.reviews:
         if len(review.more_questions) > limits.QUESTIONS:
             yield f"review {review.id!r} has more than the limit of {limits.QUESTIONS} questions"
-        if any(vote.a == vote.b for vote in review.votes):
+        if any(vote.a == vote.b for vote in chain(review.votes, *review.more_votes)):
             yield f"review {review.id!r} has a vote on a candidate against itself"
         if any(one.a == one.b or not {one.a, one.b} <= {*review.candidates} for one in review.pending):
             yield f"review {review.id!r} has a pending pair that is not of two of its candidates"
+        yield from (f"review {review.id!r} has {cause}" for cause in _rating_faults(review))
+
+
+def _rating_faults(review: Review) -> Iterator[str]:
+    asked, kinds = {one.question: one for one in review.rated_questions}, output_kinds()
+    if not len(asked) == len(review.rated_questions) <= limits.IMPORTED_QUESTIONS:
+        yield f"a rated question twice, or more than the limit of {limits.IMPORTED_QUESTIONS}"
+    for name, one in asked.items():
+        if one.type not in kinds or not -_LARGEST < one.scale[0] < one.scale[1] < _LARGEST:
+            yield f"the question {name!r}, whose type or scale cannot be"
+        if len(one.options) > limits.LABELS:
+            yield f"more than the limit of {limits.LABELS} labels for {name!r}"
+    for rating in review.given_ratings:
+        question = asked.get(rating.question)
+        if question is None or not _fits(rating.value, question, kinds[question.type]):
+            yield f"a rating of case {rating.case!r} that is no answer to {rating.question!r}"
+
+
+def _fits(value: Value, asked: RatedQuestion, kind: type[Question]) -> bool:
+    if not kind.is_answer(value):
+        return False
+    number = kind.measure(value)
+    return number is None or asked.scale[0] <= number <= asked.scale[1]
 
 
 def _output_fault(one: OutputResult) -> str | None:

@@ -4,6 +4,8 @@ Nothing is deleted from a report. Named pieces of its evidence are copied into a
 sentences are then worked out afresh. So neither a field added later nor a caveat that quotes a name can leak.
 """
 
+from collections.abc import Callable
+
 from reports.decisions import (
     CitedReview,
     Decision,
@@ -17,6 +19,7 @@ from reports.records.hashes import Hashes, only
 from reports.records.redacted_scores import redact_cases, redact_evaluation
 from reports.schema import StudyInfo, Usage
 from reviews.stats.judges.results import ImportedJudge
+from reviews.stats.rating_results import RatedQuestion, Rating
 from reviews.stats.results import Alike, Ballot, Checks, Deal, Exclusion, LeftOut, LeftOutPair, RoundFacts
 from reviews.stats.sequential.results import Stop
 
@@ -69,6 +72,9 @@ def _facts(facts: RoundFacts, hashes: Hashes) -> RoundFacts:
             alike=[only(Alike, one, "a b n_identical n_differing") for one in facts.left_out.alike],
         ),
         pending=[_deal(one, hashes) for one in facts.pending],
+        rated_questions=[_rated(one, facts, hashes) for one in facts.rated_questions],
+        given_ratings=_ratings(facts, hashes),
+        more_votes=[[_ballot(one, hashes) for one in votes] for votes in facts.more_votes],
         checks={
             hashes.reviewer(name): only(Checks, one, "n_answered n_passed")
             for name, one in facts.checks.items()
@@ -78,6 +84,31 @@ def _facts(facts: RoundFacts, hashes: Hashes) -> RoundFacts:
             for one in facts.excluded
         ],
     )
+
+
+def _label_as(facts: RoundFacts, hashes: Hashes) -> Callable[[str], str]:
+    """A round's labels are part of its question. A file's are whatever its reviewers wrote."""
+    return hashes.name if facts.source == "imported" else str
+
+
+def _rated(asked: RatedQuestion, facts: RoundFacts, hashes: Hashes) -> RatedQuestion:
+    options = list(map(_label_as(facts, hashes), asked.options))
+    return only(RatedQuestion, asked, "question type text scale", options=options)
+
+
+def _ratings(facts: RoundFacts, hashes: Hashes) -> list[Rating]:
+    kinds, label_as = {one.question: one.kind for one in facts.rated_questions}, _label_as(facts, hashes)
+    return [
+        Rating(
+            question=one.question,
+            case=hashes.case(one.case),
+            candidate=one.candidate,
+            value=kinds[one.question].withheld(one.value, label_as),
+            reviewer=None if one.reviewer is None else hashes.reviewer(one.reviewer),
+            same_as=one.same_as and hashes.case(one.same_as),
+        )
+        for one in facts.given_ratings
+    ]
 
 
 def _deal(one: Deal, hashes: Hashes) -> Deal:

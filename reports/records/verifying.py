@@ -19,6 +19,7 @@ from reports.records.format import RECORD_VERSION, FrozenReport, Issue, Payload
 from reports.records.methodologies import METHODOLOGIES, changed_since, gated_under
 from reports.saved_json import parse_json
 from reports.schema import FORMAT_VERSION
+from reviews.stats.results import EVIDENCE
 
 Outcome = Literal["pass", "fail", "indeterminate"]
 
@@ -43,7 +44,7 @@ _NOT_FIGURES: dict[str, Any] = {
     "imported_judges": True,
     "comparison": True,
     "record": True,
-    "reviews": {"__all__": {"votes"}},
+    "reviews": {"__all__": set(EVIDENCE)},
 }
 
 

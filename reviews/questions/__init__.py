@@ -14,12 +14,11 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
 from pydantic import StringConstraints, field_validator
 
 from core import limits
-from core.schema import Input, Result, Text
+from core.schema import Input, Text
 from core.values import Value, as_text
 
 if TYPE_CHECKING:
     from reviews.questions.output_text import OutputText
-    from reviews.stats.outcome import Answers, Part
 
 Wording = Annotated[
     Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.QUESTION_CHARACTERS)
@@ -30,12 +29,6 @@ Entries = Mapping[str, Sequence[str]]
 NOTHING = "(none)"
 
 KINDS: dict[str, type["Question"]] = {}
-
-
-class Answered(Result):
-    question: str
-    type: str
-    n_answers: int
 
 
 class Question(Input):
@@ -104,20 +97,6 @@ class Question(Input):
     def withheld(cls, value: Value, label_as: Callable[[str], str]) -> Value:
         """What a record without receipts keeps: all that the figures need, and nobody's words."""
         return None
-
-    def summarise(self, answers: "Answers", counted: "Part") -> Result:
-        """The report's figures, from the ballots that count or from `answers.ratings(self)`."""
-        return Answered(question=self.name, type=self.type, n_answers=len(answers.ratings(self)))
-
-
-class Rating(NamedTuple):
-    """One person's answer about one output."""
-
-    question: str
-    case: str
-    candidate: str
-    value: Value
-    reviewer: str | None = None
 
 
 class Control(NamedTuple):

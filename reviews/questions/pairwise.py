@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, get_args
 from core import limits
 from core.values import Choice, Value
 from reviews.questions import Question
-from reviews.stats.results import QuestionResult
 
 if TYPE_CHECKING:
     from reviews.questions.output_text import OutputText
-    from reviews.stats.outcome import Answers, Part
 
 CONTROLS = tuple(f"choice_{number}" for number in range(2, limits.QUESTIONS + 1))
 
@@ -49,7 +47,3 @@ class Pairwise(Question):
     def check(self, entered: Sequence[str], output: "OutputText") -> Value:
         """Browsers insist on an answer; scripts need not."""
         return check_choice(entered[-1]) if entered else "skip"
-
-    def summarise(self, answers: "Answers", counted: "Part") -> QuestionResult:
-        part = answers.part(counted.rows, further=CONTROLS.index(self.name))
-        return QuestionResult(question=self.text, **dict(answers.outcome(part)))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reviews.questions import Question, Rating
 from reviews.stats.agreement import agreement, number_reviewers, voices
 from reviews.stats.other_reviewers import add_other_reviewers
 from reviews.stats.preference import find_leader, lead_is_clear
@@ -56,11 +55,6 @@ class Answers:
             )
             table = table._replace(choice=turn(choice[rows], table.turned))
         return Part(rows, table, tally(table), self.facts.pending if pending is None else pending)
-
-    def ratings(self, question: Question) -> list[Rating]:
-        """Those that count."""
-        excluded = {one.reviewer for one in self.facts.excluded}
-        return [one for one in dict(self.facts.rated)[question] if one.reviewer not in excluded]
 
     def outcome(self, part: Part) -> Outcome:
         live = self._live(part)

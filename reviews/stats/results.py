@@ -10,8 +10,8 @@ from typing_extensions import TypedDict
 
 from core.figures import Interval
 from core.schema import Result
-from core.values import Choice, Value
-from reviews.questions import Question, Rating
+from core.values import Choice
+from reviews.stats.rating_results import RatedQuestion, Rating, RatingResult
 from reviews.stats.sequential.results import Stop
 
 Ending = Literal["complete", "deadline", "early", "preferred", "equal", "budget"]
@@ -22,6 +22,8 @@ DEFAULT_QUESTION = "Which answer is better?"
 LEFT_OUT_LISTED = 1_000
 TAGS_LISTED = 50
 TAG_CANDIDATES = 8
+# The fields of a review that hold single answers.
+EVIDENCE = ("votes", "given_ratings", "more_votes")
 
 
 class Ballot(NamedTuple):
@@ -50,9 +52,15 @@ class Ballot(NamedTuple):
     """An earlier case with the same input and the same two outputs. The two count as one."""
 
 
+def _as_objects(rows: Sequence[Ballot | Rating]) -> list[dict[str, Any]]:
+    return [row._asdict() for row in rows]
+
+
 # A million ballots stay cheap tuples in memory, and are objects with named fields in JSON.
 _BallotObject = TypedDict("Vote", Ballot.__annotations__)  # type: ignore[misc]
-_Vote = Annotated[Ballot, PlainSerializer(Ballot._asdict, return_type=_BallotObject)]
+_Votes = Annotated[list[Ballot], PlainSerializer(_as_objects, return_type=list[_BallotObject])]
+_RatingObject = TypedDict("Rating", Rating.__annotations__)  # type: ignore[misc]
+_Ratings = Annotated[list[Rating], PlainSerializer(_as_objects, return_type=list[_RatingObject])]
 
 
 class LeftOutPair(Result):
@@ -162,8 +170,15 @@ class RoundFacts(Result):
     """By reviewer."""
     excluded: list[Exclusion] = Field(default_factory=list)
     """Their ballots are still handed in, so that the result can be shown both ways."""
-    rated: SkipJsonSchema[list[tuple[Question, list[Rating]]]] = Field(default_factory=list, exclude=True)
-    """Each question about one output, with the answers that stand."""
+    rated_questions: list[RatedQuestion] = Field(default_factory=list)
+    given_ratings: _Ratings = Field(default_factory=list)
+    """Every rating that stands, oldest first. Empty when evidence is not wanted, like `more_votes`."""
+    more_votes: list[_Votes] = Field(default_factory=list)
+    """A file's votes on each of `more_questions`. From a link, they are a ballot's `more_choices`."""
+
+    def counted_ratings(self) -> list[Rating]:
+        excluded = {one.reviewer for one in self.excluded}
+        return [one for one in self.given_ratings if one.reviewer not in excluded]
 
     def counted(self, ballots: Sequence[Ballot]) -> list[Ballot]:
         """The votes that count: no skips, and none by an excluded reviewer."""
@@ -236,6 +251,7 @@ class ReviewerResult(Result):
     reviewer: str
     n_votes: int = 0
     skipped: int = 0
+    n_ratings: int = 0
     win_rates: dict[str, float] = Field(default_factory=dict)
     """Each candidate's win rate in this reviewer's votes, against all its rivals together."""
     median_seconds: float | None = None
@@ -319,8 +335,10 @@ class Review(Outcome, RoundFacts):
     """With the excluded reviewers' votes put back. `None` if nobody is excluded."""
     more_results: list[QuestionResult] = Field(default_factory=list)
     """One for each of `more_questions`."""
-    ratings: SkipJsonSchema[list[Value]] = Field(default_factory=list, exclude_if=lambda all: not all)
-    """One for each question about one output, in the shape that its kind gives."""
+    ratings: list[RatingResult] = Field(default_factory=list)
+    """One for each of `rated_questions`."""
+    n_raters: int = 0
+    """Known people with at least one rating that counts."""
     tags: list[TagResult] = Field(default_factory=list)
     """The `TAGS_LISTED` with most votes."""
     n_tags: int = 0
@@ -330,8 +348,15 @@ class Review(Outcome, RoundFacts):
     """Of the noticeably longer output."""
     leader_longer_share: float | None = None
     """The share of the leader's votes in which its output was noticeably the longer."""
-    votes: list[_Vote] = Field(default_factory=list)
+    votes: _Votes = Field(default_factory=list)
     """Every ballot, with its reason and flags. Empty when evidence is not wanted."""
+
+    @property
+    def n_ratings(self) -> int:
+        return sum(one.n_answers for one in self.ratings)
+
+    def without_evidence(self) -> "Review":
+        return self.model_copy(update={name: [] for name in EVIDENCE})
 
 
 class StandingPair(PairResult):
@@ -361,3 +386,5 @@ class Standings(Review):
     """The leader would be preferred, were the changed cases that have no new vote not counted as lost."""
     pairs: list[StandingPair]  # type: ignore[assignment]
     votes: SkipJsonSchema[list[Any]] = Field(default_factory=list, exclude=True)
+    given_ratings: SkipJsonSchema[list[Any]] = Field(default_factory=list, exclude=True)
+    more_votes: SkipJsonSchema[list[Any]] = Field(default_factory=list, exclude=True)

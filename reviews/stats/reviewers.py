@@ -1,5 +1,6 @@
 """How each reviewer voted, and what the rest say without them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -18,7 +19,9 @@ def reviewer_results(answers: Answers, counts: Bools) -> list[ReviewerResult]:
     """`counts` is false for the ballots of excluded reviewers."""
     facts, labels, reviewer, size = answers.facts, answers.labels, answers.reviewer, len(answers.labels)
     excluded = {one.reviewer for one in facts.excluded}
-    results = {name: ReviewerResult(reviewer=name) for name in {*labels, *facts.checks} if name is not None}
+    rated = Counter(one.reviewer for one in facts.given_ratings)
+    people = {*labels, *facts.checks, *rated, *(one.reviewer for votes in facts.more_votes for one in votes)}
+    results = {name: ReviewerResult(reviewer=name) for name in people if name is not None}
     if any(label is not None for label in labels):
         voted = answers.table.choice != SKIP
         votes, voter = answers.table.where(voted), reviewer[voted]
@@ -43,6 +46,7 @@ def reviewer_results(answers: Answers, counts: Bools) -> list[ReviewerResult]:
                 results[label] = ReviewerResult(reviewer=label, **dict(zip(columns, values, strict=True)))
     for name, result in results.items():
         result.checks, result.excluded = facts.checks.get(name), name in excluded
+        result.n_ratings = rated[name]
     return [results[name] for name in sorted(results)]
 
 

@@ -9,7 +9,16 @@ import numpy as np
 
 from reviews.stats.outcome import Answers, Part
 from reviews.stats.pooled_rates import PooledRates, pair_rule
-from reviews.stats.results import Ballot, LeftOut, PairResult, Review, RoundFacts, StandingPair, Standings
+from reviews.stats.results import (
+    EVIDENCE,
+    Ballot,
+    LeftOut,
+    PairResult,
+    Review,
+    RoundFacts,
+    StandingPair,
+    Standings,
+)
 from reviews.stats.standing_votes import StandingVotes, gather, question_of, standing_reviews
 from reviews.stats.summary import review_from
 from reviews.stats.table import Floats
@@ -83,14 +92,16 @@ def _standings(review: Review, sources: list[Review], figures: dict[str, object]
         "review_ids": [one.id for one in sources],
         "left_out": review.left_out.model_copy(update={"pairs": []}),
     }
-    kept = {name: value for name, value in review if name not in ("votes", "pending", "rated", "ratings")}
+    left = (*EVIDENCE, "pending", "rated_questions", "ratings", "n_raters")
+    kept = {name: value for name, value in review if name not in left}
     return Standings(**kept | own | figures)
 
 
 def _facts(sources: list[Review], standing: StandingVotes) -> RoundFacts:
     removed = {name for one in sources for name in one.removed}
     alike = {(pair.a, pair.b): pair for one in sources for pair in one.left_out.alike}
-    further = sources[0].more_questions
+    # A file's votes on further questions are not among its ballots.
+    further = sources[0].more_questions if all(one.source == "links" for one in sources) else []
     return RoundFacts(
         id=_ID,
         source="links" if any(one.source == "links" for one in sources) else "imported",

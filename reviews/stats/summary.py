@@ -1,16 +1,26 @@
 """From a round's facts and ballots to its review."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from operator import attrgetter
 
 import numpy as np
 
-from reviews.questions.pairwise import CONTROLS, Pairwise
 from reviews.stats.leans import lean, left_side, longer_side
 from reviews.stats.outcome import Answers, Part
 from reviews.stats.preference import find_leader
-from reviews.stats.results import TAG_CANDIDATES, TAGS_LISTED, Ballot, Rank, Review, RoundFacts, TagResult
+from reviews.stats.ratings import rating_results
+from reviews.stats.results import (
+    EVIDENCE,
+    TAG_CANDIDATES,
+    TAGS_LISTED,
+    Ballot,
+    QuestionResult,
+    Rank,
+    Review,
+    RoundFacts,
+    TagResult,
+)
 from reviews.stats.reviewers import lead_rests_on, reviewer_results
 from reviews.stats.table import SKIP, Floats, VoteTable, number, numbering, tally
 from reviews.stats.watching import RANKING_NOTE, ending_note
@@ -22,7 +32,20 @@ def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = 
     if evidence:
         # Set afterwards, as validation would copy every ballot.
         review.votes = list(ballots)
+        review.given_ratings, review.more_votes = facts.given_ratings, facts.more_votes
     return review
+
+
+def _more_results(answers: Answers, counted: Part) -> Iterator[QuestionResult]:
+    facts = answers.facts
+    excluded = {one.reviewer for one in facts.excluded}
+    for place, question in enumerate(facts.more_questions):
+        if place < len(facts.more_votes):
+            own = Answers(facts, [one for one in facts.more_votes[place] if one.reviewer not in excluded])
+            outcome = own.outcome(own.part(np.arange(len(own.ballots))))
+        else:
+            outcome = answers.outcome(answers.part(counted.rows, further=place))
+        yield QuestionResult(question=question, **dict(outcome))
 
 
 def review_from(answers: Answers) -> Review:
@@ -41,7 +64,8 @@ def review_from(answers: Answers) -> Review:
     longer = longer_side(ballots)[is_vote] * left_side(votes)
     leader = None if outcome.leader is None else names.index(outcome.leader)
     return Review(
-        **{field: getattr(facts, field) for field in RoundFacts.model_fields} | {"candidates": names},
+        **{field: getattr(facts, field) for field in RoundFacts.model_fields if field not in EVIDENCE}
+        | {"candidates": names},
         **dict(outcome),
         interim=facts.source == "links" and facts.state == "open" and outcome.preferred is None,
         interval_kind=rule.kind,
@@ -55,11 +79,9 @@ def review_from(answers: Answers) -> Review:
         flags=_flags(names, ballots, excluded),
         reviewers=reviewers,
         with_excluded=answers.outcome(answers.part(np.arange(len(ballots)))) if excluded else None,
-        more_results=[
-            Pairwise.model_construct(name=name, text=text).summarise(answers, part)
-            for name, text in zip(CONTROLS, facts.more_questions, strict=False)
-        ],
-        ratings=[question.summarise(answers, part).model_dump(mode="json") for question, _ in facts.rated],
+        more_results=list(_more_results(answers, part)),
+        ratings=rating_results(facts),
+        n_raters=sum(person.n_ratings > 0 and not person.excluded for person in reviewers),
         tags=tags,
         n_tags=n_tags,
         side_lean=lean(votes, left_side(votes)),

@@ -6,7 +6,7 @@ from django.db import connection
 from core.errors import BadInput, Forbidden, NotFound
 from evaluations.readers import VoteRow
 from reviews.estimates import PlanRequest, plan_for_study, plan_of_round
-from reviews.evidence import imported_ballots, votes_on_cases
+from reviews.evidence import evidence_on_cases, imported_ballots
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.imported import import_votes
 from reviews.rounds import close_overdue_rounds, close_round
@@ -113,7 +113,7 @@ def test_the_planner_agrees_with_the_round_and_its_progress(make_round):
     assert round_progress(close_round(round=round, actor=OPERATOR)).remaining is None
 
 
-@pytest.mark.parametrize("read", [ballots, lambda round: votes_on_cases(round, ["c1"])])
+@pytest.mark.parametrize("read", [ballots, lambda round: evidence_on_cases(round, ["c1"]).get("votes", [])])
 def test_someone_may_join_and_vote_while_a_report_is_read(make_round, read):
     round, late = make_round(grid(1)), ["Latecomer"]
 

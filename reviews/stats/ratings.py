@@ -1,0 +1,177 @@
+"""From ratings to means, paired differences and agreement. Each case counts once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from core.figures import Interval
+from evaluations.scoring.differences import ALL_PAIRS_UP_TO, paired_interval
+from reviews.stats.rating_results import (
+    CandidateRating,
+    LabelShares,
+    Means,
+    RatedQuestion,
+    Rating,
+    RatingAgreement,
+    RatingDifference,
+    RatingResult,
+)
+from reviews.stats.results import RoundFacts
+from reviews.stats.sequential.betting import goal, lower_end
+from reviews.stats.table import DUST, Floats, Ints, numbering, totals
+from reviews.stats.watching import Rule, rule_for
+from reviews.stats.win_rates import win_rates
+
+
+def rating_results(facts: RoundFacts) -> list[RatingResult]:
+    by_question = defaultdict(list)
+    for one in facts.given_ratings:
+        by_question[one.question].append(one)
+    excluded, rule = {one.reviewer for one in facts.excluded}, rule_for(facts)
+    results = []
+    for asked in facts.rated_questions:
+        given = by_question[asked.question]
+        counted = [one for one in given if one.reviewer not in excluded]
+        result = _result(asked, counted, rule)
+        if len(counted) < len(given):
+            result.with_excluded = _result(asked, given, rule).candidates
+        results.append(result)
+    return results
+
+
+def _result(asked: RatedQuestion, ratings: Sequence[Rating], rule: Rule) -> RatingResult:
+    rated = RatedOutputs(ratings, rule)
+    return RatingResult(
+        **dict(asked),
+        **dict(rated.means(points_of(asked, ratings), asked.scale)),
+        n_answers=len(ratings),
+        n_cases=len({one.same_as or one.case for one in ratings}),
+        labels=[LabelShares(label=label, **dict(rated.means(has))) for label, has in _ticks(asked, ratings)],
+    )
+
+
+def points_of(asked: RatedQuestion, ratings: Sequence[Rating]) -> Floats:
+    """From 0 to 1, or NaN throughout for a kind of question that has no mean."""
+    measure, (low, high) = asked.kind.measure, asked.scale
+    return (np.array([measure(one.value) for one in ratings], dtype=np.float64) - low) / (high - low)
+
+
+def _ticks(asked: RatedQuestion, ratings: Sequence[Rating]) -> Iterator[tuple[str, Floats]]:
+    rows, labels_in = defaultdict(list), asked.kind.labels_in
+    for row, one in enumerate(ratings if asked.options else ()):
+        for label in labels_in(one.value):
+            rows[label].append(row)
+    for label in asked.options:
+        has = np.zeros(len(ratings))
+        has[rows[label]] = 1
+        yield label, has
+
+
+class RatedOutputs:
+    """One question's ratings, grouped by the output that they are about. Copies of an output are one."""
+
+    def __init__(self, ratings: Sequence[Rating], rule: Rule) -> None:
+        self._ratings, self._rule = ratings, rule
+        self.names = sorted({one.candidate for one in ratings})
+        places, cases = {name: place for place, name in enumerate(self.names)}, numbering()
+        candidate = np.array([places[one.candidate] for one in ratings], np.int64)
+        case = np.array([cases[one.case] for one in ratings], np.int64)
+        counted = np.array([cases[one.same_as or one.case] for one in ratings], np.int64)
+        _, self.first, self._output, self._n = np.unique(
+            candidate * len(cases) + counted, return_index=True, return_inverse=True, return_counts=True
+        )
+        self.candidate, self.case = candidate[self.first], counted[self.first]
+        self._has_copies = bool((case != counted).any())
+        self._output_at = np.full((len(self.names), len(cases)), -1, np.int32)
+        self._output_at[candidate, case] = self._output
+
+    def by_output(self, points: Floats) -> Floats:
+        return totals(self._output, points) / self._n
+
+    def means(self, points: Floats, scale: Interval = (0, 1)) -> Means:
+        low, width = scale[0], scale[1] - scale[0]
+        n_answers, n_cases = totals(self.candidate, self._n).tolist(), np.bincount(self.candidate).tolist()
+        candidates = [
+            CandidateRating(candidate=name, mean=None, interval=None, n_answers=int(n), n_cases=cases)
+            for name, n, cases in zip(self.names, n_answers, n_cases, strict=True)
+        ]
+        if not len(points) or np.isnan(points).any():
+            return Means(candidates=candidates, differences=[], agreement=RatingAgreement())
+        rates = win_rates(self.candidate, self._n.astype(np.float64), totals(self._output, points))
+        for place, one in enumerate(candidates):
+            rate, ends = rates[place].rate or 0.0, rates[place].interval
+            if ends and self._rule.kind == "anytime":
+                ends = self._anytime(points[self.first[self.candidate == place]], rate)
+            one.mean = low + width * rate
+            one.interval = ends and (low + width * ends[0], low + width * ends[1])
+        best = max(rates, key=lambda place: round(rates[place].rate or 0, 9))
+        by_output = self.by_output(points)
+        differences = [
+            difference
+            for pair in combinations(range(len(self.names)), 2)
+            if len(self.names) <= ALL_PAIRS_UP_TO or best in pair
+            if (difference := self._difference(pair, points, by_output, width))
+        ]
+        return Means(candidates=candidates, differences=differences, agreement=self._agreement(points))
+
+    def shared(self, a: int, b: int) -> Ints:
+        """Two rows: the outputs of two candidates, on each case where both were rated."""
+        both = self._output_at[[a, b]].astype(np.int64)
+        both = both[:, (both >= 0).all(axis=0)]
+        return np.unique(both, axis=1) if self._has_copies else both
+
+    def _difference(
+        self, pair: tuple[int, int], points: Floats, by_output: Floats, width: float
+    ) -> RatingDifference | None:
+        of_a, of_b = self.shared(*pair)
+        if not len(of_a):
+            return None
+        gaps = by_output[of_a] - by_output[of_b]
+        mean, ends = float(gaps.mean()), paired_interval(gaps.tolist())
+        if ends and self._rule.kind == "anytime":
+            firsts = points[self.first[of_a]] - points[self.first[of_b]]
+            halved = self._anytime((firsts + 1) / 2, (mean + 1) / 2)
+            ends = 2 * halved[0] - 1, 2 * halved[1] - 1
+        a, b = (self.names[place] for place in pair)
+        clear = ends and self._rule.may_prefer and (ends[0] > 0 or ends[1] < 0)
+        return RatingDifference(
+            a=a,
+            b=b,
+            difference=width * mean,
+            interval=ends and (width * ends[0], width * ends[1]),
+            n_cases=len(gaps),
+            ahead=(a if mean > 0 else b) if clear else None,
+        )
+
+    def _anytime(self, firsts: Floats, mean: float) -> Interval:
+        """It goes by each output's first rating, which later ones cannot change, and holds their mean."""
+        scores, needed = sorted(Counter(firsts.tolist()).items()), goal(self._rule.confidence)
+        mirrored = tuple((1 - score, n) for score, n in scores)
+        return min(mean, lower_end(tuple(scores), needed)), max(mean, 1 - lower_end(mirrored, needed))
+
+    @cached_property
+    def _voices(self) -> Ints:
+        """The rows that are compared: on outputs that several people rated, and each person's last."""
+        outputs = self._output.tolist()
+        last = {(outputs[row], one.reviewer or row): row for row, one in enumerate(self._ratings)}
+        rows = np.fromiter(last.values(), np.int64)
+        heard = self._output[rows]
+        return rows[np.bincount(heard)[heard] >= 2]
+
+    def _agreement(self, points: Floats) -> RatingAgreement:
+        if not len(self._voices):
+            return RatingAgreement()
+        given = points[self._voices]
+        _, item, n = np.unique(self._output[self._voices], return_inverse=True, return_counts=True)
+        levels, level = np.unique(given, return_inverse=True)
+        alike = np.unique(item * len(levels) + level, return_counts=True)[1]
+        within = totals(item, (given - (totals(item, given) / n)[item]) ** 2)
+        observed, by_chance = float((within * n / (n - 1)).sum()), len(given) * float(given.var(ddof=1))
+        return RatingAgreement(
+            alpha=1 - observed / by_chance if by_chance > DUST**2 else None,
+            raw=float((alike * (alike - 1)).sum() / (n * (n - 1)).sum()),
+            n_items=len(n),
+        )
