@@ -41,7 +41,7 @@ _STANDING = f"""(
 # To select from: the votes that count in the parameter `study`, and skips whose flags do.
 STUDY_VOTES = f"""(
     SELECT * FROM {_STANDING.format(rounds="r.study_id = %(study)s")} said
-    WHERE (choice <> 'skip' OR flag_a OR flag_b) AND NOT {_EXCLUDED})"""
+    WHERE (choice <> 'skip' OR flag_a OR flag_b) AND b <> '' AND NOT {_EXCLUDED})"""
 
 _TALLIES = f"""
     SELECT round_id, who, n - n_skipped, n_skipped, {_EXCLUDED}, name FROM (

@@ -42,6 +42,14 @@ class StudySize(Input):
 def plan_for_study(*, study: Study, request: PlanRequest) -> Plan:
     """Opens nothing."""
     layout = select_pairs(study=study, plan=request).layout
+    if not request.has_pairs:
+        return planner.plan_ratings(
+            n_cases=len(layout.cases),
+            n_outputs=layout.n_pairs,
+            votes_per_pair=votes_per_pair_of(request),
+            difference=request.difference,
+            seconds_per_vote=request.seconds_per_vote,
+        )
     return _plan(request, len(layout.candidates), len(layout.cases), layout.n_pairs)
 
 
@@ -51,9 +59,14 @@ def plan_for_size(*, size: StudySize, request: PlanRequest) -> Plan:
 
 def plan_of_round(round: Round) -> Plan:
     """What a round of links can show, as it was opened."""
+    n_cases = len(load_contents(round.id).layout.cases)
+    if not round.question:
+        return planner.plan_ratings(
+            n_cases=n_cases, n_outputs=round.n_pairs, votes_per_pair=round.votes_per_pair
+        )
     return planner.plan_round(
         n_candidates=len(round.candidates),
-        n_cases=len(load_contents(round.id).layout.cases),
+        n_cases=n_cases,
         n_pairs=round.n_pairs,
         votes_per_pair=round.votes_per_pair,
         adaptive=round.adaptive,

@@ -59,6 +59,10 @@ class Round(models.Model):
             return "deadline"
         return cast("Ending | None", self.closed_as)
 
+    @property
+    def title(self) -> str:
+        return self.name or self.question or next((one.text for one in self.questions()), "")
+
     def questions(self) -> tuple[Question, ...]:
         """Those after the main one."""
         return read_questions(self.further_questions)
@@ -140,7 +144,7 @@ class Assignment(AppendOnly):
     pair_number = models.BigIntegerField(help_text="Negative for a check pair.")
     case_id = models.TextField()
     a = models.TextField(help_text="The candidate shown as A.")
-    b = models.TextField()
+    b = models.TextField()  # Empty when outputs are shown one at a time.
     masks_a = models.IntegerField()
     masks_b = models.IntegerField()
     names_left = models.TextField(null=True, help_text="Those not masked in either output, one to a line.")

@@ -12,6 +12,7 @@ from evaluations.models import Case, Output, Study
 from evaluations.selectors import evaluation_result, latest_evaluation
 from reviews.asked_pairs import AskedPairs
 from reviews.dealing.layout import ABSENT, Layout, pattern_of
+from reviews.dealing.singles import Singles
 from reviews.round_plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
 
 
@@ -33,9 +34,12 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
     asked = AskedPairs(study, plan, candidates)
 
     def load(ids: list[str]) -> dict[str, str]:
-        return asked.without_settled_cases(_load_patterns(study, version, ids, candidates, plan.against))
+        return asked.without_settled_cases(_load_patterns(study, version, ids, candidates, plan))
 
-    layout = asked.layout(_draw(case_ids, plan, load))
+    patterns = _draw(case_ids, plan, load)
+    layout = (
+        asked.layout(patterns) if plan.has_pairs else Singles.drawn(candidates, patterns, random.Random())
+    )
     _require_pairs(layout)
     n_votes = layout.n_pairs * votes_per_pair
     return PairSelection(
@@ -63,13 +67,18 @@ def _require_known(asked: Sequence[str] | None, known: Collection[str], *, field
 
 def _choose_candidates(study: Study, version: int, plan: RoundPlan) -> list[str]:
     known = candidate_names(study.id, version)
-    if len(known) < 2:
+    if not known or (len(known) < 2 and plan.has_pairs):
         has = f"only those of {known[0]!r}" if known else "none"
-        raise BadInput(f"A round compares the outputs of two or more candidates, and this study has {has}.")
+        hint = " One is enough for questions about each output." if known else ""
+        raise BadInput(
+            f"A round compares the outputs of two or more candidates, and this study has {has}.{hint}"
+        )
     _require_known(plan.candidates, known, field="candidates", what="candidate")
     _require_known([plan.against] if plan.against else None, known, field="against", what="candidate")
     chosen = [name for name in known if plan.candidates is None or name in (*plan.candidates, plan.against)]
-    if len(chosen) < 2:
+    if not chosen and not plan.has_pairs:
+        raise BadInput("is empty", field="candidates")
+    if len(chosen) < 2 and plan.has_pairs:
         raise BadInput("a round needs two or more different candidates", field="candidates")
     return chosen
 
@@ -108,9 +117,9 @@ def _hard_cases(study: Study, among: list[str]) -> list[str]:
 
 
 def _load_patterns(
-    study: Study, version: int, case_ids: list[str], candidates: list[str], against: str | None
+    study: Study, version: int, case_ids: list[str], candidates: list[str], plan: RoundPlan
 ) -> dict[str, str]:
-    """The pattern of each case on which two or more of the candidates were tried, from their first passes."""
+    """The pattern of each case on which enough of the candidates were tried, from their first passes."""
     columns = {name: column for column, name in enumerate(candidates)}
     outputs = Output.objects.at(study.id, version).filter(candidate__in=candidates)
     if len(case_ids) <= IDS_PER_QUERY:
@@ -123,9 +132,10 @@ def _load_patterns(
     patterns = {
         case_id: pattern_of(row)
         for case_id, row in digests.items()
-        if against is None or row[columns[against]] is not None
+        if plan.against is None or row[columns[plan.against]] is not None
     }
-    return {id: pattern for id, pattern in patterns.items() if len(pattern) - pattern.count(ABSENT) > 1}
+    fewest = 2 if plan.has_pairs else 1
+    return {id: pattern for id, pattern in patterns.items() if len(pattern) - pattern.count(ABSENT) >= fewest}
 
 
 def _draw(
@@ -148,6 +158,8 @@ def _draw(
 def _require_pairs(layout: Layout) -> None:
     if layout.n_pairs:
         return
+    if isinstance(layout, Singles):
+        raise BadInput("There is nothing to review: these candidates have no outputs but errors.")
     if not layout.cases:
         raise BadInput("There is nothing to review: no case has outputs from two of these candidates.")
     left_out = layout.left_out()

@@ -11,6 +11,7 @@ from evaluations.models import Candidate
 from reviews.blind import Brief
 from reviews.check_pairs import check_number
 from reviews.dealing.layout import Layout
+from reviews.dealing.singles import Singles
 from reviews.models import Round, Seal
 from reviews.questions.output_text import OutputText, trimmed
 
@@ -44,7 +45,7 @@ def load_contents(round_id: str) -> RoundContents:
     return RoundContents(
         round,
         Brief(round.question, round.instructions, round.deadline, round.questions(), round.adaptive),
-        Layout.from_seal(round.candidates, seal.cases, seal.matchups),
+        (Layout if round.question else Singles).from_seal(round.candidates, seal.cases, seal.matchups),
         make_masker(round.study_id, round.dataset_version, seal.plan["mask"]),
         seal.plan["checks"],
     )
@@ -72,7 +73,8 @@ def stored_pair_text(
     study_id: str, version: int, case_id: str, a: str, b: str, masker: Masker, show_reference: bool
 ) -> PairText:
     """Each candidate's first pass on a case, masked."""
-    return _masked(*load_pair(study_id, version, case_id, a, b), masker, show_reference)
+    input, reference, one, other = load_pair(study_id, version, case_id, a, b or a)
+    return _masked(input, reference, one, other if b else None, masker, show_reference)
 
 
 def _masked(

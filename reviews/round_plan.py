@@ -277,6 +277,18 @@ class RoundPlan(Options):
             raise ValueError(f"{twice[0]!r} is asked twice")
         return questions
 
+    @model_validator(mode="after")
+    def _needs_pairs(self) -> Self:
+        given = [name for name in ("adaptive", "checks", "against", "only_new") if getattr(self, name)]
+        if given and not self.has_pairs:
+            raise ValueError(f"`{given[0]}` goes only with a question about the pair")
+        return self
+
+    @property
+    def has_pairs(self) -> bool:
+        """Otherwise reviewers see one output at a time."""
+        return bool(self.all_questions()[0])
+
     def all_questions(self) -> tuple[str, list[Any]]:
         """The main one, which is empty if none is about the pair, and the rest for `read_questions`."""
         asked = self.questions or [self.question or DEFAULT_QUESTION]

@@ -1,5 +1,6 @@
 """The further questions of a pair's page, as HTML."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -12,6 +13,7 @@ from django.utils.translation import get_language
 from core import limits
 from core.values import Value
 from reviews.blind import BlindPair, Brief
+from reviews.pages.markable import render_markable
 from reviews.questions import NOTHING, Control, Entries, controls
 from reviews.questions.marks import read_entry
 from reviews.questions.output_text import written_out
@@ -37,42 +39,50 @@ class Passage(NamedTuple):
 
 
 def render_controls(brief: Brief, pair: BlindPair, entries: Entries) -> str:
-    drawn = []
-    for control in controls(brief.more_questions, pair.sides_to_rate, entries):
-        if control.question.needs_text:
-            drawn.append(_with_text(control, pair.a if control.side == "a" else pair.b))
-        else:
-            drawn.append(_cached(control, get_language()))
+    drawn, has_sides = [], bool(brief.question)
+    for control in controls(brief.more_questions, pair.sides_to_rate if has_sides else "a", entries):
+        if not control.question.needs_text:
+            drawn.append(_cached(control, has_sides, get_language()))
+        elif more := _about_text(control, pair.a if control.side == "a" else pair.b):
+            drawn.append(_render(control, has_sides, more))
     return "".join(drawn)
 
 
-def _render(control: Control, **more: object) -> str:
-    context = {"control": control, "question": control.question, "options": OPTIONS, "nothing": NOTHING}
-    return render_to_string(control.template, context | more)
+def _render(control: Control, has_sides: bool, more: dict[str, object]) -> str:
+    context = {"control": control, "question": control.question, "has_sides": has_sides}
+    return render_to_string(control.template, context | {"options": OPTIONS, "nothing": NOTHING} | more)
 
 
 @lru_cache(maxsize=512)
-def _cached(control: Control, language: str) -> str:
-    return _render(control)
+def _cached(control: Control, has_sides: bool, language: str) -> str:
+    return _render(control, has_sides, {})
 
 
-def _with_text(control: Control, answer: Value) -> str:
+def _about_text(control: Control, answer: Value) -> dict[str, object]:
+    """Nothing, for an answer without words."""
     text = written_out(answer)
     if not text.strip():
-        return ""
+        return {}
     if control.question.type == "rewrite":
         start = text if len(text) <= limits.REWRITE_CHARACTERS else ""
-        return _render(control, start=start, limit=str(limits.REWRITE_CHARACTERS))
-    return _render(control, passages=_passages(text, control), limit=str(limits.NOTE_CHARACTERS))
+        return {"start": start, "limit": str(limits.REWRITE_CHARACTERS)}
+    places = sentences(text)
+    given = {"sentences": places, "entered": control.entered, "most": limits.MARKS}
+    return {
+        "passages": _passages(text, places, control),
+        "markable": render_markable(answer),
+        "given": json.dumps(given),
+        "limit": str(limits.NOTE_CHARACTERS),
+    }
 
 
-def _passages(text: str, control: Control) -> list[Passage]:
+def _passages(text: str, places: list[tuple[int, int]], control: Control) -> list[Passage]:
     """Each sentence, and any other passage that has been marked."""
     marked = [
         entry for entry in map(read_entry, control.entered) if entry and entry[0] < entry[1] <= len(text)
     ]
     passages = []
-    for start, end in sorted({*sentences(text), *(entry[:2] for entry in marked)}):
+    for start, end in sorted({*places, *(entry[:2] for entry in marked)}):
         here = [entry for entry in marked if entry[:2] == (start, end)]
         note = next((entry[3] for entry in here if entry[3]), "")
         passages.append(Passage(f"{start}-{end}", text[start:end], {entry[2] for entry in here}, note))

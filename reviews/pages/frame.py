@@ -52,8 +52,10 @@ def _render_frame(frame: Frame, slot_names: tuple[str, ...], language: str) -> t
     slot = {name: f"{_MARKER}{name}{_MARKER}" for name in slot_names}
     context = frame._asdict() | {
         "slot": slot,
-        "sides": [("a", "A", "B", slot["a"], frame.flags[0]), ("b", "B", "A", slot["b"], frame.flags[1])],
-        "options": OPTIONS,
+        "sides": [("a", "A", "B", slot["a"], frame.flags[0]), ("b", "B", "A", slot["b"], frame.flags[1])][
+            : 2 if frame.brief.question else 1
+        ],
+        "options": OPTIONS if frame.brief.question else (),
         "reason_limit": str(limits.REASON_CHARACTERS),
     }
     return tuple(render_to_string("reviews/pair.html", context).split(_MARKER))

@@ -98,7 +98,6 @@ def test_its_check_refuses_and_a_change_replaces_its_answer(make_round, client, 
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ([STARS], "must be a text"),
         (["Better?", STARS, STARS], "'clear' is asked twice"),
         (["Better?", STARS | {"type": "moons"}], "questions.1: must be a text, or"),
         (["Better?", STARS | {"most": "many"}], "questions.1.most"),

@@ -12,8 +12,9 @@ const RETRY_MS = [1000, 2000, 4000, 8000];
 const root = document.documentElement;
 const find = (selector, within = document) => within.querySelector(selector);
 const pairForm = () => find("form.pair");
-const answered = () => [...document.querySelectorAll(".questions :checked")];
-const openQuestion = () => find(".questions fieldset:invalid");
+const openQuestion = () => find(".questions .now");
+// How this file speaks to steps.js and marking.js, which only a round with further questions loads.
+const emit = (name, target = pairForm()) => target.dispatchEvent(new Event(name, { bubbles: true }));
 const recordings = () => [...document.querySelectorAll("audio")];
 const isSettled = () => performance.now() - shownAt > SETTLE_MS - 50;
 const isSending = () => pairForm()?.getAttribute("aria-busy") === "true";
@@ -44,19 +45,20 @@ function tell(what) {
 }
 
 function saveDraft(form) {
-  const { reason, flag_a, flag_b } = form.elements;
-  const answers = Object.fromEntries(answered().map(({ name, value }) => [name, value]));
-  remembered(draftKey(form), [reason.value, flag_a.checked, flag_b.checked, answers, isSending()]);
+  remembered(draftKey(form), { entries: [...new FormData(form)], unsent: isSending() });
   if (!isSending()) tell("unsaved");
 }
 
 function restoreDraft(form) {
-  const { reason, flag_a, flag_b } = form.elements;
-  const draft = remembered(draftKey(form));
-  if (!draft) return;
-  [reason.value, flag_a.checked, flag_b.checked] = draft;
-  for (const [name, value] of Object.entries(draft[3])) form.elements[name].value = value;
-  tell(draft[4] ? "unsent" : "unsaved");
+  const { entries, unsent } = remembered(draftKey(form)) ?? {};
+  if (!entries) return;
+  form.draft = new URLSearchParams(entries);
+  for (const field of form.querySelectorAll("input[name], textarea")) {
+    const values = form.draft.getAll(field.name);
+    if (field.matches("[type=checkbox], [type=radio]")) field.checked = values.includes(field.value);
+    else field.value = values[0] ?? field.value;
+  }
+  tell(unsent ? "unsent" : "unsaved");
 }
 
 // Showing a pair
@@ -76,6 +78,7 @@ function prepare() {
   restoreDraft(form);
   noteFailedMedia();
   find("#keys").checked = root.classList.contains("keys-on");
+  emit("pair");
 }
 
 async function load(url, options) {
@@ -244,7 +247,7 @@ addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (!root.classList.contains("keys-on") || !pairForm() || isSending()) return;
   if (event.key === "Escape" || event.key === "Backspace") {
-    if (!endBurst()?.waiting && event.key === "Backspace") takeBack();
+    if (!endBurst()?.waiting && event.key === "Backspace") emit("takeback");
   } else if (burst?.waiting ? event.key.length === 1 : /^[\p{L}\p{N}]$/u.test(event.key)) press(event);
 });
 
@@ -252,11 +255,11 @@ function press(event) {
   const key = event.key.toLowerCase();
   const selector = `[data-keys~="${CSS.escape(key)}"]`;
   const option = openQuestion()?.querySelector(selector);
-  const control = option ?? find(`:not([type=radio])${selector}`);
+  const control = option ?? find(`${openQuestion() ? "a" : ":is(a, .choices button)"}${selector}:not([hidden])`);
   const isRepeat = burst?.waiting === control && burst.text.endsWith(event.key);
   if (burst?.waiting ? !isRepeat : !control && key !== "p") return startTyping();
   event.preventDefault();
-  if (key === "r") {
+  if (control?.matches(".to-reason, .questions :is(button, summary)")) {
     endBurst();
     return control.click();
   }
@@ -265,14 +268,13 @@ function press(event) {
   if (option) {
     option.click();
     burst.options.push(option);
-    moveOnFrom(option);
   } else if (control) {
     burst.waiting = control;
     // A key meant for the pair before is no vote on this one.
     control.classList.toggle("pressed", isSettled() || !control.name);
   } else playNext();
   const { reason, flag_a, flag_b } = pairForm().elements;
-  const owesReason = (flag_a.checked || flag_b.checked) && !reason.value;
+  const owesReason = (flag_a?.checked || flag_b?.checked) && !reason.value;
   clearTimeout(burst.timer);
   burst.timer = setTimeout(() => {
     const pressed = find(".pressed");
@@ -292,27 +294,15 @@ function endBurst() {
 // The keys so far were the start of a reason. The browser adds the one now being pressed.
 function startTyping() {
   const { text = "", options = [] } = endBurst() ?? {};
-  for (const option of options) option.checked = false;
-  const reason = find("#reason");
+  const reason = find(".reason:not([hidden]) textarea");
+  if (!reason) return;
+  for (const option of options.reverse()) emit("takeback", option);
   reason.value += (/\S$/.test(reason.value) ? " " : "") + text;
   reason.focus();
   reason.setSelectionRange(reason.value.length, reason.value.length);
 }
 
 addEventListener("pointerdown", endBurst);
-
-function moveOnFrom(option) {
-  option.focus({ preventScroll: true });
-  (openQuestion() ?? find("#choice")).scrollIntoView({ block: "nearest" });
-}
-
-function takeBack() {
-  const last = answered().at(-1);
-  if (!last || isSending()) return;
-  last.checked = false;
-  saveDraft(pairForm());
-  moveOnFrom(last);
-}
 
 root.classList.toggle("keys-on", remembered("keys") !== false);
 root.classList.toggle("has-keyboard", matchMedia("(hover: hover)").matches);

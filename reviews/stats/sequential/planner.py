@@ -12,6 +12,7 @@ from reviews.stats.sequential.tournament import Tournament
 
 DEFAULT_DIFFERENCE = 0.15
 DEFAULT_SECONDS_PER_VOTE = 45.0
+_Z = 1.96
 
 # Until a matchup has many more votes than this, the estimate leans on `DEFAULT_DIFFERENCE`.
 _PRIOR_VOTES = 10
@@ -65,6 +66,36 @@ def plan_round(
     )
     plan.sentence = _plan_sentence(plan, usable_cases)
     return plan
+
+
+def plan_ratings(
+    *,
+    n_cases: int,
+    n_outputs: int,
+    votes_per_pair: int,
+    difference: float = DEFAULT_DIFFERENCE,
+    seconds_per_vote: float = DEFAULT_SECONDS_PER_VOTE,
+) -> Plan:
+    """Of a round with no pairs. `difference` is how far a share's interval may reach on either side."""
+    # Wilson's interval is widest at a half, where it reaches z / (2 sqrt(n + z²)).
+    reach, cases_needed = _Z / 2 / (n_cases + _Z**2) ** 0.5, max(2, ceil((_Z / 2 / difference) ** 2 - _Z**2))
+    budget = n_outputs * votes_per_pair
+    needed = ceil(budget * cases_needed / n_cases)
+    return Plan(
+        adaptive=False,
+        difference=difference,
+        power=0.95,
+        votes_needed=needed,
+        minutes_needed=_minutes(needed, seconds_per_vote),
+        cases_needed=cases_needed,
+        budget=budget,
+        budget_minutes=_minutes(budget, seconds_per_vote),
+        detectable_difference=round(reach, 3),
+        enough=n_cases >= cases_needed,
+        seconds_per_vote=seconds_per_vote,
+        sentence=f"With {count(n_cases, 'case')}, a share such as “safe to send” will be known to within "
+        f"about {round(100 * reach)} points either way, or better.",
+    )
 
 
 def remaining_fixed(*, n_missing: int, seconds_per_vote: float = DEFAULT_SECONDS_PER_VOTE) -> Remaining:

@@ -1,0 +1,36 @@
+"""Numbers the outputs of a round that asks nothing about pairs. Each is dealt as a pair with no B."""
+
+import random
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+from reviews.dealing.layout import ABSENT, FAILED, Layout
+from reviews.stats.results import LeftOut
+
+NOBODY = ""
+
+
+class Singles(Layout):
+    """A case's outputs come one after another, so that its input is read once."""
+
+    def __init__(self, candidates: Sequence[str], cases: Sequence[tuple[str, str]], *_: object) -> None:
+        super().__init__(candidates, cases, [])
+        sizes = (len(pattern) - pattern.count(ABSENT) - pattern.count(FAILED) for _, pattern in cases)
+        self._firsts = list(accumulate(sizes, initial=0))
+        self.n_pairs = self._firsts[-1]
+
+    @classmethod
+    def drawn(cls, candidates: Sequence[str], patterns: Mapping[str, str], rng: random.Random) -> "Singles":
+        return cls(candidates, rng.sample(list(patterns.items()), len(patterns)))
+
+    def pair(self, number: int) -> tuple[str, str, str]:
+        index = bisect_right(self._firsts, number) - 1
+        case_id, pattern = self.cases[index]
+        answered = [place for place, mark in enumerate(pattern) if mark not in (ABSENT, FAILED)]
+        # The order differs from case to case, or it would tell a reviewer whose each answer is.
+        random.Random(f"{index} {case_id} {self.cases[index - 1][0]}").shuffle(answered)
+        return case_id, self.candidates[answered[number - self._firsts[index]]], NOBODY
+
+    def left_out(self) -> LeftOut:
+        return LeftOut()
