@@ -86,12 +86,17 @@ class Brief:
     """What a round asks."""
 
     question: str
+    """Empty when nothing is asked about pairs. Outputs are then shown one at a time, as A."""
     instructions: str
     deadline: datetime
     more_questions: tuple[Question, ...] = ()
     """Asked with `question`."""
     adaptive: bool = False
     """The round closes as soon as it has enough votes, so it may ask for far fewer than the total."""
+
+    @property
+    def asks_for_marks(self) -> bool:
+        return any(one.type == "marks" for one in self.more_questions)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from reviews.dealing.adaptive import AdaptivePool
 from reviews.dealing.allowances import Allowances
 from reviews.dealing.pool import Pool, Sides
 from reviews.dealing.quotas import QuotaPool
+from reviews.dealing.singles import NOBODY
 from reviews.models import Link
 from reviews.round_contents import load_contents
 
@@ -103,7 +104,7 @@ class RoundState:
     def new_outputs(self, turn: Turn) -> str:
         """The sides whose output the reviewer had not met before this turn. A check pair's are always new."""
         before = (one for one in self.turns[turn.link_id] if one.assignment_id < turn.assignment_id)
-        met = {name for one in before if one.case_id == turn.case_id for name in (one.a, one.b)}
+        met = {name for one in before if one.case_id == turn.case_id for name in (one.a, one.b)} | {NOBODY}
         return "ab" if turn.is_check else "a" * (turn.a not in met) + "b" * (turn.b not in met)
 
     def n_left(self, link_id: str) -> int:

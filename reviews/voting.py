@@ -32,6 +32,8 @@ from teams.models import Team
 from teams.throttle import spend
 
 VOTES_LISTED = 25
+# In place of a choice, for an output that was shown alone. It is never a vote.
+RATED = cast(Choice, "rated")
 # A longer wait than this measures a break, not a judgement.
 _LONGEST_ANSWER_SECONDS = 3600
 
@@ -210,7 +212,10 @@ def cast_vote(*, token: str, address: str, ticket: str, answer: Answer, timed: b
             if not access.takes_answers():
                 return "refused"
             timed = timed and not state.was_dealt_ahead(turn)
-            _store(access, turn, answer, _further_answers(state, turn, answer), timed)
+            further = _further_answers(state, turn, answer)
+            if not turn.b:
+                answer = Answer(RATED if further else "skip")
+            _store(access, turn, answer, further, timed)
             if access.standing() == "open":
                 _move_on(state, turn, answer)
     return "changed" if revision else "counted"
@@ -290,6 +295,8 @@ def _read_ticket(link_id: str, ticket: str) -> tuple[int, int]:
 
 
 def _checked(answer: Answer, brief: Brief) -> Answer:
+    if not brief.question:
+        return answer
     try:
         check_choice(answer.choice)
     except ValueError as error:
@@ -375,7 +382,7 @@ def _deal(state: RoundState, link_id: str) -> bool:
         case_id, (a, b) = "", state.check_sides.draw(BETTER, WORSE)
     else:
         case_id, one, other = state.pair(number)
-        a, b = state.sides.draw(one, other)
+        a, b = state.sides.draw(one, other) if other else (one, other)
     text = load_pair_text(state.round_id, number, case_id, a, b)
     now = timezone.now().timestamp()
     masks = text.a.n_masks, text.b.n_masks, "\n".join(sorted(text.a.left | text.b.left)) or None

@@ -48,7 +48,7 @@ def render_visit(request: HttpRequest, visit: Visit) -> HttpResponse:
 def _render_votes(request: HttpRequest, visit: Visit) -> HttpResponse:
     labels = {option.choice: option.label for option in OPTIONS}
     context = _context(request, visit) | {
-        "rows": [(vote, _opening_words(vote.input), labels[vote.answer.choice]) for vote in visit.votes],
+        "rows": [(vote, _opening_words(vote.input), labels.get(vote.answer.choice)) for vote in visit.votes],
         "earlier_page": visit.earlier_page,
     }
     return render(request, "reviews/votes.html", context)
@@ -71,7 +71,7 @@ def render_start(
         "seconds_per_pair": round(DEFAULT_SECONDS_PER_VOTE),
         # A name that nobody chose tells a reviewer nothing.
         "team": "" if visit.team == FIRST_TEAM_NAME else visit.team,
-        "n_questions": 1 + len(visit.brief.more_questions),
+        "n_questions": bool(visit.brief.question) + len(visit.brief.more_questions),
         # The same form sent twice makes one reviewer.
         "nonce": secrets.token_hex(16),
         "name": refused_name or "",
@@ -93,6 +93,8 @@ def render_pair(
 ) -> HttpResponse:
     """`addresses` is for a preview, which has no link to fetch its media through."""
     view = chosen_view(request)
+    if view == "diff" and not visit.brief.question:
+        view = ""
     show = render_raw if view == "raw" else render_value
     token = request.path.rpartition("/")[2]
     in_input, in_reference, in_a, in_b = (addresses or PartAddresses(token, pair, part) for part in PARTS)
@@ -111,7 +113,7 @@ def render_pair(
         standing_choice=pair.answer.choice if pair.answer else "",
         flags=(answer.flag_a, answer.flag_b),
         has_controls=bool(controls),
-        has_text=not (as_media(pair.a) and as_media(pair.b)),
+        has_text=not (as_media(pair.a) and (as_media(pair.b) or not visit.brief.question)),
     )
     page = fill_frame(
         frame,

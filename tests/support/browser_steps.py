@@ -14,5 +14,5 @@ def press_start(page):
 def await_pair(page, position):
     """Wait until that pair is shown and takes votes."""
     expect(page).to_have_title(f"Pair {position} · Evenhand")
-    expect(page.locator(".choices")).to_have_css("pointer-events", "auto")
+    expect(page.locator(".now, #choice:not([hidden]) .choices")).to_have_css("pointer-events", "auto")
     page.wait_for_timeout(100)

@@ -110,9 +110,9 @@ def _announce(round: Round) -> None:
     votes = (
         f"adaptive, with up to {count(round.budget, 'vote')}"
         if round.adaptive
-        else f"with {count(round.votes_per_pair, 'vote')} each"
+        else f"with {count(round.votes_per_pair, 'vote' if round.question else 'reviewer')} each"
     )
-    say(f"Opened round {round.id}: {count(round.n_pairs, 'pair')}, {votes}.")
+    say(f"Opened round {round.id}: {count(round.n_pairs, 'pair' if round.question else 'output')}, {votes}.")
     if round.deadline:
         say(f"It is open until {moment(round.deadline)}.")
     say(plan_of_round(round).sentence)

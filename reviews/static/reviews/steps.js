@@ -15,7 +15,10 @@ function isAnswered(step) {
 
 function labelNext() {
   const next = find("[data-go=on]");
-  if (steps[place]) next.textContent = next.dataset[isAnswered(steps[place]) ? "next" : "skip"];
+  const step = steps[place];
+  // A question about the pair has a Skip among its answers.
+  next.hidden = !step || (!step.dataset.about && !isAnswered(step));
+  if (step) next.textContent = next.dataset[isAnswered(step) ? "next" : "skip"];
 }
 
 function go(to, moves = true) {
@@ -30,7 +33,7 @@ function go(to, moves = true) {
   }
   find("#choice").hidden = !!step;
   find("[data-go=back]").disabled = !place;
-  for (const button of document.querySelectorAll("[data-go=on], [data-go=end]")) button.hidden = !step;
+  for (const button of document.querySelectorAll("[data-go=end]")) button.hidden = !step;
   const count = find("[data-count]");
   const total = steps.length + !isSingle;
   count.textContent = count.dataset.count.replace("{n}", Math.min(place + 1, total)).replace("{total}", total);

@@ -42,7 +42,7 @@ def start_preview(request: HttpRequest, study: Study, plan: RoundPlan) -> None:
         "study_id": study.id,
         "version": selection.dataset_version,
         "plan": plan.without_addresses() | {"cases": None, "checks": []},
-        "pairs": [(case, a, b) if secrets.randbelow(2) else (case, b, a) for case, a, b in pairs],
+        "pairs": [(case, a, b) if not b or secrets.randbelow(2) else (case, b, a) for case, a, b in pairs],
         "total": total,
     }
 
