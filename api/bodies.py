@@ -20,7 +20,7 @@ from core.middleware import body_of, is_chunked, stated_length
 from core.schema import parse
 from core.values import Value
 from evaluations.readers.cells import checked_text, checked_value
-from evaluations.readers.json_text import JsonStream
+from evaluations.readers.json_text import JsonStream, check_containers
 from evaluations.readers.problems import Fault, Problems
 
 JSON = "application/json"
@@ -95,6 +95,7 @@ def _json_object(stream: IO[bytes], model: type[BaseModel]) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise BadInput(f"The body is not UTF-8, at byte {error.start + 1}.") from None
     with Problems("body").at():
+        check_containers(text, limits.REQUEST_CONTAINERS)
         reader = JsonStream(iter([text]), limits.JSON_REQUEST_BYTES)
         data = reader.value()
         reader.expect_end()

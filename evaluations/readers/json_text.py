@@ -117,12 +117,7 @@ class JsonStream:
         left = self._text[self._at :]
         if len(left) > self._most_characters:
             raise OverLimit(f"is longer than the limit of {self._most_characters:,} characters")
-        # An empty list takes 25 times the memory of its text.
-        if (
-            _openings(left) > limits.ROW_CONTAINERS
-            and _openings(_STRING.sub("", left)) > limits.ROW_CONTAINERS
-        ):
-            raise OverLimit(f"has more than the limit of {limits.ROW_CONTAINERS:,} lists and objects")
+        check_containers(left, limits.ROW_CONTAINERS)
         pieces, added = [left], 0
         for chunk in self._chunks:
             pieces.append(chunk)
@@ -133,6 +128,12 @@ class JsonStream:
             self._line = self.line
             self._text, self._at, self._counted = "".join(pieces), 0, 0
         return bool(added)
+
+
+def check_containers(text: str, limit: int) -> None:
+    """Before it is parsed, as an empty list takes 25 times the memory of its text."""
+    if _openings(text) > limit and _openings(_STRING.sub("", text)) > limit:
+        raise OverLimit(f"has more than the limit of {limit:,} lists and objects")
 
 
 def _openings(text: str) -> int:

@@ -146,7 +146,9 @@ class Budget:
 
     def _hold(self, key: str, call: Call, model: _Model) -> _Hold:
         provider = provider_name(call.provider)
-        if provider == "app" or call.transcribe or not self._prices.ceiling(call):
+        if call.transcribe:
+            return _Hold(model, max(model.excess_usd, self._prices.ceiling(call) or 0))
+        if provider == "app" or not self._prices.ceiling(call):
             return _Hold(model, model.excess_usd if model.is_priced else self._prices.ceiling(call) or 0)
         own = count_at(settings_of(call), "max_tokens")
         own = own or (anthropic.DEFAULT_MAX_TOKENS if provider == "anthropic" else None)

@@ -144,3 +144,8 @@ def test_a_wrong_host_header_is_a_problem_too(api):
 
 def test_the_accept_header_changes_nothing(api):
     assert api.client.get("/api/v1/studies", headers={"Accept": "text/html"}).json()["count"] == 0
+
+
+def test_a_body_of_millions_of_empty_lists_is_refused_before_it_is_parsed(api, study):
+    body = b'{"rows": [' + b"[]," * 6_000_000 + b"[]]}"
+    assert "6,000,000 lists and objects" in problem(api.post(f"{study}/cases", body), 413)["detail"]
