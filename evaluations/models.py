@@ -8,6 +8,7 @@ from core.db import JsonText, new_id
 from teams.models import Team
 
 M = TypeVar("M", bound=models.Model)
+BATCH_PREFIX = "cb"
 
 
 class Study(models.Model):
@@ -186,3 +187,82 @@ class Score(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["evaluation", "output_id", "pass_number"], name="one_score")
         ]
+
+
+class CallBatch(models.Model):
+    """Model calls about a study that are no evaluation. It has an evaluation's states and totals."""
+
+    id = models.TextField(primary_key=True, default=partial(new_id, BATCH_PREFIX))
+    study = models.ForeignKey(Study, models.CASCADE, related_name="batches")
+    job = models.TextField(help_text="A name in `settings.BATCH_JOBS`.")
+    state = models.TextField(default="queued", db_index=True)
+    message = models.TextField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    in_server = models.BooleanField(default=False)
+    concurrency = models.IntegerField(default=1)
+    fresh = models.BooleanField(default=False)
+    cap_usd = models.FloatField(null=True)
+    calls_planned = models.IntegerField(default=0)
+    calls_done = models.IntegerField(default=0)
+    calls_failed = models.IntegerField(default=0)
+    calls_unpriced = models.IntegerField(default=0)
+    spent_usd = models.FloatField(null=True)
+    in_flight_usd = models.FloatField(default=0)
+    request = JsonText()
+    result = JsonText(null=True)
+
+
+class BatchReply(models.Model):
+    """A `StoredReply` of a batch."""
+
+    batch = models.ForeignKey(CallBatch, models.CASCADE, related_name="+", db_index=False)
+    key = models.TextField()
+    question = models.TextField(null=True, db_index=True)
+    failure = models.TextField(null=True)
+    reply = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["batch", "key"], name="one_batch_reply")]
+
+
+class CaseSide(models.Model):
+    """Whether judges may be taught on a case. It is drawn once, for every judge of the study."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    case_id = models.TextField()
+    key = models.TextField(help_text="Its `case_key` then.")
+    taught = models.BooleanField()
+
+
+class TaughtJudge(models.Model):
+    """It holds its study's text and its experts' words, and so goes with that study."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="taught_judges")
+    name = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "name"], name="one_judge_per_name")]
+
+
+class JudgeVersion(models.Model):
+    """Its lesson never changes. Its measurement grows with the votes."""
+
+    judge = models.ForeignKey(TaughtJudge, models.CASCADE, related_name="versions", db_index=False)
+    number = models.IntegerField()
+    base = models.TextField(help_text="The model that was taught, as `provider:model`.")
+    digest = models.TextField(help_text="Of the base and the lesson.")
+    edited = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    measured_at = models.DateTimeField(null=True)
+    judge_mode = models.TextField(default="pointwise", help_text="How it is measured.")
+    notes = JsonText(default=list)
+    measurement = JsonText(null=True, help_text="Its `Gain`.")
+    held_out = JsonText(null=True, help_text="Its `HeldOut`.")
+    case_ids = JsonText(help_text="The cases that it was taught on.")
+    case_keys = JsonText(help_text="The `case_key` and `own_key` of each.")
+    lesson = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["judge", "number"], name="one_judge_version")]

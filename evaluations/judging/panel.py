@@ -1,5 +1,6 @@
 """Who judges, and how."""
 
+import re
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -9,19 +10,50 @@ from core.schema import AlsoText, Input, Name, Text
 from evaluations.judging.rubrics import BUILT_IN, Rubric, key_of
 
 Mode = Literal["pointwise", "side_by_side", "pairwise"]
+TAUGHT = "taught"
+PINNED = re.compile(r"(.+)@([0-9]{1,9})")
+
+
+def _if_taught(**rules: Any) -> Any:
+    return Field(None, exclude_if=lambda value: value is None, **rules)
 
 
 class Judge(AlsoText):
-    """A model that gives verdicts. Also written as `provider:model`."""
+    """A model that gives verdicts. Also written `provider:model`, `taught:NAME` or `taught:NAME@2`."""
 
     provider: Name
     model: Name
     lab: Name | None = None
     """Who made the model, where its name does not say."""
+    version: int | None = _if_taught(ge=1, le=10**9)
+    """Of a taught judge. Default: the latest."""
+    base: str | None = _if_taught(pattern=r"^[^:/\s]+:.*\S")
+    """The model that was taught. Evenhand fills it in, like `digest`."""
+    digest: Name | None = _if_taught()
 
     @property
     def name(self) -> str:
         return f"{self.provider}:{self.model}"
+
+    @property
+    def is_taught(self) -> bool:
+        return self.provider == TAUGHT
+
+    @property
+    def called(self) -> "Judge":
+        """The model that gets the calls."""
+        provider, _, model = (self.base or "").partition(":")
+        return Judge.model_construct(provider=provider, model=model, lab=self.lab) if self.base else self
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}@{self.version} on {self.base}" if self.base else self.name
+
+    @model_validator(mode="after")
+    def _only_taught_has_versions(self) -> Self:
+        if not self.is_taught and (self.version or self.base or self.digest):
+            raise ValueError("only a taught judge has a version, a base or a digest")
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -31,6 +63,8 @@ class Judge(AlsoText):
         provider, _, model = data.partition(":")
         if not provider.strip() or not model.strip() or "/" in provider:
             raise ValueError(f"write a judge as PROVIDER:MODEL, not {data!r}")
+        if provider.strip().lower() == TAUGHT and (pinned := PINNED.fullmatch(model)):
+            return {"provider": provider, "model": pinned[1], "version": int(pinned[2])}
         return {"provider": provider, "model": model}
 
     @field_validator("provider")

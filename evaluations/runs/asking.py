@@ -47,7 +47,7 @@ class Asker:
         self._journal, self._window, self._on_progress = journal, window, on_progress
         self._budget = None
         if cap_usd is not None:
-            spent_usd, unreported_usd = journal.evaluation.spent_usd or 0, journal.evaluation.in_flight_usd
+            spent_usd, unreported_usd = journal.run.spent_usd or 0, journal.run.in_flight_usd
             self._budget = Budget(cap_usd, gateway.prices, spent_usd=spent_usd, unreported_usd=unreported_usd)
         self._store_seconds = STORE_SECONDS_UNDER_CAP if self._budget else STORE_SECONDS
         self._queued: deque[tuple[Question, _Group[Any]]] = deque()
@@ -66,7 +66,7 @@ class Asker:
         deadline = time.monotonic() + grace_seconds
         with closing(self._caller):
             try:
-                self._caller.stop("The evaluation was stopped.")
+                self._caller.stop("The run was stopped.")
                 while self._in_flight and time.monotonic() < deadline:
                     self._receive()
                     self._store()
@@ -165,7 +165,7 @@ class Asker:
 
     def _store(self) -> None:
         if self._budget:
-            self._journal.evaluation.in_flight_usd = self._budget.unsettled_usd
+            self._journal.run.in_flight_usd = self._budget.unsettled_usd
         self._journal.store()
         self._send()
         self._stored_at = time.monotonic()

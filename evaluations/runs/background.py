@@ -1,4 +1,4 @@
-"""Seeing that an evaluation gets run: by a worker if one is alive, and else by the server itself."""
+"""Seeing that an evaluation or a batch gets run: by a worker if one is alive, and else by the server."""
 
 import threading
 from weakref import WeakSet
@@ -7,7 +7,7 @@ from django.db import transaction
 
 from core.db import on_sqlite
 from core.locks import free
-from evaluations.models import Evaluation
+from evaluations.models import CallBatch, Evaluation
 from evaluations.runs.states import UNFINISHED, lock_name
 from evaluations.runs.unattended import makes_calls, run_unattended
 
@@ -41,8 +41,14 @@ def take_up_unfinished(*, here: bool) -> None:
 
     `here` says whether this process runs them itself when no worker is alive.
     """
-    unfinished = Evaluation.objects.filter(state__in=UNFINISHED, in_server=True).order_by("created_at")
-    by_lock = {lock_name(id): id for id in unfinished.values_list("id", flat=True) if id not in _threads}
+    waiting = [
+        id
+        for runs in (Evaluation.objects, CallBatch.objects)
+        for (id,) in runs.filter(state__in=UNFINISHED, in_server=True)
+        .order_by("created_at")
+        .values_list("id")
+    ]
+    by_lock = {lock_name(id): id for id in waiting if id not in _threads}
     if ids := [by_lock[name] for name in free(by_lock)]:
         _hand_out(ids, here=here)
 

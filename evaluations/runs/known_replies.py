@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Max, QuerySet
 
 from core.db import batches
 from evaluations.dataset import IDS_PER_QUERY
-from evaluations.models import StoredReply
+from evaluations.models import BATCH_PREFIX, BatchReply, StoredReply
 from evaluations.providers.calls import Call, Reply
 
 
@@ -28,6 +28,16 @@ class Found(NamedTuple):
     """False for one taken over from an earlier evaluation."""
 
 
+def journal_table(run_id: str) -> tuple[type[StoredReply | BatchReply], str]:
+    """With the field that points at the evaluation or the batch."""
+    return (BatchReply, "batch") if run_id.startswith(BATCH_PREFIX) else (StoredReply, "evaluation")
+
+
+def journal_rows(run_id: str) -> QuerySet[Any]:
+    table, owner = journal_table(run_id)
+    return table._default_manager.filter(**{owner: run_id})
+
+
 @dataclass(frozen=True)
 class KnownReplies:
     keeps: Sequence[str]
@@ -37,40 +47,46 @@ class KnownReplies:
     own_id: str = ""
 
     def may_hold_any(self) -> bool:
-        return bool(self.keeps or (self.team_id and self._verdicts().exclude(question=None).exists()))
+        return bool(self.keeps) or any(rows.exclude(question=None).exists() for rows in self._verdicts())
 
     def find(self, questions: Sequence[Question]) -> dict[str, Found]:
         found: dict[str, Found] = {}
         for some in batches(questions, IDS_PER_QUERY // 2):
             for source in filter(None, [self.own_id, *self.keeps]):
                 found.update(self._journalled(source, [one for one in some if one.key not in found]))
-            if self.team_id:
-                found.update(self._reused([one for one in some if one.shared_as and one.key not in found]))
+            for verdicts in self._verdicts():
+                lacking = [one for one in some if one.shared_as and one.key not in found]
+                found.update(self._reused(verdicts, lacking))
         return found
 
     def _journalled(self, source: str, questions: list[Question]) -> Iterator[tuple[str, Found]]:
         by_key, own = {one.key: one for one in questions}, source == self.own_id
-        stored = StoredReply.objects.filter(evaluation_id=source, key__in=by_key)
+        stored = journal_rows(source).filter(key__in=by_key)
         for key, text in stored.values_list("key", "reply"):
             reply = Reply.model_validate_json(text)
             if own or not by_key[key].failure(reply):
                 yield key, Found(reply, own)
 
-    def _reused(self, questions: list[Question]) -> Iterator[tuple[str, Found]]:
+    def _reused(self, verdicts: QuerySet[Any], questions: list[Question]) -> Iterator[tuple[str, Found]]:
         """The latest verdict. Of cases that have one prompt, each gets its own verdict back."""
-        alike = self._verdicts().filter(question__in={one.shared_as for one in questions})
+        alike = verdicts.filter(question__in={one.shared_as for one in questions})
         if not (latest := dict(alike.values_list("question").annotate(Max("id")))):
             return
         same_case = alike.filter(key__in=[one.key for one in questions])
         own_latest = dict(same_case.values_list("key").annotate(Max("id")))
         ids = [own_latest.get(one.key) or latest.get(one.shared_as) for one in questions]
-        texts = dict(StoredReply.objects.filter(id__in=[id for id in ids if id]).values_list("id", "reply"))
+        texts = dict(
+            verdicts.model.objects.filter(id__in=[id for id in ids if id]).values_list("id", "reply")
+        )
         for question, id in zip(questions, ids, strict=True):
             if id in texts and not question.failure(reply := Reply.model_validate_json(texts[id])):
                 reply.reused, reply.cost_usd = True, 0.0
                 yield question.key, Found(reply, own=False)
 
-    def _verdicts(self) -> QuerySet[StoredReply]:
-        return StoredReply.objects.filter(evaluation__study__team=self.team_id).exclude(
-            evaluation_id=self.own_id
-        )
+    def _verdicts(self) -> list[QuerySet[Any]]:
+        if not self.team_id:
+            return []
+        return [
+            StoredReply.objects.filter(evaluation__study__team=self.team_id).exclude(evaluation=self.own_id),
+            BatchReply.objects.filter(batch__study__team=self.team_id).exclude(batch=self.own_id),
+        ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from core.errors import BadInput, Problem
 from core.figures import listed
 from core.media import media_in
-from evaluations.judging import Panel
+from evaluations.judging import Judge, Panel
 from evaluations.providers.calls import Call, MediaPart
 from evaluations.providers.gateway import Gateway
 from evaluations.providers.operator import Operator
@@ -31,13 +31,29 @@ def check_calls(
                 Problem(cause, column=f"candidates.{index}") for cause in _prompt_faults(one, shapes)
             ]
             calls += [(f"candidates.{index}", recipe_call(one, case, 1)) for case in shapes]
-    problems += call_problems(gateway, calls)
     if problems:
+        raise BadInput(problems + call_problems(gateway, calls))
+    return check_models(gateway, calls, capped=method.max_spend_usd is not None)
+
+
+def check_models(gateway: Gateway, calls: Sequence[tuple[str, Call]], *, capped: bool) -> list[str]:
+    """Each call comes with the field that names its model."""
+    if problems := call_problems(gateway, calls):
         raise BadInput(problems)
-    notes = [] if method.max_spend_usd is None else _check_cap(gateway, calls)
+    notes = _check_cap(gateway, calls) if capped else []
     if causes := asyncio.run(_probe(gateway, calls)):
         raise BadInput([Problem(cause) for cause in causes])
     return notes
+
+
+def who_sees(judges: Iterable[Judge]) -> str:
+    """Each judge, and where its model is."""
+    gateway = Gateway()
+    hosts = {one.title: gateway.third_party(one.called.provider, one.called.model) for one in judges}
+    return ", ".join(
+        f"{name} ({f'a third party, at {host}' if host else 'at a local address'})"
+        for name, host in hosts.items()
+    )
 
 
 def _check_cap(gateway: Gateway, calls: Sequence[tuple[str, Call]]) -> list[str]:
@@ -61,7 +77,7 @@ def judge_samples(panel: Panel, media_types: Iterable[str] = ()) -> list[tuple[s
             f"judges.{index}",
             Call(provider=judge.provider, model=judge.model, text="?", media=media, judge=True),
         )
-        for index, judge in enumerate(panel.judges)
+        for index, judge in enumerate(one.called for one in panel.judges)
     ]
 
 

@@ -8,7 +8,7 @@ from core.errors import Conflict
 from core.figures import money
 from core.locks import Busy, hold
 from core.schema import Result
-from evaluations.models import Evaluation, Study
+from evaluations.models import CallBatch, Evaluation, Study
 from teams.notices import announce
 
 UNFINISHED = ("queued", "running")
@@ -41,8 +41,8 @@ class Progress(Result):
         return ", ".join(parts)
 
 
-def progress_of(evaluation: Evaluation) -> Progress:
-    return Progress.model_validate(evaluation, from_attributes=True)
+def progress_of(run: Evaluation | CallBatch) -> Progress:
+    return Progress.model_validate(run, from_attributes=True)
 
 
 def lock_name(evaluation_id: str) -> str:
@@ -64,9 +64,9 @@ def unfinished(evaluation_id: str) -> QuerySet[Evaluation]:
     return Evaluation.objects.filter(id=evaluation_id, state__in=UNFINISHED)
 
 
-def ensure_running(evaluation: Evaluation) -> None:
-    if not unfinished(evaluation.id).exists():
-        raise Cancelled(f"Evaluation {evaluation.id} was cancelled.")
+def ensure_running(run: Evaluation | CallBatch) -> None:
+    if not type(run).objects.filter(id=run.id, state__in=UNFINISHED).exists():
+        raise Cancelled(f"{run.id} was cancelled.")
 
 
 def cancel_evaluation(*, evaluation: Evaluation, message: str = "Cancelled.") -> Evaluation:

@@ -1,4 +1,4 @@
-"""Running an evaluation that no terminal is watching, so that whatever stops it is dealt with here."""
+"""Running an evaluation or a batch that no terminal watches, so whatever stops it is dealt with here."""
 
 import logging
 import time
@@ -10,7 +10,7 @@ from django.db import connection
 from core.errors import EvenhandError
 from core.locks import Busy, hold
 from core.outages import DatabaseAway, DiskFull, outage_behind
-from evaluations.models import Evaluation
+from evaluations.models import BATCH_PREFIX, Evaluation
 from evaluations.runs.running import run_evaluation
 from evaluations.runs.states import Progress, fail_evaluation, lock_name
 
@@ -29,7 +29,9 @@ class _HandedOver(Exception):
 
 def makes_calls(evaluation_id: str) -> bool:
     found = Evaluation.objects.filter(id=evaluation_id).values_list("method", "launches")
-    return any(method["judges"] or launches for method, launches in found)
+    return evaluation_id.startswith(BATCH_PREFIX) or any(
+        method["judges"] or launches for method, launches in found
+    )
 
 
 def run_unattended(evaluation_id: str, should_hand_over: Callable[[], bool] = lambda: False) -> None:
@@ -53,7 +55,7 @@ def _run(evaluation_id: str, should_hand_over: Callable[[], bool]) -> None:
             raise _HandedOver
 
     try:
-        run_evaluation(evaluation_id, on_progress=check)
+        _steps(evaluation_id)[0](evaluation_id, on_progress=check)
     except (EvenhandError, Evaluation.DoesNotExist):
         pass  # It was deleted, or it has failed and holds the cause.
     except Exception as error:
@@ -64,11 +66,20 @@ def _run(evaluation_id: str, should_hand_over: Callable[[], bool]) -> None:
         _fail(evaluation_id, _DISK_FULL if outage else _FAULT)
 
 
+def _steps(run_id: str) -> tuple[Callable[..., object], Callable[[str, str], None]]:
+    """What runs it, and what ends it as failed."""
+    if not run_id.startswith(BATCH_PREFIX):
+        return run_evaluation, fail_evaluation
+    from evaluations.runs.batches import fail_batch, run_batch
+
+    return run_batch, fail_batch
+
+
 def _fail(evaluation_id: str, message: str) -> None:
     """Waits for room with the lock held. Another runner would only pay for more that it could not store."""
     while True:
         try:
-            return fail_evaluation(evaluation_id, message)
+            return _steps(evaluation_id)[1](evaluation_id, message)
         except Exception as error:
             if not isinstance(outage_behind(error), DiskFull):
                 raise

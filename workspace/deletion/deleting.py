@@ -60,6 +60,7 @@ def delete_study(*, study: Study, actor: Actor) -> Losses:
             lock_row(Study, study.id)
             _withdraw(study, study.evaluations.all())
             study.rounds.update(staging=True, closed_at=timezone.now(), closed_as="early")
+            study.taught_judges.all().delete()
             name = name_while_deleted(study.id)
             Study.objects.filter(id=study.id).update(name=name, dataset_version=0, staging=True)
             log_event(team_id=study.team_id, actor=actor, action="study.deleted", study_id=study.id)
@@ -75,12 +76,14 @@ def delete_study(*, study: Study, actor: Actor) -> Losses:
 
 def _stop_runners(study: Study) -> None:
     """Before the dataset's lock is taken, which a runner needs in order to end."""
-    running = study.evaluations.filter(state__in=UNFINISHED)
+    ids: list[str] = []
     with write():
-        ids = list(running.values_list("id", flat=True))
-        running.update(state="cancelled", message=BEING_DELETED, finished_at=timezone.now())
-    for evaluation_id in ids:
-        with hold(lock_name(evaluation_id)):
+        for runs in (study.evaluations, study.batches):
+            running = runs.filter(state__in=UNFINISHED)
+            ids += running.values_list("id", flat=True)
+            running.update(state="cancelled", message=BEING_DELETED, finished_at=timezone.now())
+    for run_id in ids:
+        with hold(lock_name(run_id)):
             pass
 
 

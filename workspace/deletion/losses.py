@@ -11,6 +11,7 @@ from workspace.deletion.graph import rows_of
 # Any model that is not named here is counted under its own name.
 NOUNS = {
     "evaluations.StoredReply": "stored model answer",
+    "evaluations.BatchReply": "stored model answer",
     "reports.Push": "pushed report",
     "reviews.Link": "reviewer link",
     "reviews.ImportedVote": "vote",
@@ -19,6 +20,9 @@ NOUNS = {
 NAMED_BY = {"evaluations.Case": "case_id", "evaluations.Candidate": "name", "reviews.Vote": "assignment_id"}
 BOOKKEEPING = {
     "evaluations.DataChange",
+    "evaluations.CallBatch",
+    "evaluations.CaseSide",
+    "evaluations.JudgeVersion",
     "reviews.Seal",
     "reviews.Assignment",
     "reviews.FurtherAnswer",
