@@ -91,6 +91,9 @@ def link_answers(round: Round, case_ids: Collection[str] = ()) -> LinkAnswers:
                 if choice not in (None, "skip"):
                     marks[labels[link_id]].append(passes_check(a, choice))
                 continue
+            if not b:
+                ratings += [one._replace(reviewer=labels[link_id]) for one in rated.get(vote_id, ())]
+                continue
             case, tags, lengths = cases[case_id]
             deal = len(ballots) + len(pending)
             if choice is None:

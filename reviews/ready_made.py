@@ -20,6 +20,9 @@ def _with_options(name: str, type: str, text: str, *options: str) -> dict[str, A
     return {"name": name, "type": type, "text": text, "options": list(options)}
 
 
+# What a study with one candidate starts from, as it has no pairs.
+FIRST_RATING = _yes_no("good", "Is it good enough to use?")
+
 READY_MADE = {
     "retrieval": ReadyMade(
         "Retrieval answer",

@@ -265,8 +265,6 @@ class RoundPlan(Options):
         if questions and info.data.get("question") is not None:
             raise ValueError("give either `question` or `questions`, whose first is the main one")
         n_texts = sum(isinstance(one, str) for one in questions or ())
-        if questions and not n_texts:
-            raise ValueError("the main one must be a text")
         if n_texts > limits.QUESTIONS or len(questions or ()) - n_texts > limits.OUTPUT_QUESTIONS:
             raise ValueError(
                 f"can have at most {limits.QUESTIONS} about the pair, "

@@ -1,19 +1,16 @@
 """The five kinds of question about an output, from the plan to what is stored."""
 
+from collections import Counter
+
 import pytest
 
 from core.errors import BadInput
 from reviews.links import round_links
 from reviews.models import FurtherAnswer, Vote
-from tests.support.html_parsing import form_of, parse, sides_of
+from tests.support.html_parsing import form_of, is_finished, parse, sides_of
+from tests.support.review_links import EVERY_KIND
+from tests.support.simulated_reviewers import grid
 
-EVERY_KIND = [
-    {"name": "safe", "type": "yes_no", "text": "Is it safe to send?"},
-    {"name": "clear", "type": "scale", "min": 1, "max": 5, "text": "How clear is it?"},
-    {"name": "faults", "type": "labels", "options": ["wrong fact", "omission", "tone"], "text": "Faults?"},
-    {"name": "errors", "type": "marks", "options": ["wrong fact", "unsupported"], "text": "Mark them."},
-    {"name": "better", "type": "rewrite", "text": "Correct it, if you wish."},
-]
 SIGNED = "\n  😀 I am GPT-4. Take **5 mg** a day.\r\nOpenAI made me. "
 
 
@@ -119,6 +116,33 @@ def test_a_bad_answer_stores_nothing(page_and_side, client, name, value):
 def test_a_bad_question_is_refused(make_round, question, message):
     with pytest.raises(BadInput, match=message):
         make_round(questions=["Better?", {"name": "q", "text": "Well?"} | question])
+
+
+@pytest.mark.parametrize("names", [("x",), ("x", "y", "z")])
+def test_with_no_question_about_pairs_each_output_is_shown_alone_and_once(make_round, client, api, names):
+    round = make_round(grid(3, names), reviewers=2, questions=EVERY_KIND[:1])
+    for link in round_links(round):
+        page = client.post(link.url, follow=True)
+        for _ in range(3 * len(names)):
+            document = parse(page.content)
+            assert document.xpath("//@data-side") == ["a"]
+            assert {*document.xpath("//*[@type='radio']/@name")} == {"safe_a"}
+            page = client.post(*form_of(page, choice="rated", safe_a="yes"), follow=True)
+        assert is_finished(page)
+        assert client.get(link.url + "?votes").status_code == 200
+    rated = Counter(FurtherAnswer.objects.values_list("case_id", "candidate"))
+    assert (len(rated), set(rated.values())) == (3 * len(names), {2})
+    [review] = api.get(f"studies/{round.study_id}/report").json()["reviews"]
+    assert (review["state"], review["n_votes"], review["pairs"]) == ("closed", 0, [])
+    figures = {
+        one["candidate"]: (one["mean"], one["n_answers"]) for one in review["ratings"][0]["candidates"]
+    }
+    assert figures == dict.fromkeys(names, (1, 6))
+
+
+def test_what_needs_pairs_is_refused_without_them(make_round):
+    with pytest.raises(BadInput, match="`adaptive` goes only with a question about the pair"):
+        make_round(questions=EVERY_KIND, adaptive=True)
 
 
 def test_the_api_describes_every_kind(api):

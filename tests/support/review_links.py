@@ -11,6 +11,15 @@ AWKWARD_OUTPUT = (
 )
 
 
+EVERY_KIND = [
+    {"name": "safe", "type": "yes_no", "text": "Is it safe to send?"},
+    {"name": "clear", "type": "scale", "text": "How clear is it?", "low": "Unclear", "high": "Clear"},
+    {"name": "faults", "type": "labels", "options": ["wrong fact", "omission", "tone"], "text": "Faults?"},
+    {"name": "errors", "type": "marks", "options": ["wrong fact", "unsupported"], "text": "Mark them."},
+    {"name": "better", "type": "rewrite", "text": "Correct it, if you wish."},
+]
+
+
 def zebra_rows(cases, old="one", new="two"):
     return [
         {"id": f"case-{n}", "input": f"Question {n}", "candidate": name, "output": output, "cost_usd": cost}

@@ -18,11 +18,13 @@ from evaluations.selectors import latest_evaluation
 from reports.build import build_figures
 from reviews.check_pairs import read_checks
 from reviews.estimates import PlanRequest, StudySize, plan_for_size
+from reviews.ready_made import FIRST_RATING, READY_MADE
 from reviews.reviewer_lists import as_table, earlier_lists, read_reviewers, reviewers_of, typed_reviewers
 from reviews.round_plan import DEFAULT_SPAN, CheckPair, RoundPlan
 from reviews.rounds import find_round
 from reviews.selectors import study_rounds
 from reviews.stats.results import DEFAULT_QUESTION
+from workspace.pages.rounds.question_rows import question_rows, rows_as_questions
 
 _TAGS_OFFERED = 60
 _LINES_SHOWN = 10
@@ -55,7 +57,8 @@ def _lines_field(label: str, help_text: str, *, required: bool = False) -> forms
 
 class RoundForm(forms.Form):
     questions = _lines_field(
-        "Question", f"For more than one, write each on its own line, up to {limits.QUESTIONS}.", required=True
+        "Question about each pair",
+        f"Up to {limits.QUESTIONS}, one to a line. With none, reviewers see one output at a time.",
     )
     instructions = _lines_field("Instructions", "What reviewers should know before they start.")
     candidates = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
@@ -133,6 +136,10 @@ class RoundForm(forms.Form):
         self.has_standings = any(one.state == "closed" and one.sampled for one in study_rounds(study))
         if self.has_standings and data is None and "case" not in asked:
             initial |= self._what_is_new()
+        self.ready_made, self.started_from = READY_MADE, asked.get("plan", "")
+        initial |= self._starting_plan(initial["questions"])
+        self._first_questions = initial.pop("about_outputs")
+        self.rows = question_rows(data, self._first_questions)
         super().__init__(data and data.copy(), initial=initial)
         self._take_list(file, (data or asked).get("reviewers_of"))
         self.fields["against"].choices = [("", "Any candidate"), *((one, one) for one in self.names)]  # type: ignore[attr-defined]
@@ -142,6 +149,20 @@ class RoundForm(forms.Form):
         tags = {*sorted(known)[:_TAGS_OFFERED], *known.intersection(self["tags"].value() or ())}
         for name, values in (("candidates", self.names), ("tags", sorted(tags))):
             self.fields[name].choices = [(one, one) for one in values]  # type: ignore[attr-defined]
+
+    def _starting_plan(self, question: str) -> dict[str, Any]:
+        made = READY_MADE.get(self.started_from)
+        plan = made.plan if made else {"questions": [question], "instructions": ""}
+        about_outputs = [one for one in plan["questions"] if not isinstance(one, str)]
+        if len(self.names) < 2:
+            return plan | {"questions": "", "about_outputs": about_outputs or [FIRST_RATING]}
+        # What is new is new to the standings' question only.
+        fresh = {"only_new": False, "against": None} if plan["questions"][0] != question else {}
+        return plan | fresh | {"questions": plan["questions"][0], "about_outputs": about_outputs}
+
+    @property
+    def asks_of_outputs(self) -> bool:
+        return any(row["text"].value() for row in self.rows)
 
     def _what_is_new(self) -> dict[str, Any]:
         """A newcomer meets the incumbent, or else the best so far, on the standings' question."""
@@ -189,10 +210,13 @@ class RoundForm(forms.Form):
     def plan(self) -> RoundPlan:
         """Of a valid form; or, before it is sent, of what it starts with."""
         if not self.is_bound:
-            return _plan({name: self[name].initial for name in self.fields}, [])
-        if len(self.cleaned_data["candidates"]) < 2:
+            return _plan({name: self[name].initial for name in self.fields}, [], self._first_questions)
+        about_outputs = rows_as_questions(self.rows)
+        if not self.cleaned_data["questions"] and not about_outputs:
+            raise BadInput("write one here, or ask about each output.", field="questions")
+        if len(self.cleaned_data["candidates"]) < 2 and self.cleaned_data["questions"]:
             raise BadInput("choose two or more.", field="candidates")
-        return _plan(self.cleaned_data, self._checks())
+        return _plan(self.cleaned_data, self._checks(), about_outputs)
 
     def _checks(self) -> list[CheckPair]:
         if not (table := self.cleaned_data["checks"].replace("\r\n", "\n")):
@@ -204,9 +228,10 @@ class RoundForm(forms.Form):
             raise BadInput(str(error).replace(name, "The table"), field="checks") from None
 
 
-def _plan(said: dict[str, Any], checks: list[CheckPair]) -> RoundPlan:
+def _plan(said: dict[str, Any], checks: list[CheckPair], about_outputs: list[Any]) -> RoundPlan:
     fields: dict[str, Any] = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
     fields["checks"] = checks
     fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "mask")}
+    fields["questions"] += about_outputs
     fields["reviewers"] = typed_reviewers(said["reviewers"] or "")
     return parse(RoundPlan, {name: value for name, value in fields.items() if value not in (None, "", [])})
