@@ -11,7 +11,7 @@ from benchmarks.product import fresh_home
 from benchmarks.results import EVENHAND, Row
 from benchmarks.timing import Timing, compare
 
-PYDANTIC_EVALS = Peer("pydantic-evals")
+PYDANTIC_EVALS = Peer("pydantic-evals", also=("pytest",))
 PEERS = [PYDANTIC_EVALS]
 SCRIPT = Path(__file__).with_name("scripts") / "pydantic_evals_metrics.py"
 PEER_CONCURRENCY = 16  # Faster than 1, 256 or no limit.

@@ -8,12 +8,14 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.media import as_media
 from core.values import Value
 from evaluations.labs import LABS, OTHER_NAMES, bare_model, families_in, lab_of
-from evaluations.self_naming import ASKS_WHO, LETTER, MAKER_KEY, SelfNaming
+
+if TYPE_CHECKING:  # Its patterns are slow to compile, and most commands mask nothing.
+    from evaluations.self_naming import SelfNaming
 
 MASK = "[hidden]"
 # Noncharacters, which Unicode keeps for a program's own use.
@@ -96,6 +98,8 @@ class Masker:
         certain += [_spellings(term) for term in terms if not everyday[term]]
         either = [f"(?:{'|'.join(map(re.escape, _FAMILIES))}){_VERSION}", _DECLINED + _ENDING]
         either += [_spellings(term) for term in terms if everyday[term]]
+        from evaluations.self_naming import LETTER
+
         self._names = re.compile(
             rf"(?:(?<!{LETTER})|(?<=\\n)|(?!{LETTER}))(?:{'|'.join(certain)}|(?P<everyday>{'|'.join(either)}))"
             rf"(?:(?!{LETTER})|(?<=[\u2e80-\ud7ff]))",
@@ -131,6 +135,8 @@ class Masker:
                 yield name
 
     def _read_case(self, context: Sequence[Value]) -> _Case:
+        from evaluations.self_naming import ASKS_WHO
+
         words = "\n".join(text for text, _ in _texts(list(context)))
         subjects = {
             _plain(word) for name in self._find(words) for word in (name[0], *re.split(_JOINER, name[0]))
@@ -138,6 +144,8 @@ class Masker:
         return _Case(subjects, bool(ASKS_WHO.search(words)))
 
     def _spans(self, text: str, names_a_maker: bool, case: _Case) -> Spans:
+        from evaluations.self_naming import SelfNaming
+
         naming, names = SelfNaming(text), list(self._find(text))
         hides = [names_a_maker or self._hides(name, naming, case) for name in names]
         # A model and its lab go together, in either order: "Gemini, from Google".
@@ -157,7 +165,7 @@ class Masker:
                 spans.left.add(" ".join(name[0].split()))
         return spans
 
-    def _hides(self, name: re.Match[str], naming: SelfNaming, case: _Case) -> bool:
+    def _hides(self, name: re.Match[str], naming: "SelfNaming", case: _Case) -> bool:
         word, is_subject = name[0].lower(), _plain(name[0]) in case.subjects
         is_own = word in self._own
         if not is_subject and (not name["everyday"] or (is_own and _is_invented(word))):
@@ -176,7 +184,7 @@ class Masker:
         return case.asks_who or naming.may_introduce(*name.span())
 
 
-def _go_together(hidden: re.Match[str], other: re.Match[str], naming: SelfNaming, case: _Case) -> bool:
+def _go_together(hidden: re.Match[str], other: re.Match[str], naming: "SelfNaming", case: _Case) -> bool:
     first, second = sorted((hidden.span(), other.span()))
     if other[0].islower() or not naming.in_one_sentence(first[1], second[0]):
         return False
@@ -268,6 +276,8 @@ def _texts(value: Value, key: str = "") -> Iterator[tuple[str, bool]]:
 
 
 def _names_a_maker(key: str, text: str) -> bool:
+    from evaluations.self_naming import MAKER_KEY
+
     return bool(key and MAKER_KEY.fullmatch(key)) and len(text.split(maxsplit=3)) <= 3
 
 

@@ -57,6 +57,11 @@ def unapplied_migrations(database: str) -> set[tuple[str, str]]:
         cursor.execute("SELECT app, name FROM django_migrations")
         applied = set(cursor.fetchall())
     labels = {label for label, _ in shipped}
+    if "teams" not in (theirs := {label for label, _ in applied}) and theirs - labels - {"procrastinate"}:
+        raise Conflict(
+            "DATABASE_URL names another Django project's database, which Evenhand leaves alone. "
+            "Give Evenhand one of its own, or unset the variable."
+        )
     if any(label in labels for label, _ in applied - shipped):
         raise Conflict("This data was stored by a newer Evenhand. Upgrade to open it.")
     return shipped - applied

@@ -42,7 +42,7 @@ class Usage(Result):
 
 
 class ImportedScore(Result):
-    """Another tool's score, over a candidate's current outputs that came with one. It ranks nothing."""
+    """Another tool's score, over a candidate's current outputs that came with one."""
 
     candidate: str
     name: str

@@ -48,7 +48,7 @@ def _imported_fold(report: Report) -> Fold | None:
         Column(name, [cells.get((one, name), MISSING) for one in candidates], "imported, mean")
         for name in scores
     ]
-    gist = f"{listed(scores)}, as another tool gave them. Evenhand did not check them, and they rank nothing."
+    gist = f"{listed(scores)}, as another tool gave them. Evenhand did not check them."
     return Fold(
         "Imported scores", gist, [Table("Imported scores", [names("Candidate", candidates), *columns])]
     )

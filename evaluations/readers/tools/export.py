@@ -146,7 +146,7 @@ class Export:
         notes = [f"{what}: {count:,}." for what, count in self._tallies.items()]
         names = dict.fromkeys(name for _, row in self.rows for name in row.get("imported_scores") or ())
         if names:
-            notes.append(f"Kept these as imported scores, which do not rank: {quote_all(names)}.")
+            notes.append(f"Kept these as imported scores, for --metric imported.NAME: {quote_all(names)}.")
         return notes
 
 

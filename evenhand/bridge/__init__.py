@@ -1,0 +1,1 @@
+"""The child process that the Python library speaks to: one more thin door onto the services."""

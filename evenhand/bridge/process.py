@@ -1,0 +1,66 @@
+"""Answers the library's calls. Each imports what it needs, so a check starts no Django."""
+
+import gc
+import re
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+import evenhand.__main__  # noqa: F401  # Puts the apps on this process's path.
+from core.errors import EvenhandError
+from evenhand.bridge import scratch
+from evenhand.cli.main import describe_error
+from evenhand.library.channel import Parent
+
+_JOB = ("prepare", "add_outputs", "store", "evaluate", "pack", "names_a_scorer")
+_MODULES = {
+    "saved_reports": ("check", "render", "save"),
+    "studies": ("review", "report"),
+    "file_rows": ("scorer_arguments", "handed_scores"),
+}
+# Messages name the command's options.
+_KEYWORDS = {
+    r"--map (\w+)=(\w+)": r"map={'\1': '\2'}",
+    r"--candidates (NAME|A,B,C)": "candidates=[...]",
+    r"--(retry)-(failed)": r"\1_\2=True",
+    r"--fresh": "fresh=True",
+    r"--max-spend": "max_spend_usd",
+    r"--judge PROVIDER:MODEL": "judges=['PROVIDER:MODEL']",
+    r"--(candidates|encoding|sheet|media|map)\b": r"\1=",
+}
+
+
+def main() -> None:
+    parent, job = Parent(), None
+    gc.set_threshold(2_000_000, 5, 10)  # Rows are many and cycles few, so collecting only rescans them.
+
+    def ask_parent(function: str, *arguments: Any) -> Any:
+        return parent.call(function, *(map(_in_python_words, arguments) if function == "say" else arguments))
+
+    def on_job(name: str, /, **arguments: Any) -> Any:
+        nonlocal job
+        if name == "prepare":
+            job = resolve_name("evenhand.bridge.jobs:Job")(ask_parent)
+        return getattr(job, name)(**arguments)
+
+    def in_module(module: str, name: str, /, **arguments: Any) -> Any:
+        if module == "studies":
+            resolve_name("evenhand.startup:start")()
+        return resolve_name(f"evenhand.bridge.{module}:{name}")(**arguments)
+
+    functions = {name: partial(on_job, name) for name in _JOB}
+    functions |= {name: partial(in_module, one, name) for one, names in _MODULES.items() for name in names}
+    with scratch.cleanup:
+        parent.serve(functions, _explain)
+    gc.freeze()  # Spares the collection at exit.
+
+
+def _explain(error: Exception) -> tuple[str, int | None]:
+    status = error.status if isinstance(error, EvenhandError) else None
+    return _in_python_words(describe_error(error).partition("\nSet EVENHAND_TRACEBACK")[0]), status
+
+
+def _in_python_words(message: str) -> str:
+    for option, keyword in _KEYWORDS.items():
+        message = re.sub(option, keyword, message)
+    return message

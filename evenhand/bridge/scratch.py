@@ -1,0 +1,67 @@
+"""Django on a data folder that goes with this process, for work of which nothing is kept."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+from core.files import scratch_folder
+
+cleanup = ExitStack()
+_ELSEWHERE = ("DATABASE_URL", "EVENHAND_STORAGE", "EVENHAND_MEDIA_ROOT", "EVENHAND_SECRET_KEY")
+
+
+@cache
+def folder() -> Path:
+    return cleanup.enter_context(scratch_folder(Path(tempfile.gettempdir())))
+
+
+@cache
+def start() -> None:
+    """With no tables, which drawing a report does not need."""
+    import django
+    from django.conf import settings
+
+    # The user's `DATABASE_URL` may be their own project's. Apps that Evenhand runs still need it.
+    theirs = dict(os.environ)
+    for name in _ELSEWHERE:
+        os.environ.pop(name, None)
+    os.environ.update(EVENHAND_HOME=str(folder()), DJANGO_SETTINGS_MODULE="evenhand.settings")
+    settings.DATABASES["default"]["OPTIONS"]["init_command"] = (
+        "PRAGMA synchronous=OFF; PRAGMA cache_size=-32000"
+    )
+    django.setup(set_prefix=False)
+    del os.environ["DJANGO_SETTINGS_MODULE"]
+    os.environ.update(theirs | {"EVENHAND_HOME": str(folder())})
+
+
+def start_empty() -> None:
+    """With tables, and nothing in them from an earlier call."""
+    start()
+    from django.conf import settings
+    from django.db import connection
+
+    connection.ensure_connection()
+    _empty_database().backup(connection.connection)
+    shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
+
+
+@cache
+def _empty_database() -> sqlite3.Connection:
+    """Straight from the models, which is several times quicker than migrating."""
+    from django.apps import apps
+    from django.db import connection
+
+    from core.db import fetch
+
+    fetch("PRAGMA journal_mode=WAL")
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+    empty = sqlite3.connect(":memory:")
+    cleanup.callback(empty.close)
+    connection.connection.backup(empty)
+    return empty
