@@ -63,6 +63,7 @@ def read_reviewers(source: Source, encoding: str | None = None) -> tuple[list[Re
 
 def typed_reviewers(text: str) -> int | list[str | Reviewer]:
     """A count; or a table with its header; or names, each of which may be `Name <address>`."""
+    text = re.sub(r"(?m)^```\w*\s*$", "", text).strip("\r\n")  # As a chat program quotes a table.
     if any(map(_is_header, text.splitlines()[:-1])):
         name = "Pasted.tsv" if "\t" in text else "Pasted.csv"
         try:
@@ -120,7 +121,9 @@ def _reviewer(layout: Layout, row: list[Any]) -> Reviewer:
         raise Fault(_NO_ADDRESS_AS_NAME if name else "is empty", layout.header("name"))
     fields = {field: cells.label(*cell[field], limits.ID_CHARACTERS) for field in ("email", "language")}
     try:
-        return parse(Reviewer, {"name": name, "tags": cells.tags(*cell["tags"]), **fields})
+        return parse(
+            Reviewer, {"name": name.replace("\xa0", " "), "tags": cells.tags(*cell["tags"]), **fields}
+        )
     except BadInput as error:
         cause, _, _, field = error.problems[0]
         cause = "must be a language's code, such as de" if field == "language" else cause

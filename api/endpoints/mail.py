@@ -16,7 +16,7 @@ class Address(Input):
     email: str | None = Field(description="Null removes it.")
 
 
-@post("rounds/{round_id}/invite", repeatable=True, example={})
+@post("rounds/{round_id}/invite", repeatable=True, example={"reviewers": ["Reviewer 1"]})
 def invite_reviewers(call: Call, round: TeamRound, body: MailRequest) -> Mailing:
     """Invite reviewers.
 
@@ -26,7 +26,7 @@ def invite_reviewers(call: Call, round: TeamRound, body: MailRequest) -> Mailing
     return mailing.mail_reviewers(round=round, kind="invitation", request=body, actor=call.actor)
 
 
-@post("rounds/{round_id}/remind", repeatable=True, example={})
+@post("rounds/{round_id}/remind", repeatable=True, example={"reviewers": ["Reviewer 1"]})
 def remind_reviewers(call: Call, round: TeamRound, body: MailRequest) -> Mailing:
     """Remind reviewers.
 

@@ -17,11 +17,13 @@ def study(api):
 
 
 @pytest.fixture
-def ids(api, study, owner):
+def ids(api, study, owner, mail_server, settings):
     """A real value for every path parameter."""
     evaluation = start_evaluation(study=Study.objects.get(), method=Method(metrics=["exact"]))
     run_evaluation(evaluation.id)
-    opened = api.post(f"{study}/rounds", {"reviewers": 2}).json()
+    settings.PUBLIC_URL = "http://testserver"
+    reviewers = [{"name": "Reviewer 1", "email": "first@example.org"}, "Reviewer 2"]
+    opened = api.post(f"{study}/rounds", {"reviewers": reviewers}).json()
     picture = api.upload(f"{study}/media", "dot.png", png()).json()
     return {
         **decided_ids(owner, evaluation),

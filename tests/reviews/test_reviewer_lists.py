@@ -32,6 +32,7 @@ SHEET = [
             "Name\tEmail\tTags\tLang\r\nReviewer, 1\tprivate@example.org\todd, even\tde\r\nReviewer 2",
             [ONE, TWO],
         ),
+        ("```csv\r\nname,email\r\nReviewer\xa02,\r\n```", [TWO]),
         ("Our panel\n\nemail;name\n;Reviewer 2", [TWO]),
     ],
 )

@@ -193,7 +193,11 @@ class RoundForm(forms.Form):
         except (BadInput, NotFound) as error:
             self._list_error = str(error)
         n_lines = said.get("reviewers", "").count("\n")
-        self.fields["reviewers"].widget.attrs["rows"] = min(max(n_lines + 1, 2), _LINES_SHOWN)
+        box = {
+            "rows": min(max(n_lines + 1, 2), _LINES_SHOWN),
+            "autofocus": self.is_bound and bool(file or round_id),
+        }
+        self.fields["reviewers"].widget.attrs.update(box)
 
     def clean_reviewers_file(self) -> None:
         if self._list_error:
