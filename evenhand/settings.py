@@ -132,6 +132,17 @@ BATCH_JOBS = {"teaching": "workspace.teaching.running:work"}
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.FORM_BYTES
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
+# Those of reviewers. Each but English has a catalogue in `reviews/locale`.
+LANGUAGES = [
+    ("en", "English"),
+    ("de", "German"),
+    ("es", "Spanish"),
+    ("fr", "French"),
+    ("pt", "Portuguese"),
+    ("ja", "Japanese"),
+    ("zh-hans", "Chinese"),
+    ("ar", "Arabic"),
+]
 
 LOGGING = {
     "version": 1,

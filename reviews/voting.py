@@ -99,6 +99,18 @@ def dealt_pair(link_id: str, position: int) -> BlindPair | None:
     )
 
 
+def is_standing_answer(link_id: str, pair: BlindPair, answer: Answer) -> bool:
+    """Whether storing this answer to the pair would change nothing."""
+    access = load_access(link_id)
+    with read_state(access.round_id, access.quota_version) as state:
+        turn = state.turns[link_id][pair.position - 1]
+        new, old = (
+            one and (replace(one, further={}), _further_answers(state, turn, one))
+            for one in (answer, pair.answer)
+        )
+    return new == old
+
+
 def _answered_pair(access: Access, turn: Turn, sides: str) -> BlindPair:
     questions = load_contents(access.round_id).brief.more_questions
     vote = Vote.objects.filter(assignment_id=turn.assignment_id).latest("revision")

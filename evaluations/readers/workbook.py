@@ -41,6 +41,20 @@ def workbook_table(source: Source, options: ReadOptions, vocabulary: Vocabulary,
     return table
 
 
+def every_sheet(source: Source) -> Iterator[tuple[str, list[Row], set[int]]]:
+    """Each sheet's name, its rows, and the numbers of those that have a formula with no saved value."""
+    with Problems(source.name).at():
+        unsaved = check_workbook(source.stream)
+        source.stream.seek(0)
+        try:
+            with CalamineWorkbook.from_filelike(source.stream) as book:
+                for name in (one.name for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet):
+                    with_formulas = {row for rows in unsaved.get(name, {}).values() for row in rows}
+                    yield name, list(_rows(_load(book, name))), with_formulas
+        except CalamineError:
+            raise Fault(UNREADABLE) from None
+
+
 def _choose_sheet(book: CalamineWorkbook, options: ReadOptions, vocabulary: Vocabulary) -> CalamineSheet:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if options.sheet is not None:

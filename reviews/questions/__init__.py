@@ -9,7 +9,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import StringConstraints, field_validator
 
@@ -27,6 +27,8 @@ Wording = Annotated[
 Entries = Mapping[str, Sequence[str]]
 # What a control sends to say that none of its choices applies. To send nothing is to give no answer.
 NOTHING = "(none)"
+# The settings that hold words for reviewers, besides `options`.
+WORDED = ("text", "low", "high")
 
 KINDS: dict[str, type["Question"]] = {}
 
@@ -42,6 +44,7 @@ class Question(Input):
     type: str
     name: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=limits.NAME_CHARACTERS)]
     text: Wording
+    _option_words: tuple[str, ...] = ()
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
@@ -56,6 +59,20 @@ class Question(Input):
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+    def reworded(self, worded: Callable[[str], str]) -> Self:
+        """For a reviewer who reads another language. Its controls send what they did before."""
+        copy = self.model_copy(
+            update={name: worded(text) for name in WORDED if (text := getattr(self, name, None))}
+        )
+        copy._option_words = tuple(map(worded, getattr(self, "options", ())))
+        return copy
+
+    @property
+    def worded_options(self) -> list[tuple[str, str]]:
+        """Each option, and the words that the reviewer sees for it."""
+        options = getattr(self, "options", ())
+        return list(zip(options, self._option_words or options, strict=True))
 
     def entered(self, name: str, entries: Entries) -> tuple[str, ...]:
         """What a form holds for the control of this name."""

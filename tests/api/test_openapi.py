@@ -37,7 +37,10 @@ def test_every_example_works_and_every_answer_fits_its_schema(team, ids, documen
     api.post(f"studies/{ids['study_id']}/cases", {"rows": rows})
     for endpoint in sorted(
         all_endpoints(),
-        key=lambda one: (["POST", "GET", "DELETE"].index(one.method), one.path.endswith("close")),
+        key=lambda one: (
+            ["POST", "GET", "DELETE"].index(one.method),
+            one.path.endswith(("revoke", "release")) + 2 * one.path.endswith("close"),
+        ),
     ):
         operation = document["paths"][f"/api/v1/{endpoint.path}"][endpoint.method.lower()]
         if endpoint.example:

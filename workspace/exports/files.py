@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 from django.http import StreamingHttpResponse
 from pydantic_core import to_json
 
-from core.cells import csv_lines
+from core.cells import XLSX_TYPE, csv_lines
 from core.schema import Input
 from core.site import download_headers
 from core.streaming import gathered
@@ -20,7 +20,7 @@ Format = Literal["csv", "xlsx", "json", "pairs"]
 SUFFIXES: dict[Format, str] = {"csv": ".csv", "xlsx": ".xlsx", "json": ".json", "pairs": "-pairs.jsonl"}
 MEDIA_TYPES: dict[Format, str] = {
     "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "xlsx": XLSX_TYPE,
     "json": "application/json",
     "pairs": "application/x-ndjson",
 }

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from core import limits
+from core.cells import is_too_long, write_text
 from core.errors import TooLarge
 from core.values import Value, as_text
 
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
-# Excel counts UTF-16 units, of which an emoji has two. So any part of this many characters fits.
-CELL_UNITS = 32_767
+# Any part of this many characters fits a cell.
 PART_CHARACTERS = 16_000
 EXACT_DIGITS = 15
 LONG_TEXT = "Long text"
@@ -35,7 +35,7 @@ def xlsx_chunks(title: str, rows: Iterable[Sequence[Value]]) -> Iterator[bytes]:
             for row in rows:
                 cells = list(map(_cell, row))
                 for column, cell in enumerate(cells):
-                    if isinstance(cell, str) and _is_too_long(cell):
+                    if isinstance(cell, str) and is_too_long(cell):
                         n_long += 1
                         cells[column] = _move(cell, n_long, long_text)
                 table.add(cells)
@@ -72,21 +72,14 @@ class _Table:
                 continue
             if not isinstance(cell, str):
                 self._sheet.write_number(self._n_rows, column, cell)
-            elif cell.startswith("<r>") and cell.endswith("</r>"):
-                # XlsxWriter would take this for its own markup, and copy it into the file unescaped.
-                self._sheet.write_rich_string(self._n_rows, column, cell[0], cell[1], cell[2:])
             else:
-                self._sheet.write_string(self._n_rows, column, cell)
+                write_text(self._sheet, self._n_rows, column, cell)
         self._n_rows += 1
 
 
 def _cell(value: Value) -> str | float | None:
     is_exact = type(value) is int and abs(value) < 10**EXACT_DIGITS
     return value if value is None or is_exact or isinstance(value, float) else as_text(value)  # type: ignore[return-value]
-
-
-def _is_too_long(text: str) -> bool:
-    return len(text) > PART_CHARACTERS and len(text.encode("utf-16-le")) > 2 * CELL_UNITS
 
 
 def _move(text: str, number: int, long_text: _Table) -> str:

@@ -8,7 +8,7 @@ from workspace.pages.evaluating import views as evaluating
 from workspace.pages.explorer import views as explorer
 from workspace.pages.records import public, publishing
 from workspace.pages.records import views as records
-from workspace.pages.rounds import mail, preview
+from workspace.pages.rounds import mail, preview, workbooks
 from workspace.pages.rounds import views as rounds
 from workspace.pages.uploading import data
 from workspace.pages.uploading import views as uploading
@@ -50,6 +50,8 @@ urlpatterns = [
     path("rounds/<str:round_id>/close", rounds.close, name="close_round"),
     path("rounds/<str:round_id>/mail", mail.send, name="mail_reviewers"),
     path("rounds/<str:round_id>/links/<str:link_id>/address", mail.address, name="set_address"),
+    path("rounds/<str:round_id>/workbooks", workbooks.collect, name="collect_workbooks"),
+    path("rounds/<str:round_id>/links/<str:link_id>/workbook", workbooks.workbook, name="workbook"),
     path("rounds/<str:round_id>/exclusions", rounds.exclude, name="exclude_reviewer"),
     path("rounds/<str:round_id>/links/<str:link_id>", rounds.link_code, name="link_code"),
     path("rounds/<str:round_id>/links/<str:link_id>/revoke", rounds.revoke, name="revoke_link"),

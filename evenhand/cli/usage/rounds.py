@@ -8,6 +8,7 @@ import click
 from evenhand.cli.usage.options import (
     EXISTING_FILE,
     FILE_OR_FOLDER,
+    NEW_FILE,
     address_options,
     read_options,
     team_option,
@@ -167,6 +168,27 @@ def remind(**given: Any) -> None:
 def address(**given: Any) -> None:
     """Give or correct a reviewer's address. An empty one removes it."""
     run("evenhand.cli.commands.mail:address", **given)
+
+
+@round.command()
+@round_argument
+@reviewer_argument
+@click.option("--out", required=True, type=NEW_FILE, metavar="FILE.xlsx", help="Where to write it.")
+@click.option("--pairs", type=int, metavar="N", help="Deal only N pairs. Default: all that are left.")
+@team_option
+def sheet(**given: Any) -> None:
+    """Write a reviewer's pairs as a workbook, for someone who cannot reach the server."""
+    run("evenhand.cli.commands.workbook:sheet", **given)
+
+
+@round.command()
+@round_argument
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=EXISTING_FILE)
+@click.option("--overrule", is_flag=True, help="Where a pair already has another answer, take the row's.")
+@team_option
+def collect(**given: Any) -> None:
+    """Take filled workbooks back as votes. A second time changes nothing."""
+    run("evenhand.cli.commands.workbook:collect", **given)
 
 
 @round.command()

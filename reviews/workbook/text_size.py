@@ -1,0 +1,38 @@
+"""How much text a row shows. No spreadsheet makes one taller than 409 points, whatever its cells hold."""
+
+from collections.abc import Iterator
+
+WIDTH = 64
+MOST_LINES = 29
+LINE_POINTS = 14
+# Words do not fill a line to its end.
+_PER_LINE = WIDTH - 4
+_MOST_CHARACTERS = MOST_LINES * _PER_LINE
+
+
+def n_lines(text: str) -> int:
+    return sum(_lines_taken(line) for line in text.split("\n"))
+
+
+def fits_a_row(text: str) -> bool:
+    return len(text) <= _MOST_CHARACTERS and n_lines(text) <= MOST_LINES
+
+
+def in_rows(text: str) -> Iterator[str]:
+    """Pieces that each fit a row, and together are the text."""
+    start = 0
+    while start < len(text):
+        piece = text[start : start + _MOST_CHARACTERS]
+        while not fits_a_row(piece):
+            piece = piece[: len(piece) * 9 // 10]
+        if start + len(piece) < len(text):
+            breaks = (piece.rfind(mark, len(piece) // 2) + 1 for mark in "\n ")
+            piece = piece[: next(filter(None, breaks), len(piece))]
+        yield piece
+        start += len(piece)
+
+
+def _lines_taken(line: str) -> int:
+    # The characters that take three bytes are, near enough, those that are twice as wide.
+    width = len(line) + (len(line.encode()) - len(line)) // 2
+    return 1 + max(width - 1, 0) // _PER_LINE
