@@ -130,6 +130,8 @@ MESSAGE_TAGS = {20: "info", 25: "good", 30: "warn", 40: "bad"}
 BATCH_JOBS = {"teaching": "workspace.teaching.running:work"}
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.FORM_BYTES
+# Without scripts, a reviewer's form has a field for each sentence that can be marked.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 3_000
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 # Those of reviewers. Each but English has a catalogue in `reviews/locale`.

@@ -1,6 +1,7 @@
 """The further questions of a pair's page, as HTML."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -91,7 +92,7 @@ def _passages(text: str, places: list[tuple[int, int]], control: Control) -> lis
 
 def sentences(text: str) -> list[tuple[int, int]]:
     found = list(_sentences(text))
-    size = len(found) // (MOST_SENTENCES + 1) + 1
+    size = max(1, math.ceil(len(found) / MOST_SENTENCES))
     return [(found[first][0], found[first : first + size][-1][1]) for first in range(0, len(found), size)]
 
 
