@@ -106,7 +106,8 @@ def _read_server() -> dict[str, Any]:
     from environ import Env
 
     url = os.environ["EMAIL_URL"].strip()
-    scheme, config = url.partition("://")[0], {}
+    scheme = url.partition("://")[0]
+    config: dict[str, Any] = {}
     with suppress(ValueError):
         config = Env.email_url_config(url) if scheme in _PORTS else {}
     if not config.get("EMAIL_HOST") or config["EMAIL_FILE_PATH"]:

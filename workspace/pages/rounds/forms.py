@@ -120,7 +120,11 @@ class RoundForm(forms.Form):
     mask = _lines_field("Words to hide", "One to a line. Candidates, models and labs need no listing.")
 
     def __init__(
-        self, data: QueryDict | None, study: Study, asked: QueryDict, file: UploadedFile | None = None
+        self,
+        data: QueryDict | None,
+        study: Study,
+        asked: QueryDict,
+        file: "UploadedFile[bytes] | None" = None,
     ) -> None:
         """`asked` may preselect cases, with `case` and `tag`, and reviewers, with `reviewers_of`."""
         self.study, at = study, (study.id, study.dataset_version)
@@ -175,7 +179,7 @@ class RoundForm(forms.Form):
         rival = next((one for one in holders if one in self.names), None) if has_newcomer else None
         return {"only_new": True, "against": rival, "questions": standings.question}
 
-    def _take_list(self, file: UploadedFile | None, round_id: str | None) -> None:
+    def _take_list(self, file: "UploadedFile[bytes] | None", round_id: str | None) -> None:
         """A list is written into the reviewers' box, where it can be checked and changed."""
         self.fields["reviewers_of"].choices = [("", ""), *earlier_lists(self.study.team)]  # type: ignore[attr-defined]
         self.list_notes: list[str] = []
