@@ -4,6 +4,7 @@ import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -13,8 +14,9 @@ from django.test import Client
 from django.utils import timezone
 
 from core import limits
-from core.errors import BadInput
+from core.errors import BadInput, Conflict
 from core.mail import Letter, Mailer, NotSent
+from evenhand.cli.commands import mail as command
 from reviews import mailing
 from reviews.links import revoke_link
 from reviews.mailing import MailRequest
@@ -23,6 +25,7 @@ from reviews.round_plan import RoundPlan
 from reviews.rounds import close_round, open_round
 from teams.audit import OPERATOR
 from teams.members import ensure_member, rename_team
+from teams.models import RateWindow
 from tests.support.api_client import problem
 from tests.support.html_parsing import form_of
 from tests.support.mail_server import MailServer, links_in
@@ -167,6 +170,31 @@ def test_sending_is_rate_limited(round, api, mail_server, monkeypatch):
     assert [one["result"] for one in answer["reviewers"]] == ["sent", "sent", "later", "skipped"]
     assert 1 <= answer["retry_after_seconds"] <= 60
     assert set(mail_server.take()) == {ONE, TWO}
+
+
+def test_the_command_waits_out_the_rate_limit(round, team, mail_server, monkeypatch):
+    def wait(seconds):
+        mailed_before_waiting.append(len(mail_server.messages))
+        RateWindow.objects.update(ends_at=0)
+
+    mailed_before_waiting = []
+    monkeypatch.setattr(limits, "MAILS_PER_MINUTE", 2)
+    monkeypatch.setattr(command, "time", SimpleNamespace(sleep=wait))
+    command.send("invitation", round.id, (), again=True, yes=False, team=team)
+    assert mailed_before_waiting == [2]
+    assert set(mail_server.take()) == {ONE, TWO, THREE}
+
+
+def test_a_script_must_insist_on_mailing_local_links_through_another_machine(
+    round, team, mail_server, monkeypatch, settings
+):
+    settings.PUBLIC_URL = "http://127.0.0.1:8000"
+    monkeypatch.setattr("core.mail.is_loopback", lambda host: False)
+    with pytest.raises(Conflict, match="--yes"):
+        command.send("invitation", round.id, (), again=False, yes=False, team=team)
+    assert mail_server.take() == {}
+    command.send("invitation", round.id, (), again=False, yes=True, team=team)
+    assert len(mail_server.take()) == 3
 
 
 @pytest.mark.parametrize(

@@ -199,7 +199,7 @@ def test_exports_refusals_and_personal_links_are_accessible_too(page, site, insp
     shows(page, "is not filled in")
     inspect()
     press(page, "Ask people to review")
-    page.get_by_label("Reviewers' names").fill("2")
+    page.get_by_label("Reviewers (optional)", exact=True).fill("2")
     press(page, "Open the round")
     shows(page, "Reviewer 2")
     inspect()
