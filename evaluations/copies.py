@@ -1,4 +1,4 @@
-"""Cases that are copies of one another: the same input, and the same outputs from two candidates."""
+"""Cases that are copies of one another: the same input and context, and the same two outputs."""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -43,8 +43,9 @@ def load_copies(study_id: str, version: int) -> Copies:
     """By first passes. A case without an input, or without both outputs, is not known to be a copy."""
     cases = Case.objects.at(study_id, version).filter(input__isnull=False).order_by("position")
     by_input = defaultdict(list)
-    for case, text in cases.values_list("case_id", Cast("input", TextField())).iterator():
-        by_input[blake2b(text.encode(), digest_size=16).digest()].append(case)
+    texts = cases.values_list("case_id", Cast("input", TextField()), Cast("context", TextField()))
+    for case, text, context in texts.iterator():
+        by_input[blake2b(f"{text}\n{context}".encode(), digest_size=16).digest()].append(case)
     groups = [group for group in by_input.values() if len(group) > 1]
     outputs = Output.objects.at(study_id, version).order_by("-pass_number")
     rows = outputs.values_list("case_id", "candidate", "digest")

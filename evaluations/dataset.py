@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from core.answers import answer_of
 from core.db import batches, fetch, load_json
@@ -43,7 +43,7 @@ def load_cases(study_id: str, version: int, case_ids: Collection[str] | None = N
     else:
         rows = [row for ids in batches(set(case_ids), IDS_PER_QUERY) for row in cases.filter(case_id__in=ids)]
     rows.sort(key=lambda row: row[0])
-    return [CaseRow(case_id, input, reference, tuple(tags)) for _, input, reference, tags, case_id in rows]
+    return [CaseRow(row[5], row[1], row[2], tuple(row[3]), row[4]) for row in rows]
 
 
 def load_outputs(
@@ -66,9 +66,9 @@ def load_outputs(
 def walk_cases(study_id: str, version: int) -> Iterator[CaseRow]:
     """Cases in order, never all in memory at once."""
     cases = Case.objects.at(study_id, version).order_by("position")
-    rows, last = cases.values_list("position", "case_id", "input", "reference", "tags"), -1
+    rows, last = cases.values_list("position", "case_id", *CaseRow._fields[1:]), -1
     while some := list(rows.filter(position__gt=last)[:IDS_PER_QUERY]):
-        yield from (CaseRow(row[1], row[2], row[3], tuple(row[4])) for row in some)
+        yield from (CaseRow(row[1], row[2], row[3], tuple(row[4]), row[5]) for row in some)
         last = some[-1][0]
 
 
@@ -127,11 +127,13 @@ def count_cases(study_id: str, version: int) -> int:
 
 
 def reworded_cases(study_id: str, version: int, later: int) -> QuerySet[Case]:
-    """Those of `version` that have another input at `later`. A first input, given late, is not another."""
-    same = Case.objects.at(study_id, later).filter(case_id=OuterRef("case_id"), input=OuterRef("input"))
-    return Case.objects.at(study_id, version).filter(
-        ~Exists(same), input__isnull=False, replaced_in__lte=later
+    """Those of `version` with another input or context at `later`. A first, given late, is not another."""
+    same = Case.objects.at(study_id, later).filter(case_id=OuterRef("case_id"))
+    input, context = (
+        ~Exists(same.filter(**{name: OuterRef(name)})) & Q(**{f"{name}__isnull": False})
+        for name in ("input", "context")
     )
+    return Case.objects.at(study_id, version).filter(input | context, replaced_in__lte=later)
 
 
 def replaced_since(study_id: str, version: int, until: int | None = None) -> set[tuple[str, str]]:
@@ -178,4 +180,5 @@ def same_text(vote: str) -> str:
     alike = " AND ".join(f"shown.{name} = seen.{name}" for name in ("candidate", "pass_number", "digest"))
     outputs = unchanged("evaluations_output", f"seen.candidate IN ({vote}.a, {vote}.b)", alike)
     input = unchanged("evaluations_case", "seen.input IS NOT NULL", "shown.input = seen.input")
-    return f"({vote}.version = %(version)s OR ({outputs} AND {input}))"
+    context = unchanged("evaluations_case", "seen.context IS NOT NULL", "shown.context = seen.context")
+    return f"({vote}.version = %(version)s OR ({outputs} AND {input} AND {context}))"

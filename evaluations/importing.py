@@ -4,6 +4,7 @@ Rows are written in short transactions under the next dataset version, which not
 one last statement makes it the study's. A crash leaves only unread rows, and the next import clears them.
 """
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from core.db import batches, dump_json, execute, insert_rows, write
 from core.errors import BadInput, Problem, TooLarge
 from core.figures import count
 from core.locks import hold
+from core.passages import plain_passages
 from core.schema import Result
 from core.values import as_text
 from evaluations.dataset import IDS_PER_QUERY, OUTPUT_FIELDS, load_candidates, load_outputs
@@ -135,8 +137,12 @@ def check_candidate_count(count: int, file: str | None = None) -> None:
 
 def stored_form(output: OutputRow) -> tuple[Any, ...]:
     """An output's `STORED_FIELDS`."""
-    value = output.value
-    return (*output[:3], dump_json(value), *output[4:9], dump_json(output.details), answer_digest(value))
+    value, details = output.value, output.details
+    digest = answer_digest(value)
+    if digest and details and "sources" in details:
+        cited = as_text([digest, plain_passages(details["sources"])])
+        digest = hashlib.blake2b(cited.encode(), digest_size=16).hexdigest()
+    return (*output[:3], dump_json(value), *output[4:9], dump_json(details), digest)
 
 
 def unless_cut_off(output: OutputRow) -> OutputRow:
@@ -285,51 +291,56 @@ class Stage:
     ) -> None:
         ids = [] if self.is_first else [case.id for case in cases]
         stored = {row[:3]: (id, row) for id, row in load_outputs(self.study.id, self.version - 1, ids)}
-        reworded = self._add_cases(cases, ids, emptied, replace)
+        reworded, recontexted = self._add_cases(cases, ids, emptied, replace)
         if replace:
             absent = stored.keys() - {output[:3] for output in outputs}
             self.remove_outputs([stored.pop(key)[0] for key in absent if not self._is_launched(key[1])])
-        if reworded:
+        if reworded or recontexted:
             # A launched candidate can be asked the new question, so its old answer just goes.
             made = {key for key in stored if key[0] in reworded and self._is_launched(key[1])}
+            readers = {name for name, one in self.candidates.items() if _gets_context(one.recipe)}
+            made |= {key for key in stored if key[0] in recontexted and key[1] in readers}
             self._refuse_orphans(reworded, stored.keys() - made - {output[:3] for output in outputs})
             self.remove_outputs([stored[key][0] for key in made])
         self._add_outputs(outputs, stored, replace)
 
     def _add_cases(
         self, cases: list[CaseRow], ids: list[str], emptied: Collection[tuple[str, str]], replace: bool
-    ) -> set[str]:
-        """Returns the ids of stored cases whose input has changed."""
+    ) -> tuple[set[str], set[str]]:
+        """Returns the ids of stored cases whose input has changed, and of those whose context has."""
         stored = {case.case_id: case for case in self.cases.filter(case_id__in=ids)}
-        rows, replaced, reworded = [], [], set()
+        rows, replaced, reworded, recontexted = [], [], set(), set()
         for case in cases:
             tags = None if case.tags is None else list(case.tags)
-            said: tuple[Any, ...] = (case.input, case.reference, tags)
+            said: tuple[Any, ...] = (case.input, case.reference, tags, case.context)
             if old := stored.get(case.id):
                 kept = (
                     old.input,
                     None if replace or (case.id, "reference") in emptied else old.reference,
                     [] if replace or (case.id, "tags") in emptied else old.tags,
+                    None if replace or (case.id, "context") in emptied else old.context,
                 )
                 said = _filled(said, kept)
-                if all(map(_reads_as, said, (old.input, old.reference, old.tags))):
+                if all(map(_reads_as, said, (old.input, old.reference, old.tags, old.context))):
                     continue
                 if _reads_as(case.input, old.input):
                     # Kept as it is stored, since versions are compared by their stored inputs.
                     said = (old.input, *said[1:])
                 elif old.input is not None and case.input is not None:
                     reworded.add(case.id)
+                if plain_passages(said[3]) != plain_passages(old.context):
+                    recontexted.add(case.id)
                 self.changes.references_removed += said[1] is None and old.reference is not None
                 position = old.position
                 replaced.append(old.id)
             else:
                 position, self.next_position = self.next_position, self.next_position + 1
-            rows.append((case.id, position, dump_json(said[0]), dump_json(said[1]), dump_json(said[2] or [])))
-        self._write(Case, ["case_id", "position", "input", "reference", "tags"], rows, replaced)
+            rows.append((case.id, position, *map(dump_json, (*said[:2], said[2] or [], said[3]))))
+        self._write(Case, ["case_id", "position", *CaseRow._fields[1:]], rows, replaced)
         self.changes.cases_changed += len(replaced)
         self.changes.cases_added += len(rows) - len(replaced)
         self.changes.cases_unchanged += len(cases) - len(rows)
-        return reworded
+        return reworded, recontexted
 
     def _refuse_orphans(self, reworded: set[str], left_behind: set[tuple[str, str, int]]) -> None:
         """An output must never be scored, or voted on, against a question that it was not asked."""
@@ -355,7 +366,9 @@ class Stage:
                 id, old = found
                 if _reads_as(output.value, old.value) and output.error == old.error:
                     output = output._replace(value=old.value)
-                    output = output if replace else OutputRow._make(_filled(output, old))
+                    if not replace:
+                        details = (old.details or {}) | (output.details or {})
+                        output = OutputRow._make(_filled(output._replace(details=details or None), old))
                     if output == old:
                         continue
                 replaced.append(id)
@@ -383,6 +396,10 @@ class Stage:
 
 def row_ids(rows: QuerySet[Case] | QuerySet[Candidate] | QuerySet[Output]) -> list[int]:
     return list(rows.values_list("id", flat=True))
+
+
+def _gets_context(recipe: dict[str, Any] | None) -> bool:
+    return recipe is not None and (recipe.get("provider") == "app" or "{context}" in as_text(recipe))
 
 
 def _reads_as(new: Any, old: Any) -> bool:

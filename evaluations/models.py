@@ -53,6 +53,7 @@ class Case(Versioned):
     input = JsonText(null=True)
     reference = JsonText(null=True)
     tags = JsonText()
+    context = JsonText(null=True)
 
     objects = VersionedQuerySet["Case"].as_manager()
 
@@ -80,7 +81,7 @@ class Output(Versioned):
     case_id = models.TextField()
     candidate = models.TextField()
     pass_number = models.IntegerField()
-    digest = models.TextField(help_text="Of the value's answer. Empty for an error.")
+    digest = models.TextField(help_text="Of the answer and its sources. Empty for an error.")
     cost_usd = models.FloatField(null=True)
     latency_ms = models.FloatField(null=True)
     input_tokens = models.BigIntegerField(null=True)

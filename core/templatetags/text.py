@@ -4,7 +4,9 @@ from django import template
 from django.utils.safestring import SafeString
 
 from core.answers import answer_of
+from core.passages import passages_of
 from core.text import Addresses, render_raw, render_reasoning, render_value
+from core.text.passages import render_passages
 from core.values import Value
 
 register = template.Library()
@@ -28,3 +30,8 @@ def reasoning(text: str | None) -> SafeString:
 @register.filter
 def raw(value: Value, addresses: Addresses | None = None) -> SafeString:
     return SafeString(render_raw(value, addresses))
+
+
+@register.filter(name="passages")
+def folded_passages(stored: Value) -> SafeString:
+    return SafeString(render_passages(passages_of(stored)))

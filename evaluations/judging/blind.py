@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from core.passages import passages_text, plain_passages
 from core.values import Value, as_text
 from evaluations.judging.panel import Panel
 from evaluations.judging.rubrics import Rubric
@@ -19,6 +20,7 @@ class BlindCase(NamedTuple):
     reference: Value = None
     media: tuple[MediaPart, ...] = ()
     """The input's images and audio."""
+    context: str = ""
 
 
 class BlindOutput(NamedTuple):
@@ -27,6 +29,7 @@ class BlindOutput(NamedTuple):
     """Each name that the panel asks for, with its text if there is any to show."""
     rubric: Rubric | None = None
     media: tuple[MediaPart, ...] = ()
+    sources: str = ""
 
 
 class Blinded(NamedTuple):
@@ -44,11 +47,12 @@ def blind_output(
     masker: Masker,
     evidence: Mapping[str, str] | None = None,
     revision: str | None = None,
+    sources: Value = None,
     media: tuple[MediaPart, ...] = (),
 ) -> Blinded:
     """`revision` is the one that made the output, where a recipe says."""
     context = (case.input, case.reference)
-    masked, n_masks, _ = masker.mask(value, context=context)
+    masked, n_masks, *_ = masker.mask(value, context=context)
     evidence = evidence or {}
     limit = panel.judge_evidence_characters
     shown: dict[str, str | None] = dict.fromkeys(panel.judge_evidence)
@@ -65,8 +69,15 @@ def blind_output(
         if len(text) > limit:
             words = f"Judges saw {limit:,} of the {len(text):,} characters of the evidence {name!r}."
             notes.append(EvidenceNote(name=name, problem="cut", text=words))
-    output = BlindOutput(as_text(masked), tuple(shown.items()), panel.rubric_for(candidate), media)
-    return Blinded(output, n_masks, notes)
+    cited = masker.mask(plain_passages(sources), context=context)
+    rubric = panel.rubric_for(candidate)
+    output = BlindOutput(as_text(masked), tuple(shown.items()), rubric, media, passages_text(cited.value))
+    return Blinded(output, n_masks + cited.n_masks, notes)
+
+
+def with_context(case: BlindCase, context: Value, masker: Masker) -> BlindCase:
+    masked = masker.mask(plain_passages(context), context=(case.input, case.reference))
+    return case._replace(context=passages_text(masked.value))
 
 
 def evidence_problem(name: str, evidence: Mapping[str, str], revision: str | None) -> EvidenceNote | None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from core.errors import BadInput
+from core.passages import Passages
 from core.schema import parse
 from core.values import Value, as_text
 from evaluations.providers.calls import Call, Reply, Tokens
@@ -32,6 +33,7 @@ class AppAnswer(_Lenient):
     error: Value = None
     usage: Usage | None = None
     cost_usd: Annotated[float, Field(ge=0, lt=2**31)] | None = None
+    sources: Passages = None
     evidence: dict[str, Value] | None = None
     facts: dict[str, float | None] | None = None
     revision: str | None = None
@@ -63,6 +65,7 @@ def read(server: Server, call: Call, document: Any) -> Reply:
         cost_usd=answer.cost_usd,
         evidence={name: as_text(text) for name, text in (answer.evidence or {}).items() if text is not None},
         facts={name: number for name, number in (answer.facts or {}).items() if number is not None},
+        sources=answer.sources,
         revision=answer.revision,
     )
     if answer.error:

@@ -78,7 +78,7 @@ class Call:
     transcribe: bool = False
     """Speech to text, of the one audio part in `media`."""
     context: Mapping[str, Value] = field(default_factory=dict)
-    """For apps alone: `id`, `input`, `pass` and `revision`. Never the reference."""
+    """For apps alone: `id`, `input`, `pass`, `revision` and any `context`. Never the reference."""
 
     @property
     def label(self) -> str:
@@ -141,6 +141,7 @@ class Reply(Result):
     placeholder: bool = False
     reused: bool = False
     """An earlier evaluation paid for it, so its cost here is nothing."""
+    sources: Value = None
     evidence: dict[str, str] = Field(default_factory=dict)
     facts: dict[str, float] = Field(default_factory=dict)
     revision: str | None = None

@@ -21,8 +21,8 @@ def file_stem(name: str) -> str:
 
 
 def could_be_candidate(header: str) -> bool:
-    """False for the row numbers that pandas, R and people put in front of a table."""
-    return not (_INDEX.fullmatch(fold(header)) or detail_of(header))
+    """False for the row numbers that pandas, R and people put in front of a table, and for details."""
+    return not (_INDEX.fullmatch(fold(header)) or fold(header) == "sources" or detail_of(header))
 
 
 def look_alike_note(names: Iterable[str]) -> list[str]:

@@ -29,6 +29,9 @@ class _Case:
     reference: Value = None
     reference_row: int = 0
     tags: tuple[str, ...] | None = None
+    context: Value = None
+    context_row: int = 0
+    has_context_cell: bool = False
     has_reference_cell: bool = False
     has_tags_cell: bool = False
 
@@ -40,7 +43,7 @@ class Cases:
         self._has_id_column = "id" in layout.known
         self._last_said: object = None
         self._last_id = ""
-        self._id, self._input, self._reference, self._tags = (layout.header(name) for name in CASE_COLUMNS)
+        self._id, self._input, self._reference, self._tags, self._context = map(layout.header, CASE_COLUMNS)
         self._read_id = cells.remembered(cells.case_id, self._id)
         self._read_tags = cells.remembered(cells.tags, self._tags)
         self._derive_id = cells.remembered(self._id_from_input, self._input)
@@ -57,7 +60,15 @@ class Cases:
             self._last_said = said if self._is_grid else None
         return self._last_id
 
-    def _take(self, number: int, id_cell: object, given: object, reference: object, tags_cell: object) -> str:
+    def _take(
+        self,
+        number: int,
+        id_cell: object,
+        given: object,
+        reference: object,
+        tags_cell: object,
+        context: object,
+    ) -> str:
         case_id = self._read_id(id_cell)
         if case_id is not None:
             self.has_ids = True
@@ -79,6 +90,11 @@ class Cases:
         tags = self._read_tags(tags_cell)
         if tags is not None and tags != case.tags:
             case.tags = cells.distinct_tags(case.tags + tags, self._tags) if case.tags else tags
+        if context is not ABSENT:
+            case.has_context_cell = True
+            if (context := cells.passages(context, self._context)) is not None:
+                case.context = self._agree(case, context, case.context, case.context_row, self._context)
+                case.context_row = case.context_row or number
         case.has_reference_cell |= reference is not ABSENT
         case.has_tags_cell |= tags_cell is not ABSENT
         return case.id
@@ -93,13 +109,16 @@ class Cases:
         return f"the input {quote(self._cases[case_id].input)}"
 
     def rows(self) -> list[CaseRow]:
-        return [CaseRow(case.id, case.input, case.reference, case.tags) for case in self._cases.values()]
+        return [
+            CaseRow(one.id, one.input, one.reference, one.tags, one.context) for one in self._cases.values()
+        ]
 
     def emptied(self) -> set[tuple[str, str]]:
         cases = self._cases.values()
         return {
             *((case.id, "reference") for case in cases if case.has_reference_cell and case.reference is None),
             *((case.id, "tags") for case in cases if case.has_tags_cell and case.tags is None),
+            *((case.id, "context") for case in cases if case.has_context_cell and case.context is None),
         }
 
     @staticmethod

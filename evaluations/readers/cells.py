@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar
 
 from core import limits
+from core.passages import checked_passages
 from core.values import Value
 from evaluations.readers.problems import Fault, OverLimit, quote
 from evaluations.readers.table import ABSENT
@@ -73,6 +74,13 @@ def checked_value(cell: Any, column: str | None = None, depth: int = 0) -> Value
             checked_text(key, column): checked_value(item, column, depth + 1) for key, item in cell.items()
         }
     return [checked_value(item, column, depth + 1) for item in cell]
+
+
+def passages(cell: object, column: str) -> Value:
+    try:
+        return None if is_blank(cell) else checked_passages(checked_value(cell, column))
+    except ValueError as error:
+        raise Fault(str(error), column) from None
 
 
 def label(cell: object, column: str, most_characters: int) -> str | None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from evaluations.readers.problems import Fault, quote, quote_all
 
-CASE_COLUMNS = ("id", "input", "reference", "tags")
+CASE_COLUMNS = ("id", "input", "reference", "tags", "context")
 NUMBER_COLUMNS = ("pass", "cost_usd", "latency_ms", "input_tokens", "output_tokens")
 DETAIL_COLUMNS = ("evidence", "facts", "imported_scores")
-OUTPUT_COLUMNS = ("candidate", "output", "error", *NUMBER_COLUMNS, *DETAIL_COLUMNS)
+OUTPUT_COLUMNS = ("candidate", "output", "error", "sources", *NUMBER_COLUMNS, *DETAIL_COLUMNS)
 
 _LONGEST_HEADER = 1_000
 _MOST_STEPS = 64

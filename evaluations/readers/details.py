@@ -1,4 +1,4 @@
-"""An output's named texts and numbers: an object in JSON, or a column for each, as in `facts.steps`."""
+"""An output's sources, and its named texts and numbers: an object, or columns such as `facts.steps`."""
 
 import math
 from typing import Any
@@ -26,7 +26,7 @@ class Details:
         self.columns = detail_columns(layout)
 
     def __bool__(self) -> bool:
-        return bool(self._objects or self.columns)
+        return bool(self._objects or self.columns or "sources" in self._layout.known)
 
     def read(self, row: list[Any]) -> dict[str, Value] | None:
         details: dict[str, Any] = {kind: self._object(kind, row) for kind in self._objects}
@@ -40,7 +40,9 @@ class Details:
                 continue
             if details.setdefault(kind, {}).setdefault(name, value) != value:
                 raise Fault(f"differs from {quote(name)} in the row's {kind}", header)
-        return {kind: named for kind, named in details.items() if named} or None
+        details = {kind: named for kind, named in details.items() if named}
+        sources = cells.passages(row[self._layout.position("sources")], self._layout.header("sources"))
+        return (details if sources is None else details | {"sources": sources}) or None
 
     def _object(self, kind: str, row: list[Any]) -> dict[str, Value]:
         kinds, what = ((str,), "texts") if kind == "evidence" else ((int, float), "numbers")

@@ -64,7 +64,7 @@ def _with_its_run(batch: Batch, batches: Sequence[Batch]) -> Batch:
 
 
 def _joined_case(earlier: CaseRow, case: CaseRow) -> CaseRow:
-    for field in ("input", "reference"):
+    for field in ("input", "reference", "context"):
         said = [getattr(one, field) for one in (earlier, case)]
         if None not in said and said[0] != said[1] and as_text(said[0]) != as_text(said[1]):
             raise Fault(f"gives the case {quote(case.id)} another {field} than an earlier file does")

@@ -67,12 +67,13 @@ class ReadOptions:
 
 
 class CaseRow(NamedTuple):
-    """A case. `None` in `input`, `reference` or `tags` means that the file does not say."""
+    """A case. `None` in any field but the id means that the file does not say."""
 
     id: str
     input: Value
     reference: Value = None
     tags: tuple[str, ...] | None = None
+    context: Value = None
 
 
 class OutputRow(NamedTuple):
@@ -88,7 +89,7 @@ class OutputRow(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
     details: dict[str, Any] | None = None
-    """`evidence` (named texts), `facts` and `imported_scores` (named numbers), where the row has them."""
+    """Any of `sources`, `evidence` (named texts), `facts` and `imported_scores` (named numbers)."""
 
 
 class VoteRow(NamedTuple):
@@ -126,7 +127,7 @@ class Batch:
     cited_media: dict[Media, tuple[int, str]] = field(default_factory=dict)
     """Media values that the rows held already, each with its first row and column."""
     emptied: set[tuple[str, str]] = field(default_factory=set)
-    """A case's id with `reference` or `tags`, where the file has a cell for that and it is blank."""
+    """A case's id with `reference`, `tags` or `context`, where the file has a blank cell for that."""
     roles: dict[str, str] = field(default_factory=dict)
     """From a table's headers to the known names that they stood for."""
     unclaimed: list[Unclaimed] = field(default_factory=list)

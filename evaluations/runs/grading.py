@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from core.errors import BadInput
 from core.media import media_in
+from core.passages import Passages
 from core.schema import Name, Result
 from core.values import Value
 from evaluations.judging import Consensus, Verdict, combine
@@ -28,6 +29,9 @@ class GradeRequest(Scorers):
     input: Value = None
     output: Value
     reference: Value = None
+    context: Passages = None
+    sources: Passages = None
+    """Each is a text, or a list of texts or of `{title, text, url}`. Judges see both."""
     evidence: dict[Name, str] = Field(default_factory=dict)
     """Named texts. Judges see those that `judge_evidence` names."""
 
@@ -52,8 +56,6 @@ class Grade(Result):
 def grade(request: GradeRequest) -> Grade:
     request = with_default_judges(request)
     metrics = build_metrics(request)
-    if given := [metric.name for metric in metrics if metric.given]:
-        raise BadInput(f"{given[0]} is not worked out by Evenhand, so it cannot grade here", field="metrics")
     scores = {
         metric.name: metric.score([request.output], [request.reference]).values[0] for metric in metrics
     }
@@ -73,8 +75,9 @@ def _judge(request: GradeRequest) -> list[Verdict]:
     if problems := call_problems(gateway, judge_samples(request)):
         raise BadInput(problems)
     judges = Judges(request, {"": None})
-    output = OutputRow("", "", 1, request.output, details={"evidence": dict(request.evidence)})
-    [hearing] = judges.hearings(CaseRow("", request.input, request.reference), [(0, output)])
+    details = {"evidence": dict(request.evidence), "sources": request.sources}
+    case = CaseRow("", request.input, request.reference, context=request.context)
+    [hearing] = judges.hearings(case, [(0, OutputRow("", "", 1, request.output, details=details))])
     [entry] = judges.read(hearing, asyncio.run(_ask(gateway, hearing.questions())))
     return entry.judged.verdicts if entry.judged else []
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core.answers import answer_of, plain_input
 from core.media import without_media
 from evaluations.judging import Panel
-from evaluations.judging.blind import BlindCase, Blinded, blind_output
+from evaluations.judging.blind import BlindCase, Blinded, blind_output, with_context
 from evaluations.judging.planning import JudgeCall, plan_calls
 from evaluations.judging.replies import failure_of, read_verdicts
 from evaluations.masking import Masker
@@ -60,6 +60,7 @@ class Judges:
         blind = BlindCase(
             without_media(plain_input(case.input)), without_media(plain_input(case.reference)), media
         )
+        blind = with_context(blind, case.context, self._masker)
         for number, entries in sorted(passes.items()):
             answered = [one for one in entries if one.output.error is None]
             blinded = [self._blind(blind, one.output) for one in answered]
@@ -90,6 +91,7 @@ class Judges:
             candidate=output.candidate,
             masker=self._masker,
             evidence=details.get("evidence"),
+            sources=details.get("sources"),
             revision=details.get("call", {}).get("revision"),
             media=attachments(self._study_id, answer, blind=True),
         )

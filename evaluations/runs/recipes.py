@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from core.answers import Turn, turns_of
 from core.media import without_media
+from core.passages import passages_text
 from core.values import Value, as_text
 from evaluations.providers.calls import Call, Message, Reply, ToolUse
 from evaluations.readers.rows import CaseRow, OutputRow
@@ -21,16 +22,16 @@ _PLACEHOLDER = re.compile(r"\{([^{}\n]{1,200})\}")
 _CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
-def fill(template: str, given: Value) -> str:
+def fill(template: str, given: Value, context: Value = None) -> str:
     """One pass over the template alone, so that braces in a case stay as they are."""
-    fields = _fields(given)
+    fields = _fields(given, context)
     return _PLACEHOLDER.sub(lambda found: as_text(fields.get(found[1], found[0])), template)
 
 
 def placeholders(launch: CandidateSpec, case: CaseRow | None = None) -> frozenset[str]:
-    """All that the recipe has in braces or, with a case, what its input fills."""
+    """All that the recipe has in braces or, with a case, what its input and context fill."""
     written = frozenset(_PLACEHOLDER.findall(f"{launch.prompt}\n{launch.system or ''}"))
-    return written.intersection(_fields(case.input)) if case else written
+    return written.intersection(_fields(case.input, case.context)) if case else written
 
 
 def recipe_call(launch: CandidateSpec, case: CaseRow, pass_number: int, study_id: str | None = None) -> Call:
@@ -40,17 +41,18 @@ def recipe_call(launch: CandidateSpec, case: CaseRow, pass_number: int, study_id
         # The prompt wraps the user's last turn, and the rest is sent as it was.
         last = max(place for place, turn in enumerate(turns) if turn.role == "user")
         given = turns[last].text
-        turns[last] = Message("user", fill(launch.prompt, given))
+        turns[last] = Message("user", fill(launch.prompt, given, case.context))
     return Call(
         provider=str(launch.provider),
         model=str(launch.model),
-        text="" if turns or launch.transcribe else fill(launch.prompt, given),
+        text="" if turns or launch.transcribe else fill(launch.prompt, given, case.context),
         messages=turns,
-        system=launch.system and fill(launch.system, given),
+        system=launch.system and fill(launch.system, given, case.context),
         parameters=launch.parameters,
         media=attachments(study_id, case.input),
         transcribe=launch.transcribe,
-        context={"id": case.id, "input": case.input, "pass": pass_number, "revision": launch.revision},
+        context={"id": case.id, "input": case.input, "pass": pass_number, "revision": launch.revision}
+        | ({} if case.context is None else {"context": case.context}),
     )
 
 
@@ -59,7 +61,8 @@ def recipe_questions(
 ) -> Iterator[tuple[int, Question]]:
     """One for each pass, with its number."""
     recipe = launch.recipe() | {"replicates": None}
-    digest = hashlib.sha256(to_json([launch.name, recipe, case.id, case.input])).hexdigest()[:32]
+    asked = [launch.name, recipe, case.id, case.input, *([] if case.context is None else [case.context])]
+    digest = hashlib.sha256(to_json(asked)).hexdigest()[:32]
     for number in launch.passes(method):
         call = recipe_call(launch, case, number, study_id)
         yield number, Question(f"{digest}/{number}", call, lambda reply: reply.error)
@@ -81,6 +84,7 @@ def reply_output(launch: CandidateSpec, case_id: str, pass_number: int, reply: R
         "call": call.model_dump(exclude_defaults=True),
         "evidence": reply.evidence,
         "facts": reply.facts,
+        "sources": reply.sources,
         "reasoning": reply.reasoning,
     }
     return OutputRow(
@@ -121,6 +125,7 @@ def _messages(turns: list[Turn]) -> list[Message]:
     ]
 
 
-def _fields(given: Value) -> dict[str, Value]:
+def _fields(given: Value, context: Value) -> dict[str, Value]:
     named = given if isinstance(given, dict) else {}
-    return {**named, **{f"input.{name}": value for name, value in named.items()}, "input": given}
+    passages = {} if context is None else {"context": passages_text(context)}
+    return {**passages, **named, **{f"input.{name}": value for name, value in named.items()}, "input": given}

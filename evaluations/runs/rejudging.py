@@ -106,13 +106,17 @@ def third_parties(panel: Panel) -> str:
 def _rows(cases: Sequence[CaseResult]) -> Batch:
     return Batch(
         "the report",
-        cases=[CaseRow(case.id, case.input, case.reference, tuple(case.tags)) for case in cases],
+        cases=[
+            CaseRow(case.id, case.input, case.reference, tuple(case.tags), case.context) for case in cases
+        ],
         outputs=[_row(case.id, one) for case in cases for one in case.outputs if not one.judged_again],
     )
 
 
 def _row(case_id: str, one: OutputResult) -> OutputRow:
-    details = one.model_dump(include={"call", "facts", "evidence", "imported_scores"}, exclude_defaults=True)
+    details = one.model_dump(
+        include={"call", "facts", "evidence", "imported_scores", "sources"}, exclude_defaults=True
+    )
     if one.reasoning and one.reasoning != reasoning_of(one.output, None):
         details["reasoning"] = one.reasoning
     usage = one.cost_usd, one.latency_ms, one.input_tokens, one.output_tokens

@@ -76,7 +76,7 @@ class Spec(Method):
     name: Name | None = None
     """The study's name, on the command line."""
     cases: list[dict[str, Value]] = Field(default_factory=list)
-    """Rows to add to the study first, each with an `input` and perhaps an `id`, `reference` and `tags`."""
+    """Rows to add first, each with an `input` and perhaps an `id`, `context`, `reference` and `tags`."""
     candidates: list[CandidateSpec] = Field(default_factory=list, max_length=limits.CANDIDATES)
     tags: list[Name] = Field(default_factory=list, max_length=limits.TAGS)
     """Labels by which to find this evaluation."""

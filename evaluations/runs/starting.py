@@ -80,7 +80,8 @@ def spec_cases(spec: Spec, name: str = "cases") -> Batch | None:
     if spec.launches and is_wide and (stray := {one.candidate for one in batch.outputs} - named):
         raise BadInput(
             f"{listed([repr(one) for one in sorted(stray)])} would be taken for a candidate's outputs. "
-            "A case has id, input, reference and tags. If these are outputs, name each under candidates",
+            "A case has id, input, context, reference and tags. "
+            "If these are outputs, name each under candidates",
             field=name,
         )
     return batch

@@ -88,8 +88,8 @@ class StudyAfterImport:
         for output in self._batch.outputs:
             outputs[output.case_id].append(output)
         for case, found in walk_outputs(*self._at, only):
-            if (case.id, "reference") in self._batch.emptied:
-                case = case._replace(reference=None)
+            emptied = [name for name in ("reference", "context") if (case.id, name) in self._batch.emptied]
+            case = case._replace(**dict.fromkeys(emptied))  # type: ignore[arg-type]
             if new := cases.pop(case.id, None):
                 case = case._replace(
                     **{name: said for name, said in new._asdict().items() if said is not None}

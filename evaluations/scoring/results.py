@@ -36,6 +36,7 @@ class OutputResult(Result):
     candidate: str
     pass_number: int = Field(1, alias="pass")
     output: Value = None
+    sources: Value = None
     error: str | None = None
     reasoning: str | None = None
     """What the model thought before it answered. No metric, judge or reviewer gets it."""
@@ -62,6 +63,7 @@ class OutputResult(Result):
 class CaseResult(Result):
     id: str
     input: Value = None
+    context: Value = None
     reference: Value = None
     tags: list[str] = Field(default_factory=list)
     outputs: list[OutputResult] = Field(default_factory=list)

@@ -57,6 +57,8 @@ class OpenedRound(Result):
 
 def case_text(case: CaseResult, characters: int) -> str:
     lines = [f"## Case {case.id}", f"Input: {clipped(case.input, characters)}"]
+    if case.context is not None:
+        lines.append(f"Context: {clipped(case.context, characters)}")
     if case.reference is not None:
         lines.append(f"Reference: {clipped(case.reference, characters)}")
     return "\n".join([*lines, *(_output_text(output, characters) for output in case.outputs)])
@@ -68,6 +70,7 @@ def _output_text(output: OutputResult, characters: int) -> str:
     lines = [
         f"### {output.candidate}, pass {output.pass_number}: {quality}",
         f"{label}: {clipped(value, characters)}",
+        *([] if output.sources is None else [f"Sources: {clipped(output.sources, characters)}"]),
         *(f"Judge {one.judge}: {clipped(one.reason, characters)}" for one in output.verdicts if one.reason),
     ]
     return "\n".join(lines)

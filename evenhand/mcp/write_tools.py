@@ -54,7 +54,7 @@ class WorkingTools:
     def add_cases(self, study: StudyName, rows: list[dict[str, Value]]) -> ImportSummary:
         """Add cases and outputs to a study, which is made if it is new. All rows are stored, or none.
 
-        A row has `input`, and perhaps `id`, `reference`, `tags`, `candidate` and `output`.
+        A row has `input`, and perhaps `id`, `context`, `reference`, `tags`, `candidate` and `output`.
         """
         return import_by_name(team=self._team, name=study, batch=_batch(rows), actor=ACTOR)
 

@@ -53,6 +53,7 @@ def redact_cases(
         CaseResult(
             id=hashes.case(case.id),
             input=hashes.text(case.input),
+            context=hashes.text(case.context),
             reference=hashes.text(case.reference),
             tags=list(hashes.tags(case.tags)),
             outputs=[_output(one, facts, hashes) for one in case.outputs],
@@ -142,6 +143,7 @@ def _output(one: OutputResult, facts: Collection[str], hashes: Hashes) -> Output
         "candidate pass_number quality metrics cost_usd latency_ms input_tokens output_tokens n_masks "
         "judged_again",
         output=hashes.text(one.output),
+        sources=hashes.text(one.sources),
         error=hashes.text(one.error),
         reasoning=hashes.text(one.reasoning),
         verdicts=[_verdict(verdict, hashes) for verdict in one.verdicts],

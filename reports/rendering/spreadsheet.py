@@ -45,6 +45,8 @@ def _rows(report: Report, cases: Iterable[CaseResult]) -> Iterator[list[Value]]:
             *_judged(output, judges),
             *((output.facts or {}).get(name) for name in facts),
             *(getattr(output, name) for name in USAGE_COLUMNS),
+            case.context,
+            output.sources,
             *vote_cells(output.candidate, votes.pop((case.id, output.candidate), ())),
         ]
 
@@ -56,6 +58,8 @@ def _rows(report: Report, cases: Iterable[CaseResult]) -> Iterator[list[Value]]:
         *(f"panel_{name}" for name in CONSENSUS_COLUMNS if judges),
         *(f"fact {name}" for name in facts),
         *USAGE_COLUMNS,
+        "context",
+        "sources",
         *TALLY_COLUMNS,
         "reasons",
     ]

@@ -24,7 +24,7 @@ class CaseFilters(Input):
     evaluation: Words = Field(
         "", description="Whose scores to show. Default: the latest. `none`: today's outputs, unscored."
     )
-    q: Words = Field("", description="Part of a case's id, input, reference, tags, output or error.")
+    q: Words = Field("", description="Part of a case's id, input, context, reference, tags, output or error.")
     tag: list[Words] = Field([], max_length=limits.TAGS, description="Has each of these tags, in any case.")
     only: list[Kind] = Field([], description="Has each of these.")
     candidate: Words = Field("", description="For regressions: whose. Default: any candidate's.")
@@ -109,7 +109,7 @@ def _among(rows: QuerySet[Any, Any], ids: set[str]) -> QuerySet[Any, Any]:
 
 def _holding(words: str, cases: QuerySet[Case], outputs: QuerySet[Output]) -> set[str]:
     own = text_holds("case_id", words) | json_holds("input", words) | json_holds("reference", words)
-    own |= json_holds("tags", words) & ~Q(tags=[])
+    own |= json_holds("context", words) | (json_holds("tags", words) & ~Q(tags=[]))
     answered = json_holds("value", words) | text_holds("error", words)
     return {*_case_ids(cases.filter(own)), *_case_ids(outputs.filter(answered))}
 

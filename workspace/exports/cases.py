@@ -57,26 +57,35 @@ class CasesExport:
         summaries = (judge for one in result.candidates for judge in one.judges) if result else ()
         judges = list(dict.fromkeys(summary.judge for summary in summaries))
         verdicts = [f"{judge} {part}" for judge in judges for part in ("score", "reason")]
-        yield [
+        headers = [
             *CASE_COLUMNS,
             *metrics,
             *verdicts,
             *USAGE_COLUMNS,
             "imported_scores",
+            "context",
+            "sources",
             *TALLY_COLUMNS,
             "reasons",
             "further_answers",
             "imported_verdicts",
         ]
+        yield headers
         for shown in shown_cases(self._scope, self._ids):
             case = shown.case
             head = [case.id, without_media(case.input), without_media(case.reference), ", ".join(case.tags)]
             if not shown.outputs:
-                yield head
+                yield (
+                    [*head, *[None] * (headers.index("context") - len(head)), case.context]
+                    if case.context
+                    else head
+                )
             for output in shown.outputs:
                 yield [
                     *head,
                     *_scores(output.result, metrics, judges),
+                    case.context,
+                    output.result.sources,
                     *vote_cells(output.result.candidate, output.votes),
                     _answers_cell(output),
                     _verdicts_cell(shown, output),

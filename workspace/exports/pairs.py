@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from core.answers import answer_of, plain_input
 from core.db import batches
+from core.passages import passages_text
 from core.values import Value, as_text
 from evaluations.dataset import load_cases, load_outputs
 from evaluations.models import Study
@@ -30,7 +31,9 @@ def preference_pairs(study: Study, case_ids: Sequence[str]) -> Iterator[dict[str
 
 def _pairs(study: Study, version: int, votes: list[StandingVote]) -> Iterator[dict[str, Value]]:
     ids = {vote.case_id for vote in votes}
-    inputs = {case.id: case.input for case in load_cases(study.id, version, ids)}
+    cases = load_cases(study.id, version, ids)
+    inputs = {case.id: case.input for case in cases}
+    contexts = {case.id: {"context": passages_text(case.context)} for case in cases if case.context}
     outputs = sorted(
         (row for _, row in load_outputs(study.id, version, ids)), key=lambda row: -row.pass_number
     )
@@ -44,6 +47,7 @@ def _pairs(study: Study, version: int, votes: list[StandingVote]) -> Iterator[di
         if chosen is not None and rejected is not None:
             yield {
                 "prompt": "" if prompt is None else as_text(plain_input(prompt)),
+                **contexts.get(vote.case_id, {}),
                 "chosen": as_text(answer_of(chosen)),
                 "rejected": as_text(answer_of(rejected)),
                 "chosen_candidate": vote.winner,
