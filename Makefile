@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+CATALOGUES := $(wildcard reviews/locale/*/LC_MESSAGES/django.po)
 
 # Tests start hundreds of commands, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -25,7 +26,7 @@ check: $(VENV)/installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/installed: pyproject.toml constraints.txt $(CATALOGUES) | $(BIN)/python
 	@echo "Installing Evenhand in $(VENV)" >&2
 	@$(INSTALL) --no-compile --editable .
 	@touch $@

@@ -1,13 +1,14 @@
 """From a token to its link, and whether that link still works."""
 
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from django.utils import timezone
 
 from core.db import fetch, on_sqlite
 from core.errors import NotFound
-from core.tokens import make_token
+from core.tokens import make_token, read_token
 from reviews.round_contents import load_contents
 from teams.throttle import read_link_token
 
@@ -73,6 +74,17 @@ def link_token(link_id: str) -> str:
 def check_token(token: str, address: str) -> str:
     """A token's link id."""
     return f"ln_{read_link_token(_PURPOSE, token, address)}"
+
+
+def own_language(token: str) -> str | None:
+    """Of a link's reviewer. Whether the token is any good is for `check_token` to say."""
+    id = read_token(_PURPOSE, token)
+    return id and _language_of(f"ln_{id}")
+
+
+@lru_cache(maxsize=4096)
+def _language_of(link_id: str) -> str | None:
+    return next((row[0] for row in fetch("SELECT language FROM reviews_link WHERE id = %s", [link_id])), None)
 
 
 def load_access(link_id: str, *, lock: bool = False) -> Access:

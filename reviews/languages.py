@@ -8,6 +8,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils import translation
 from django.utils.translation.trans_real import parse_accept_lang_header
+from django.utils.translation.trans_real import translation as catalogue
 
 from core.text.words import translator
 
@@ -33,7 +34,7 @@ def speaking(language: str) -> Iterator[None]:
     if language == translation.get_language():
         yield
         return
-    before = translator.set(translation.gettext)
+    before = translator.set(catalogue(language).gettext)
     try:
         with translation.override(language):
             yield

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from django.urls import reverse
-from django.utils import timezone, translation
+from django.utils import timezone
 from pydantic import Field
 
 from core import limits
@@ -21,12 +21,15 @@ from core.schema import Options, Result, Text, parse
 from core.site import absolute_url, links_are_local
 from core.tokens import make_token
 from reviews.access import Access, load_access
+from reviews.languages import language_for, speaking
 from reviews.links import link_url
 from reviews.models import Link, Round
+from reviews.plan_wordings import one_line
 from reviews.round_plan import Reviewer
 from reviews.round_state import RoundState, read_state
 from reviews.rounds import log_round_event
 from reviews.voting import link_status
+from reviews.wording import brief_in
 from teams.audit import Actor
 from teams.mail import spend_mail
 from teams.members import FIRST_TEAM_NAME
@@ -154,13 +157,14 @@ def set_address(*, round: Round, reviewer: str, email: str | None, actor: Actor)
 
 def letter_for(round: Round, link: Link, kind: Kind, *, is_mailed: bool = False) -> Letter:
     """In the reviewer's language. Like their page, it names no study and no candidate."""
-    team = round.study.team.name
-    with translation.override(link.language):
+    team, language = round.study.team.name, language_for(link.language)
+    brief = brief_in(round.id, language)
+    with speaking(language):
         context = {
             "is_reminder": kind == "reminder",
             "name": link.name,
             "team": "" if team == FIRST_TEAM_NAME else team,
-            "question": " ".join(round.question.split()),
+            "question": one_line(brief.question or brief.more_questions[0].text),
             "deadline": round.deadline,
             "url": link_url(link.id),
             "is_shared": link.kind == "shared",

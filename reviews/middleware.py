@@ -4,6 +4,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import resolve
 
 from core.middleware import Handler, form_refusal
+from reviews.access import own_language
+from reviews.languages import language_for, speaking
 
 
 def links_without_sessions(get_response: Handler) -> Handler:
@@ -17,7 +19,8 @@ def links_without_sessions(get_response: Handler) -> Handler:
         if not request.path_info.startswith("/r/"):
             return get_response(request)
         match = resolve(request.path_info, "reviews.urls")
-        response: HttpResponseBase = form_refusal(request) or match.func(request, **match.kwargs)
+        with speaking(language_for(own_language(match.kwargs["token"]), request)):
+            response: HttpResponseBase = form_refusal(request) or match.func(request, **match.kwargs)
         return response
 
     return middleware

@@ -9,6 +9,7 @@ from functools import cache
 from typing import cast
 
 from django.utils import timezone
+from django.utils.translation import get_language
 
 from core import limits
 from core.db import dump_json, execute, fetch, write
@@ -27,6 +28,7 @@ from reviews.questions.pairwise import CONTROLS, check_choice
 from reviews.round_contents import PairText, load_contents, load_pair_text
 from reviews.round_state import RoundState, Turn, read_state
 from reviews.rounds import end_round, stop_round
+from reviews.wording import brief_in
 from teams.audit import SYSTEM
 from teams.models import Team
 from teams.throttle import spend
@@ -247,7 +249,7 @@ def _visit(access: Access, state: RoundState) -> Visit:
     changeable = state.answered_positions(access.link_id)[-1 if contents.brief.adaptive else 0 :]
     return Visit(
         status,
-        contents.brief,
+        brief_in(access.round_id, get_language()),
         access.name,
         progress,
         changeable=changeable if access.takes_answers() else range(0),

@@ -8,6 +8,7 @@ from django.utils.translation import pgettext
 from reviews.blind import Brief
 from reviews.languages import speaking
 from reviews.models import Seal
+from reviews.plan_wordings import one_line
 from reviews.round_contents import load_contents
 
 
@@ -17,7 +18,7 @@ def brief_in(round_id: str, language: str) -> Brief:
 
     def worded(text: str) -> str:
         # Evenhand's own questions are in its catalogues.
-        return str(given.get(language, {}).get(text) or (text and pgettext("question", text)))
+        return str(given.get(language, {}).get(one_line(text)) or (text and pgettext("question", text)))
 
     brief = load_contents(round_id).brief
     with speaking(language):

@@ -15,6 +15,7 @@ pytest.register_assert_rewrite("tests.support")
 from evaluations.readers import outputs_from_rows
 from evaluations.readers.rows import ReadOptions, VoteRow
 from evaluations.studies import ensure_study
+from hatch_build import compile_catalogues
 from reviews.imported import import_votes
 from teams.audit import OPERATOR
 from teams.members import ensure_member, ensure_team, first_team
@@ -33,6 +34,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure():
+    # Django has read no catalogue but the English one yet.
+    compile_catalogues()
 
 
 def pytest_collection_modifyitems(config, items):

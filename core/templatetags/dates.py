@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 
 from django import template
+from django.utils.formats import date_format
+from django.utils.translation import get_language
 
 from core.figures import moment
 
@@ -12,5 +14,5 @@ register.filter(moment)
 
 @register.filter
 def day(when: datetime) -> str:
-    when = when.astimezone(UTC)
-    return f"{when.day} {when:%B %Y}"
+    """In the active language, which on the team's pages is English."""
+    return date_format(when.astimezone(UTC), "j F Y" if get_language() == "en" else "DATE_FORMAT")

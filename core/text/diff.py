@@ -8,6 +8,7 @@ from core.media import as_media, without_media
 from core.text.media import Addresses, media_after
 from core.text.transcript import Step, step_html
 from core.text.values import conversation_in
+from core.text.words import say
 from core.values import Value, as_text
 
 # Aligning takes time and memory in the product of the lengths, so past this the whole middle is marked.
@@ -50,7 +51,7 @@ def _diff_runs(a: list[Step], b: list[Step]) -> list[str]:
     for same, some_a, some_b in _aligned(a, b, *keys):
         if same:
             plain = "".join(_step(step, *map(escape, step.texts)) for step in some_a)
-            summary = f"<summary>The same in both: {len(some_a)}</summary>"
+            summary = f"<summary>{say('The same in both:')} {len(some_a)}</summary>"
             pieces = [f'<details class="alike">{summary}{plain}</details>\n'] * 2
         else:
             pieces = _diff_steps(some_a, some_b)

@@ -7,11 +7,8 @@ from core.text.diff import render_diff
 from core.text.media import Addresses
 from core.text.transcript import Step
 from core.text.values import conversation_in, render_raw, render_run, render_value
+from core.text.words import say
 from core.values import Value
-
-_PARTED = '<p class="parting">The runs part here</p>\n'
-_CALLS_PARTED = '<p class="parting">The calls part here</p>\n'
-_ENDED = '<p class="empty">This run has ended.</p>\n'
 
 
 class Sides(NamedTuple):
@@ -46,8 +43,9 @@ def _side(steps: list[Step], others: list[Step], n_shared: int, addresses: Addre
     places = [place for place, step in enumerate(steps) if step.kind == "call"]
     n_calls = _n_alike([steps[place] for place in places], [step for step in others if step.kind == "call"])
     if n_calls < len(places) and places[n_calls] > n_shared:
-        drawn.insert(places[n_calls], _CALLS_PARTED)
-    return f'<div class="rich">{_PARTED}{"".join(drawn[n_shared:]) or _ENDED}</div>'
+        drawn.insert(places[n_calls], f'<p class="parting">{say("The calls part here")}</p>\n')
+    rest = "".join(drawn[n_shared:]) or f'<p class="empty">{say("This run has ended.")}</p>\n'
+    return f'<div class="rich"><p class="parting">{say("The runs part here")}</p>\n{rest}</div>'
 
 
 def _n_alike(a: list[Step], b: list[Step]) -> int:

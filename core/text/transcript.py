@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from core.answers import Turn, plain_result
 from core.media import media_in, without_media
+from core.text.words import say
 from core.values import Value, as_text
 
 # In a run of more steps than this, a message of more lines than that shows its start until it is opened.
@@ -87,6 +88,6 @@ def step_html(step: Step, body: str, extra: str, *, clipped: bool = False, chang
         return f'<details class="call"><summary>{line}</summary>\n{result}</details>\n'
     kind = "turn asking" if step.label.partition(" ")[0] == "user" else "turn"
     # The switch holds no text, so the whole message is there once, for search and for screen readers.
-    switch = '<details class="unclip"><summary>Show all</summary></details>' if clipped else ""
+    switch = f'<details class="unclip"><summary>{say("Show all")}</summary></details>' if clipped else ""
     speaker = f'<p class="speaker">{label}</p>\n'
     return f'<div class="{kind}"><div class="words">{speaker}{body}{extra}</div>{switch}</div>\n'

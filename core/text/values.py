@@ -13,6 +13,7 @@ from core.text.inline import paragraph, plain_paragraph
 from core.text.maths import with_formulas_on_one_line
 from core.text.media import Addresses, media_after, render_media
 from core.text.transcript import Step, render_steps, steps_of
+from core.text.words import translator
 from core.values import Value, as_text
 
 # Longer text is shown as typed, which costs one pass over it.
@@ -61,7 +62,9 @@ def render_raw(value: Value, addresses: Addresses | None = None) -> str:
 
 def _render(value: Value, depth: int, addresses: Addresses | None = None) -> str:
     if isinstance(value, str):
-        return _cached_text(value, depth) if len(value) <= CACHED_CHARACTERS else _text(value, depth)
+        if len(value) > CACHED_CHARACTERS:
+            return _text(value, depth)
+        return _cached_text(value, depth, translator.get())
     if not value or not isinstance(value, dict | list):
         return f"<p><code>{escape(as_text(value))}</code></p>"
     if media := as_media(value):
@@ -95,7 +98,10 @@ def _text(text: str, depth: int) -> str:
     return code_block(_indent_json(text) if is_long_line else text, "json")
 
 
-_cached_text = lru_cache(maxsize=4096)(_text)
+@lru_cache(maxsize=4096)
+def _cached_text(text: str, depth: int, _translator: object) -> str:
+    """A text may hold a transcript, whose fixed words differ by language."""
+    return _text(text, depth)
 
 
 def _indent_json(text: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpResponse
-from django.utils.formats import date_format
 from django.utils.text import slugify
 from django.utils.translation import get_language_bidi, ngettext
 from django.utils.translation import gettext as _
@@ -13,6 +12,7 @@ from django.utils.translation import gettext as _
 from core.cells import XLSX_TYPE, is_too_long, write_text
 from core.errors import Conflict
 from core.site import download_headers
+from core.templatetags.dates import day
 from evaluations.masking import MASK
 from reviews.blind import Brief
 from reviews.languages import language_for, speaking
@@ -80,7 +80,7 @@ class _Writer:
 
     def _write_instructions(self, sheet: Any) -> None:
         brief, n_pairs = self._brief, len(self._rows)
-        deadline = {"day": date_format(brief.deadline), "time": date_format(brief.deadline, "H:i")}
+        deadline = {"day": day(brief.deadline), "time": f"{brief.deadline:%H:%M}"}
         on_pairs = (
             _("Compare two answers, A and B. You are not told where either came from."),
             _("A row counts once it has a choice."),

@@ -1,5 +1,4 @@
 import io
-import os
 import random
 import shutil
 import subprocess
@@ -17,6 +16,7 @@ from reviews.rounds import close_round
 from reviews.workbook.making import describe, workbook_contents
 from reviews.workbook.text_size import fits_a_row, in_rows
 from teams.audit import OPERATOR
+from tests.support.prerequisites import unavailable
 from tests.support.simulated_reviewers import ballots, ending, grid, restart, reviewers, votes_by_pair
 from tests.support.workbooks import Book, collect
 
@@ -245,7 +245,7 @@ def test_the_page_and_the_api_hand_out_a_workbook_and_only_the_page_takes_it_bac
 @pytest.mark.sqlite
 def test_libreoffice_saves_a_workbook_with_the_same_votes_and_opens_the_exports(make_round, api, tmp_path):
     if not shutil.which("soffice"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("LibreOffice is not on PATH.")
+        unavailable("LibreOffice is not on PATH")
     round = make_round(awkward_rows(), reviewers=1, questions=QUESTIONS)
     api.post(f"studies/{round.study_id}/evaluations", {"metrics": ["exact"]})
     book = Book.of(round)

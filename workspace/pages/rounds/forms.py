@@ -1,6 +1,7 @@
 """The form that writes a round's plan. Whether the plan can open is for the round's services to say."""
 
-from io import BytesIO
+import csv
+from io import BytesIO, StringIO
 from typing import Any
 
 from django import forms
@@ -61,6 +62,13 @@ class RoundForm(forms.Form):
         f"Up to {limits.QUESTIONS}, one to a line. With none, reviewers see one output at a time.",
     )
     instructions = _lines_field("Instructions", "What reviewers should know before they start.")
+    translations = forms.CharField(
+        label="In other languages",
+        help_text="Paste a table whose headers are languages, such as en, de and ar. Each row starts with a "
+        "question, an option or the instructions, as written here.",
+        required=False,
+        widget=forms.Textarea({"rows": 3, "placeholder": "en,de\nWhich is kinder?,Welche ist freundlicher?"}),
+    )
     candidates = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     only_new = forms.BooleanField(label="Only what is new: leave out pairs that have votes", required=False)
     against = forms.ChoiceField(label="Only pairs with", required=False)
@@ -236,10 +244,25 @@ class RoundForm(forms.Form):
             raise BadInput(str(error).replace(name, "The table"), field="checks") from None
 
 
+def _translations(table: str) -> dict[str, dict[str, str]]:
+    between = "\t" if "\t" in table.partition("\n")[0] else ","
+    try:
+        header, *rows = [*csv.reader(StringIO(table, None), delimiter=between, skipinitialspace=True)] or [[]]
+    except csv.Error:
+        raise BadInput("has a cell that is too long.", field="translations") from None
+    if any(len(row) > len(header) for row in rows):
+        raise BadInput("has a row with too many cells. Put quotes around a comma.", field="translations")
+    return {
+        code.strip(): {row[0]: row[column] for row in rows if "".join(row[column : column + 1]).strip()}
+        for column, code in enumerate(header[1:], 1)
+    }
+
+
 def _plan(said: dict[str, Any], checks: list[CheckPair], about_outputs: list[Any]) -> RoundPlan:
     fields: dict[str, Any] = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
     fields["checks"] = checks
     fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "mask")}
     fields["questions"] += about_outputs
+    fields["translations"] = _translations(said["translations"] or "")
     fields["reviewers"] = typed_reviewers(said["reviewers"] or "")
     return parse(RoundPlan, {name: value for name, value in fields.items() if value not in (None, "", [])})
