@@ -45,8 +45,8 @@ def scores_of_cases(evaluation: Evaluation, case_ids: Sequence[str]) -> list[tup
 
 
 def scores_of_candidate(evaluation: Evaluation, candidate: str) -> list[tuple[Any, ...]]:
-    """(case, the output's pass, whether it failed, the score's pass, quality)."""
-    columns = f"o.case_id, o.pass_number, o.digest = '', {_PASS}, s.quality"
+    """(case, the output's pass, whether it failed, the score's pass, quality, cost, latency)."""
+    columns = f"o.case_id, o.pass_number, o.digest = '', {_PASS}, s.quality, o.cost_usd, o.latency_ms"
     return _scored(evaluation, columns, "candidate", [candidate])
 
 

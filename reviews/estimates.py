@@ -50,11 +50,14 @@ def plan_for_study(*, study: Study, request: PlanRequest) -> Plan:
             difference=request.difference,
             seconds_per_vote=request.seconds_per_vote,
         )
-    return _plan(request, len(layout.candidates), len(layout.cases), layout.n_pairs)
+    return _plan(request, len(layout.candidates), len(layout.cases), len(layout.matchups), layout.n_pairs)
 
 
 def plan_for_size(*, size: StudySize, request: PlanRequest) -> Plan:
-    return _plan(request, size.n_candidates, min(size.n_cases, request.sample or size.n_cases), None)
+    n_cases = min(size.n_cases, request.sample or size.n_cases)
+    return _plan(
+        request, size.n_candidates, n_cases, size.n_candidates - 1 if request.against else None, None
+    )
 
 
 def plan_of_round(round: Round) -> Plan:
@@ -68,6 +71,8 @@ def plan_of_round(round: Round) -> Plan:
         n_candidates=len(round.candidates),
         n_cases=n_cases,
         n_pairs=round.n_pairs,
+        n_matchups=len(load_contents(round.id).layout.matchups),
+        n_reviewers=round.links.filter(kind="personal").count(),
         votes_per_pair=round.votes_per_pair,
         adaptive=round.adaptive,
         budget=round.budget,
@@ -87,11 +92,15 @@ def round_remaining(round: Round) -> Remaining | None:
         return planner.remaining_fixed(n_missing=state.pool.n_missing, seconds_per_vote=pace)
 
 
-def _plan(request: PlanRequest, n_candidates: int, n_cases: int, n_pairs: int | None) -> Plan:
+def _plan(
+    request: PlanRequest, n_candidates: int, n_cases: int, n_matchups: int | None, n_pairs: int | None
+) -> Plan:
     return planner.plan_round(
         n_candidates=n_candidates,
         n_cases=n_cases,
         n_pairs=n_pairs,
+        n_matchups=n_matchups,
+        n_reviewers=len(request.reviewer_names()),
         votes_per_pair=votes_per_pair_of(request),
         adaptive=request.adaptive,
         budget=request.budget,

@@ -1,9 +1,9 @@
 """A run: the part of a report that checks read. They work from its cases' scores, not from its totals."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Self
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
-from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from core import limits
 from core.caveats import Caveat
@@ -15,8 +15,11 @@ from evaluations.readers.rows import Source
 from evaluations.scoring.bounds import Bounds, mean_bounds
 from evaluations.scoring.evidence import Scored
 from evaluations.scoring.sample import Sample, known
+from reports.checks.people import People, people_on
+from reports.checks.policy import PEOPLE_RULES, USAGE_RULES, Policy
 from reports.saved_json import first_fault, read_text, too_new
 from reports.schema import FORMAT_VERSION
+from reviews.stats.results import Review
 
 _MAKE_ONE = "`evenhand eval FILE --report-json PATH` writes one"
 
@@ -39,6 +42,8 @@ class RunOutput(_Part):
     error: str | None = None
     # Some libraries overshoot a perfect score in the last digit.
     quality: float | None = Field(None, ge=0, le=1 + 1e-9)
+    cost_usd: float | None = Field(None, ge=0)
+    latency_ms: float | None = Field(None, ge=0)
     verdicts: tuple[_Verdict, ...] = ()
     judged_again: bool = False
     n_masks: int = 0
@@ -48,6 +53,7 @@ class RunCase(_Part):
     id: str
     input: Value = None
     reference: Value = None
+    tags: tuple[str, ...] = ()
     outputs: list[RunOutput]
 
 
@@ -114,12 +120,14 @@ class _Versioned(_Part):
     format_version: int = FORMAT_VERSION
 
 
-class Run(_Versioned):
+class Run(_Versioned, People):
     methodology_version: str
     evaluation: RunEvaluation
     cases: list[RunCase] = Field(min_length=1)
     caveats: list[Caveat] = Field(default_factory=list)
     judges: list[Fitness] = Field(default_factory=list)
+    _answers: Sequence[Review] = PrivateAttr(())
+    """The reviews whole, which only a rule on people's answers by tag needs."""
 
     @model_validator(mode="after")
     def _each_once(self) -> Self:
@@ -137,6 +145,29 @@ class Run(_Versioned):
         return self.evaluation.names
 
 
+class _UnscoredRun(Run):
+    """A report without an evaluation, which rules on votes, ratings, cost and latency can do without."""
+
+    cases: list[RunCase] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_candidates(cls, report: Any) -> Any:
+        candidates = [{"candidate": name} for name in _Named.model_validate(report).study.candidates]
+        return report | {"evaluation": {"quality_metric": "nothing", "candidates": candidates}}
+
+
+class _Named(_Part):
+    class Study(_Part):
+        candidates: list[str]
+
+    study: Study
+
+
+class _Answers(_Part):
+    reviews: list[Review] = Field(default_factory=list)
+
+
 class Entrant(NamedTuple):
     """One candidate of a run."""
 
@@ -151,6 +182,23 @@ class Entrant(NamedTuple):
     read_cases: Callable[[], Iterable[RunCase]]
     """With their outputs' text, which few checks need."""
     fitness: Sequence[Fitness] = ()
+    read_tags: Callable[[], Mapping[str, Sequence[str]]] = dict
+    """By case."""
+    read_people: Callable[[Collection[str] | None], People] = lambda _: People()
+    """On some cases, or on all."""
+
+    def on_cases(self, case_ids: Collection[str]) -> "Entrant":
+        whole, cases = self.sample, {id: text for id, text in self.cases.items() if id in case_ids}
+        sample = Sample(
+            [one for one in whole.outputs if one.case_id in case_ids],
+            n_cases=len(cases),
+            least_passes=whole.n_passes,
+            least_made_passes=whole.n_made_passes,
+        )
+        return self._replace(sample=sample, cases=cases, read_people=lambda _: self.read_people(case_ids))
+
+    def tagged(self, tag: str) -> set[str]:
+        return {case for case, tags in self.read_tags().items() if tag in tags}
 
     def bounds_over(self, case_ids: Iterable[str]) -> Bounds:
         cases = [self.sample.scores_by_case.get(case_id, ()) for case_id in case_ids]
@@ -168,8 +216,8 @@ def entrant(run: Run, name: str | None, *, option: str = "candidate") -> Entrant
             one.error is not None,
             one.quality if one.error is None else None,
             {},
-            None,
-            None,
+            one.cost_usd,
+            one.latency_ms,
             judged_again=one.judged_again,
         )
         for case in run.cases
@@ -187,18 +235,37 @@ def entrant(run: Run, name: str | None, *, option: str = "candidate") -> Entrant
         methodology_version=run.evaluation.methodology_version or run.methodology_version,
         read_cases=lambda: run.cases,
         fitness=run.judges,
+        read_tags=lambda: {case.id: case.tags for case in run.cases},
+        read_people=lambda case_ids: run if case_ids is None else people_on(run._answers, case_ids),
     )
 
 
-def read_run(source: Source) -> Run:
+def read_run(source: Source, policy: Policy | None = None) -> Run:
+    """`policy` is the one that it will be checked against, if it is not only a reference."""
     text = read_text(source)
     try:
-        run = Run.model_validate_json(text)
+        run = _parse(text, policy)
     except ValidationError as error:
         raise BadInput(Problem(_newer_format(text) or _fault(error), file=source.name)) from None
     if run.format_version > FORMAT_VERSION:
         raise BadInput(Problem(too_new(run.format_version), file=source.name))
     return run
+
+
+def _parse(text: str, policy: Policy | None) -> Run:
+    try:
+        run = Run.model_validate_json(text)
+    except ValidationError as error:
+        if not (policy and policy.asks_for(PEOPLE_RULES + USAGE_RULES) and _lacks_evaluation(error)):
+            raise
+        run = _UnscoredRun.model_validate_json(text)
+    if policy and any(one.has_any(PEOPLE_RULES) for one in (policy.by_tag or {}).values()):
+        run._answers = _Answers.model_validate_json(text).reviews
+    return run
+
+
+def _lacks_evaluation(error: ValidationError) -> bool:
+    return any(one["loc"] == ("evaluation",) and one["input"] is None for one in error.errors())
 
 
 def _newer_format(text: str) -> str | None:
@@ -211,7 +278,7 @@ def _newer_format(text: str) -> str | None:
 
 def _fault(error: ValidationError) -> str:
     fault = error.errors(include_url=False)[0]
-    if fault["loc"] == ("evaluation",) and fault["input"] is None:
+    if _lacks_evaluation(error):
         return "has no evaluation to check. Run `evenhand eval` with a metric or a judge."
     if fault["loc"] == ("cases",) and fault["type"] in ("too_short", "missing"):
         return f"has no cases, and a check needs their scores. {_MAKE_ONE} that has them."

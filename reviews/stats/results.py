@@ -1,8 +1,8 @@
 """What a round hands to the statistics, and the review that comes back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, PlainSerializer
 from pydantic.json_schema import SkipJsonSchema
@@ -175,6 +175,22 @@ class RoundFacts(Result):
     """Every rating that stands, oldest first. Empty when evidence is not wanted, like `more_votes`."""
     more_votes: list[_Votes] = Field(default_factory=list)
     """A file's votes on each of `more_questions`. From a link, they are a ballot's `more_choices`."""
+
+    def on_cases(self, case_ids: Collection[str]) -> Self:
+        """Errors beyond the list of left-out pairs cannot be placed, so they all stay."""
+        errors = {name: dict(rivals) for name, rivals in self.left_out.only_errored.items()}
+        for one in self.left_out.pairs:
+            if one.errored and one.case not in case_ids:
+                errors[one.errored][one.b if one.errored == one.a else one.a] -= 1
+        listed = [one for one in self.left_out.pairs if one.case in case_ids]
+        kept = {
+            "left_out": LeftOut(only_errored=errors, pairs=listed),
+            "replaced": self.replaced and [one for one in self.replaced if one[0] in case_ids],
+            "pending": [one for one in self.pending if one.case in case_ids],
+            "given_ratings": [one for one in self.given_ratings if one.case in case_ids],
+            "more_votes": [[one for one in votes if one.case in case_ids] for votes in self.more_votes],
+        }
+        return self.model_copy(update=kept)
 
     def counted_ratings(self) -> list[Rating]:
         excluded = {one.reviewer for one in self.excluded}
@@ -382,6 +398,8 @@ class Standings(Review):
     """Votes whose input or either output has since changed."""
     n_superseded: int = 0
     """Votes that their reviewer cast again in a later review."""
+    n_shown: dict[str, int] = Field(default_factory=dict)
+    """For each candidate, the votes and skips through a link, which are those that could have flagged it."""
     held_back_by_changes: bool = False
     """The leader would be preferred, were the changed cases that have no new vote not counted as lost."""
     pairs: list[StandingPair]  # type: ignore[assignment]

@@ -26,6 +26,8 @@ class StandingVotes:
     """How many cases had their votes set aside, and have no new one."""
     only_errored: dict[str, dict[str, int]] = field(default_factory=dict)
     """`[x][y]` counts the cases without a vote on which x errored and y answered."""
+    n_shown: Counter[str] = field(default_factory=Counter)
+    """By candidate, the ballots that came through a link."""
     n_set_aside: int = 0
     n_superseded: int = 0
 
@@ -95,6 +97,9 @@ def gather(reviews: Sequence[tuple[RoundFacts, Sequence[Ballot]]]) -> StandingVo
         else:
             found.ballots.append(one)
             found.places.append(place)
+            if reviews[number][0].source == "links":
+                found.n_shown[one.a] += 1
+                found.n_shown[one.b] += 1
     found.n_set_aside = len(set_aside)
     _count_lost_cases(found, set_aside, [facts for facts, _ in reviews])
     return found

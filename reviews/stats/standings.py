@@ -1,5 +1,6 @@
 """One result and one ranking from every vote that still stands."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -71,6 +72,7 @@ def work_out_standings(
         "ranking_note": RANKING_NOTE if watched else None,
         "ending_note": "",
         "excluded": list({one.reviewer: one for source in sources for one in source.excluded}.values()),
+        "n_shown": standing.n_shown,
         "n_set_aside": standing.n_set_aside,
         "n_superseded": standing.n_superseded,
     }
@@ -80,7 +82,10 @@ def work_out_standings(
 def _of_one(review: Review) -> Standings:
     rule = {"n_reviews": 1, "interval_kind": review.interval_kind, "confidence": review.confidence}
     pairs = [StandingPair(**dict(one), **rule, interval_with_losses=one.interval) for one in review.pairs]
-    return _standings(review, [review], {"pairs": pairs})
+    n_shown: Counter[str] = Counter()
+    for one in pairs if review.source == "links" else ():
+        n_shown.update(dict.fromkeys((one.a, one.b), one.n_votes + one.skipped))
+    return _standings(review, [review], {"pairs": pairs, "n_shown": n_shown})
 
 
 def _standings(review: Review, sources: list[Review], figures: dict[str, object]) -> Standings:

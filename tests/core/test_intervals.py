@@ -6,7 +6,7 @@ from core.intervals import clustered_interval, t_quantile
 
 @pytest.mark.parametrize("confidence", [0.95, 0.99])
 def test_the_t_quantile_is_scipys(confidence):
-    for degrees in [*range(1, 40), 99, 299, 300, 301, 5_000, 10**6]:
+    for degrees in [*range(1, 40), 1.3, 4.75, 99, 123.4, 299, 300, 301, 5_000, 10**6]:
         assert t_quantile(degrees, confidence) == pytest.approx(
             stats.t.ppf((1 + confidence) / 2, degrees), rel=1e-9
         )

@@ -26,3 +26,17 @@ def test_the_command_line_reproduces_the_published_figures(cli, public_data, nam
     assert f"preferred {expected['preferred']} to each of the other 4" in report["headline"]
     assert (report["judges"], report["decision"], report["format_version"]) == ([], None, 1)
     assert len(report["cases"]) == report["study"]["n_cases"]
+
+
+def test_the_second_interval_is_reproduced(cli, public_data):
+    folder = public_data / "rankgen"
+    expected = json.loads((folder / "expected.json").read_text())
+    cli("eval", folder / "outputs.csv", "--study", "rankgen")
+    cli("votes", "rankgen", folder / "votes.csv")
+
+    report = json.loads(cli("report", "rankgen", "--json").stdout)
+
+    for found in (report["standings"], report["reviews"][0]):
+        assert found["n_votes"] == expected["n_votes"]
+        for field, value in expected["pairs"][0].items():
+            assert found["pairs"][0][field] == pytest.approx(value, abs=1e-6)

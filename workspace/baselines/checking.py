@@ -7,10 +7,11 @@ from django.db.models import QuerySet
 
 from core.errors import Conflict
 from core.schema import Result
+from core.values import Value
 from evaluations.models import Evaluation, Study
 from evaluations.scoring.bounds import Outcome, worst
 from reports.checks.comparison import Comparison, compare
-from reports.checks.policy import Policy
+from reports.checks.policy import PEOPLE_RULES, Policy
 from reports.checks.rules import Check, check
 from workspace.baselines.entrants import Entrants, figures_of, fitness_of
 from workspace.models import Baseline
@@ -25,7 +26,7 @@ class AcceptedBaseline(Result):
     """The highest is in force."""
     evaluation_id: str
     candidate: str
-    policy: dict[str, bool | int | float]
+    policy: dict[str, Value]
     by: str
     at: datetime
     reason: str
@@ -56,7 +57,11 @@ def check_evaluation(*, evaluation: Evaluation, candidate: str | None = None) ->
     baseline = study_baselines(evaluation.study).first()
     if baseline is None:
         raise Conflict("This study has no baseline. A member can accept one on the study's Baseline page.")
-    return _check(evaluation, candidate, baseline, fitness_of(evaluation))
+    # What people have said may change at any time.
+    listens = Policy.model_validate(baseline.policy).asks_for(PEOPLE_RULES)
+    return (_check.__wrapped__ if listens else _check)(
+        evaluation, candidate, baseline, fitness_of(evaluation)
+    )
 
 
 @lru_cache(RESULTS_KEPT)
@@ -66,7 +71,7 @@ def _check(
     names = [one.candidate for one in figures_of(evaluation).candidates] if candidate is None else [candidate]
     entrants, policy = Entrants(), Policy.model_validate(baseline.policy)
     before = entrants.load(baseline.evaluation, baseline.candidate)
-    checks = [check(entrants.load(evaluation, name), policy, before) for name in names]
+    checks = [check(entrants.load(evaluation, name), policy, before, one_of=len(names)) for name in names]
     return BaselineCheck(
         result=worst(one.result for one in checks),
         evaluation_id=evaluation.id,

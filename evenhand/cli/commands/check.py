@@ -29,7 +29,7 @@ def check_report(
 ) -> int:
     with open_source(policy_file) as source:
         policy = parse(Policy, read_document(source), file=source.name)
-    now, before = entrant(_read(report), candidate, option="--candidate"), None
+    now, before = entrant(_read(report, policy), candidate, option="--candidate"), None
     if reference:
         before = counterpart(now, _read(reference), reference_candidate, option="--reference-candidate")
     result = check(now, policy, before)
@@ -44,6 +44,6 @@ def check_report(
     return EXIT_CODES[result.result]
 
 
-def _read(path: Path) -> Run:
+def _read(path: Path, policy: Policy | None = None) -> Run:
     with open_source(path) as source:
-        return read_run(source)
+        return read_run(source, policy)

@@ -6,7 +6,7 @@ and nobody votes a tie.
 
 from bisect import bisect_left
 from collections.abc import Callable
-from math import ceil, comb, log, sqrt
+from math import ceil, log, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from reviews.stats.sequential.betting import EVEN, goal, log_wealth
 POWER = 0.8
 # The correlation between two votes on one pair. The more alike they are, the less the second adds.
 LIKENESS = 0.5
+# The standard deviation of reviewers' own win rates, which comes of their differing tastes.
+TASTE = 0.1
 
 _MOST_CASES = 10**12
 # Fewer cases than this show no preference even by a clean sweep.
@@ -40,12 +42,12 @@ def least(holds: Callable[[int], bool], most: int) -> int | None:
     return found if found <= most else None
 
 
-def fixed_need(difference: float, n_candidates: int, votes_per_pair: int) -> Need:
+def fixed_need(difference: float, n_candidates: int, votes_per_pair: int, n_matchups: int) -> Need:
     rate = EVEN + difference
     spread = _quantile(0.975) * EVEN + _sureness_of_each(n_candidates - 1) * sqrt(rate * (1 - rate))
     cases = ceil((spread / difference) ** 2 * _variance_left(votes_per_pair)) + _STUDENT_CASES
     cases = max(_SHORTEST_SWEEP, cases)
-    return Need(cases * votes_per_pair * comb(n_candidates, 2), cases)
+    return Need(cases * votes_per_pair * n_matchups, cases)
 
 
 def adaptive_need(difference: float, n_candidates: int, votes_per_pair: int, n_cases: int) -> Need:
@@ -61,6 +63,11 @@ def adaptive_need(difference: float, n_candidates: int, votes_per_pair: int, n_c
     )
     # A total is the sum of skewed parts, so it lies above the sum of their medians.
     return Need(ceil(n_rivals * per_rival * (1 + _SEARCH * (1 - 1 / n_rivals))), cases)
+
+
+def reviewers_matter_more(n_reviewers: int, n_cases: int, votes_per_pair: int) -> bool:
+    """Whether the choice of reviewers adds more to a win rate's variance than the choice of cases."""
+    return n_cases * TASTE**2 > n_reviewers * EVEN**2 * _variance_left(votes_per_pair)
 
 
 def _cases_to_win(rate: float, n_votes: int, sureness: float, needed: float) -> int:

@@ -6,7 +6,14 @@ from core.figures import count, percent
 from reviews.stats.sequential.betting import EVEN, Scores, goal, log_wealth
 from reviews.stats.sequential.contest import Contest
 from reviews.stats.sequential.duel import SIDES, Side
-from reviews.stats.sequential.needs import POWER, Need, adaptive_need, fixed_need, least
+from reviews.stats.sequential.needs import (
+    POWER,
+    Need,
+    adaptive_need,
+    fixed_need,
+    least,
+    reviewers_matter_more,
+)
 from reviews.stats.sequential.results import Outlook, Plan, Remaining
 from reviews.stats.sequential.tournament import Tournament
 
@@ -27,22 +34,28 @@ def plan_round(
     n_candidates: int,
     n_cases: int,
     n_pairs: int | None = None,
+    n_matchups: int | None = None,
+    n_reviewers: int = 0,
     votes_per_pair: int = 1,
     adaptive: bool = False,
     budget: int | None = None,
     difference: float = DEFAULT_DIFFERENCE,
     seconds_per_vote: float = DEFAULT_SECONDS_PER_VOTE,
 ) -> Plan:
-    """`difference` is over 0 and under a half. `n_pairs` is those that can be shown, if some cannot."""
+    """`difference` is over 0 and under a half. `n_pairs` is those that can be shown, if some cannot.
+
+    `n_matchups` is how many pairs of candidates meet, if not all do. `n_reviewers` counts personal links.
+    """
+    n_matchups = n_matchups or comb(n_candidates, 2)
     if n_pairs is None:
-        n_pairs = n_cases * comb(n_candidates, 2)
-    usable_cases = n_pairs // comb(n_candidates, 2)
+        n_pairs = n_cases * n_matchups
+    usable_cases = n_pairs // n_matchups
     most_votes = n_pairs * votes_per_pair if budget is None else min(budget, n_pairs * votes_per_pair)
 
     def need(lead: float) -> Need:
         if adaptive:
             return adaptive_need(lead, n_candidates, votes_per_pair, usable_cases)
-        return fixed_need(lead, n_candidates, votes_per_pair)
+        return fixed_need(lead, n_candidates, votes_per_pair, n_matchups)
 
     def suffices(lead: float) -> bool:
         votes, cases = need(lead)
@@ -65,6 +78,14 @@ def plan_round(
         sentence="",
     )
     plan.sentence = _plan_sentence(plan, usable_cases)
+    if n_reviewers:
+        n_asked = min(usable_cases, needed.cases if adaptive else most_votes)
+        plan.more_reviewers_help = reviewers_matter_more(n_reviewers, n_asked, votes_per_pair)
+    if plan.more_reviewers_help:
+        plan.sentence += (
+            f" To learn whether others would agree with {count(n_reviewers, 'reviewer')}, "
+            "more reviewers would help more than more cases."
+        )
     return plan
 
 

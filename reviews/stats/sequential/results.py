@@ -36,6 +36,8 @@ class Plan(Result):
     """The smallest that the budget and the cases show with that chance. `None` if they can show none."""
     enough: bool
     """Whether the budget and the cases suffice for `difference`."""
+    more_reviewers_help: bool | None = None
+    """Whether they would say more about other reviewers than more cases would. `None` with a shared link."""
     seconds_per_vote: float
     sentence: str
 

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from core.errors import NotFound
+from evaluations.dataset import candidate_names
 from evaluations.models import Evaluation, Study
 from evaluations.scoring.bounds import worst
 from evaluations.selectors import find_evaluation, latest_evaluation
@@ -82,7 +83,10 @@ def accept(request: HttpRequest, member: Member, study_id: str, evaluation_id: s
     if current:
         initial = {"after": current.number, "candidate": current.candidate, **current.policy}
     scored = [one.candidate for one in side.figures.candidates if one.quality is not None]
-    form = BaselineForm(request.POST or None, member=member, initial=initial, candidates=scored)
+    rivals = candidate_names(study.id, study.dataset_version)
+    form = BaselineForm(
+        request.POST or None, member=member, initial=initial, candidates=scored, rivals=rivals
+    )
     if form.is_valid():
         with form.refusals():
             typed = {name: form.cleaned_data[name] for name in ("candidate", "after", "reason")}
