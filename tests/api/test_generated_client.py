@@ -45,7 +45,7 @@ def bodies_for(name, endpoint, call, files):
             file_name, content = files[name]
             bodies.append(model(file=types.File(BytesIO(content), file_name)))
         else:
-            bodies.append(model.from_dict(endpoint.example))
+            bodies.append(model.from_dict(endpoint.example or {}))
     assert len(bodies) == len(endpoint.bodies)
     return [{"body": body} for body in bodies]
 
@@ -82,7 +82,13 @@ def test_every_operation_can_be_called_and_its_answer_read_whole(
 
     def turn(operation):
         name = operation["operationId"]
-        early_or_late = {"publish_record": -1, "close_round": 1, "delete_study": 1}
+        early_or_late = {
+            "publish_record": -1,
+            "close_round": 1,
+            "remove_data": 2,
+            "undo_change": 3,
+            "delete_study": 1,
+        }
         return ["GET", "POST", "DELETE"].index(endpoints[name].method), early_or_late.get(name, 0)
 
     with importlib.import_module("generated").AuthenticatedClient(live_server.url, api.key) as client:
@@ -90,6 +96,8 @@ def test_every_operation_can_be_called_and_its_answer_read_whole(
             name, endpoint = operation["operationId"], endpoints[operation["operationId"]]
             module = importlib.import_module(f"generated.api.{operation['tags'][0].lower()}.{name}")
             known = ids | ({"evaluation_id": other_ids[name]()} if name in other_ids else {})
+            if name == "undo_change":
+                known["change_id"] = Study.objects.get(id=ids["study_id"]).changes.latest("made_at").id
             in_path = {parameter: known[parameter] for parameter in endpoint.path_parameters}
             for body in bodies_for(name, endpoint, module.sync_detailed, files):
                 answer = module.sync_detailed(client=client, **in_path, **body)
