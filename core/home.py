@@ -27,6 +27,11 @@ def home_folder() -> Path:
     return folder
 
 
+def database_url() -> str:
+    """Empty for SQLite. The longer name is for where `DATABASE_URL` is another program's."""
+    return os.environ.get("EVENHAND_DATABASE_URL", os.environ.get("DATABASE_URL", ""))
+
+
 def storage_settings() -> dict[str, Any]:
     """An entry for Django's `STORAGES`. No message repeats the variable, which may hold a key."""
     if not (given := os.environ.get("EVENHAND_STORAGE")):

@@ -9,6 +9,7 @@ from core.errors import BadInput, Problem
 from evaluations.dataset import IDS_PER_QUERY, load_candidates
 from evaluations.importing import Changes, Stage, row_ids, staged
 from evaluations.models import Candidate, Case, DataChange, Output, Study
+from evaluations.readers.rows import Batch
 
 
 def remove_rows(*, study: Study, cases: Collection[str], candidates: Collection[str]) -> Changes:
@@ -29,6 +30,18 @@ def remove_rows(*, study: Study, cases: Collection[str], candidates: Collection[
         stage.remove_candidates(retired)
         theirs = stage.outputs.filter(candidate__in=retired).values_list("id", "case_id")
         stage.remove_outputs([id for id, case_id in theirs if case_id not in gone])
+    return stage.changes
+
+
+def remove_other_passes(*, study: Study, batch: Batch) -> Changes:
+    """After importing `batch`, so that fewer passes are not averaged with the rest of an earlier run."""
+    given = {output[:3] for output in batch.outputs}
+    made = {key[:2] for key in given}
+    with staged(study, None) as stage:
+        later = stage.outputs.filter(pass_number__gt=1).values_list(
+            "id", "case_id", "candidate", "pass_number"
+        )
+        stage.remove_outputs([row[0] for row in later if row[1:3] in made and row[1:] not in given])
     return stage.changes
 
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from core import limits
 from core.address import public_url
-from core.home import DATABASE_FILE, home_folder, server_secret, storage_settings
+from core.home import DATABASE_FILE, database_url, home_folder, server_secret, storage_settings
 
 HOME = home_folder()
 SECRET_KEY = server_secret()
@@ -85,10 +85,10 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
 DATABASES: dict[str, Any]
-if os.environ.get("DATABASE_URL"):
+if database_url():
     from core.postgres import database_settings
 
-    DATABASES = {"default": database_settings(os.environ["DATABASE_URL"])}
+    DATABASES = {"default": database_settings(database_url())}
     INSTALLED_APPS.append("procrastinate.contrib.django")
 else:
     DATABASES = {

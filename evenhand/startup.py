@@ -60,7 +60,7 @@ def unapplied_migrations(database: str) -> set[tuple[str, str]]:
     if "teams" not in (theirs := {label for label, _ in applied}) and theirs - labels - {"procrastinate"}:
         raise Conflict(
             "DATABASE_URL names another Django project's database, which Evenhand leaves alone. "
-            "Give Evenhand one of its own, or unset the variable."
+            "Set EVENHAND_DATABASE_URL to one of its own, or to nothing for SQLite."
         )
     if any(label in labels for label, _ in applied - shipped):
         raise Conflict("This data was stored by a newer Evenhand. Upgrade to open it.")

@@ -13,6 +13,7 @@ from core import limits
 from core.schema import Input, Name, Text
 from evaluations.models import Case, Study
 from evaluations.readers import Batch, ReadOptions, outputs_from_rows, read_all
+from evaluations.removing import remove_other_passes
 from evaluations.scoring.results import CaseResult
 from evaluations.selectors import case_results, latest_evaluation
 from workspace.data_changes import earlier_roles
@@ -46,6 +47,11 @@ class CaseFile(TableFile):
     media: list[Text] = Field([], description="The columns that name a ZIP's files. Default: any that do.")
     candidates: list[Text] = Field([], description="Those to take, as `A,B,C`, or a name for a lone one.")
     replace: bool = Field(False, strict=False, description=REPLACE)
+    replace_passes: bool = Field(
+        False,
+        strict=False,
+        description="Where a candidate has an output for a case here, remove its other passes.",
+    )
 
 
 class CaseQuery(Paging):
@@ -59,7 +65,12 @@ def import_cases(call: Call, study: TeamStudy, body: CaseRows | CaseFile) -> Imp
     Every row is stored, or none is. The same rows again change nothing. A changed output makes a new dataset
     version, and earlier scores and votes stay tied to the text that they were about.
     """
-    return import_into(study=study, batch=_read(study, body), actor=call.actor, replace=body.replace)
+    batch = _read(study, body)
+    summary = import_into(study=study, batch=batch, actor=call.actor, replace=body.replace)
+    if isinstance(body, CaseFile) and body.replace_passes:
+        summary.outputs_removed += remove_other_passes(study=study, batch=batch).outputs_removed
+        summary.dataset_version = study.dataset_version
+    return summary
 
 
 @post("studies/{study_id}/cases/preview", repeatable=True, example={"rows": [EXAMPLE]})

@@ -56,6 +56,8 @@ class Grade(Result):
 def grade(request: GradeRequest) -> Grade:
     request = with_default_judges(request)
     metrics = build_metrics(request)
+    if given := [metric.name for metric in metrics if metric.given]:
+        raise BadInput(f"{given[0]} is not worked out by Evenhand, so it cannot grade here", field="metrics")
     scores = {
         metric.name: metric.score([request.output], [request.reference]).values[0] for metric in metrics
     }

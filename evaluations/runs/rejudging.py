@@ -15,6 +15,7 @@ from evaluations.judging import Panel
 from evaluations.models import Evaluation, Study
 from evaluations.providers.gateway import Gateway
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
+from evaluations.runs.given_scores import scorer_names, store_handed
 from evaluations.runs.preflight import Plan, preflight
 from evaluations.runs.spec import DETAILS, Spec, narrowed, overridden, with_default_judges
 from evaluations.runs.starting import check_retry, seal_evaluation
@@ -63,12 +64,23 @@ class Rejudging:
         return with_default_judges(overridden(kept, {**options, "fresh": True}))
 
     def preflight(self, spec: Spec) -> Plan:
-        plan = preflight(spec, self.upcoming)
+        plan = preflight(spec, self.upcoming, scorers=scorer_names(spec))
         check_retry(self.upcoming.study, plan)
         return plan
 
     def seal(self, plan: Plan) -> Evaluation:
-        return seal_evaluation(study=self._study or self._import(), plan=plan, dataset_version=self._version)
+        # The user's scorers are not at hand, and the outputs are the same, so their scores stay.
+        outputs = [(case.id, one) for case in self._cases for one in case.outputs]
+        kept = {
+            name: {(id, one.candidate, one.pass_number): one.metrics.get(name) for id, one in outputs}
+            for name in scorer_names(plan.method)
+        }
+        return seal_evaluation(
+            study=self._study or self._import(),
+            plan=plan,
+            dataset_version=self._version,
+            when_stored=lambda evaluation: store_handed(evaluation, kept),
+        )
 
     def scores(self) -> dict[tuple[str, str, int], float | None]:
         return {

@@ -43,7 +43,7 @@ class OutputResult(Result):
     quality: float | None = None
     metrics: dict[str, float | None] = Field(default_factory=dict)
     imported_scores: dict[str, float] | None = None
-    """Another tool's scores, named as in `promptfoo/score`. They never rank."""
+    """Another tool's scores, named as in `promptfoo/score`. `imported.NAME` makes one a metric."""
     verdicts: list[Verdict] = Field(default_factory=list)
     consensus: Consensus | None = None
     cost_usd: float | None = None

@@ -16,7 +16,6 @@ from evaluations.runs.spec import overridden
 from evaluations.runs.spec_file import read_spec
 from evenhand.bridge import file_rows, scratch
 from evenhand.cli.reading import default_study_name, read_files
-from evenhand.startup import start
 
 CALL = "evaluate()"
 
@@ -75,14 +74,18 @@ class Job:
         if here and functions:
             self._store.check_calls(self._spec, self._operator, self._with_stand_ins(batch))
         return {
-            "cases": [(one.id, file_rows.with_bytes(one.input, batch)) for one in batch.cases if functions],
+            "cases": [
+                (one.id, file_rows.with_bytes(one.input, batch), one.context)
+                for one in batch.cases
+                if functions
+            ],
             "passes": self._spec.repeat_n,
             "concurrency": self._spec.concurrency,
             "spec": spec,
         }
 
     def _open(self, name: str, team: str | None, keeps: bool) -> None:
-        (start if keeps else scratch.start_empty)()
+        (scratch.start_kept if keeps else scratch.start_empty)()
         from evenhand.bridge.studies import Store  # Django has to start first.
 
         self._store = Store(name, team, self._say)
@@ -100,7 +103,7 @@ class Job:
             raise BadInput(Problem(f"case {bare.id!r} has no input to give a function", batch.name))
         for note in batch.notes:
             self._say(note)
-        self._batch = replace(batch, notes=[], replaces_passes=bool(self._functions))
+        self._batch = replace(batch, notes=[])
 
     def _with_stand_ins(self, batch: Batch) -> Batch:
         outputs = [OutputRow(batch.cases[0].id, name, 1, "") for name in self._functions]
@@ -120,7 +123,7 @@ class Job:
 
     def store(self) -> None:
         if self._batch:
-            self._store.add(self._batch)
+            self._store.add(self._batch, replace_passes=bool(self._functions))
             self._batch = None
 
     def evaluate(self) -> bytes:
@@ -132,9 +135,6 @@ class Job:
         )
         return report
 
-    def names_a_scorer(self) -> bool:
-        return self._spec.names_a_scorer
-
     def pack(self) -> dict[str, Any]:
         """The rows as a file for a server."""
         batch, self._batch = self._batch or Batch(""), None
@@ -143,7 +143,7 @@ class Job:
             file.writelines(to_json(row) + b"\n" for row in file_rows.long_rows(batch))
         return {
             "file": str(path) if batch.cases else None,
-            "replace_passes": batch.replaces_passes,
+            "replace_passes": bool(self._functions),
             "votes": file_rows.vote_rows(batch),
             "name": batch.name,
         }

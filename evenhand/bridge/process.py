@@ -1,6 +1,7 @@
 """Answers the library's calls. Each imports what it needs, so a check starts no Django."""
 
 import gc
+import os
 import re
 from functools import partial
 from pkgutil import resolve_name
@@ -12,7 +13,7 @@ from evenhand.bridge import scratch
 from evenhand.cli.main import describe_error
 from evenhand.library.channel import Parent
 
-_JOB = ("prepare", "add_outputs", "store", "evaluate", "pack", "names_a_scorer")
+_JOB = ("prepare", "add_outputs", "store", "evaluate", "pack")
 _MODULES = {
     "saved_reports": ("check", "render", "save"),
     "studies": ("review", "report"),
@@ -32,6 +33,9 @@ _KEYWORDS = {
 
 def main() -> None:
     parent, job = Parent(), None
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = (
+        "1"  # Those of the user's project, which are slow to find and load.
+    )
     gc.set_threshold(2_000_000, 5, 10)  # Rows are many and cycles few, so collecting only rescans them.
 
     def ask_parent(function: str, *arguments: Any) -> Any:
@@ -45,14 +49,14 @@ def main() -> None:
 
     def in_module(module: str, name: str, /, **arguments: Any) -> Any:
         if module == "studies":
-            resolve_name("evenhand.startup:start")()
+            scratch.start_kept()
         return resolve_name(f"evenhand.bridge.{module}:{name}")(**arguments)
 
     functions = {name: partial(on_job, name) for name in _JOB}
     functions |= {name: partial(in_module, one, name) for one, names in _MODULES.items() for name in names}
     with scratch.cleanup:
         parent.serve(functions, _explain)
-    gc.freeze()  # Spares the collection at exit.
+    os._exit(0)  # The user's process is waiting, and nothing is left to flush.
 
 
 def _explain(error: Exception) -> tuple[str, int | None]:

@@ -1,6 +1,7 @@
 """Checking, drawing and saving a report that the library holds as JSON."""
 
 import io
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from reports.schema import Report
 
 FORMATS = {".json": "json", ".html": "html", ".htm": "html", ".csv": "csv", ".md": "markdown"}
 NOTEBOOK_CASES = 50
+_FRAME_STYLE = "width:100%;height:44rem;border:0"
 
 
 def check(
@@ -27,7 +29,7 @@ def check(
     """The check, and unless it passed, why not."""
     theirs = policy.pop("reference_candidate", None)
     wanted = parse(Policy, policy)
-    now = entrant(_run(report, "the report"), candidate, option="candidate=")
+    now = entrant(_run(report, "the report", wanted), candidate, option="candidate=")
     before = None
     if reference is not None:
         before = counterpart(now, _run(reference, "reference"), theirs, option="reference_candidate=")
@@ -37,9 +39,9 @@ def check(
     )
 
 
-def _run(report: str | bytes, name: str) -> Run:
+def _run(report: str | bytes, name: str, policy: Policy | None = None) -> Run:
     if isinstance(report, bytes):
-        return read_run(Source(name, io.BytesIO(report)))
+        return read_run(Source(name, io.BytesIO(report)), policy)
     with open_source(Path(report)) as source:
         return read_run(source)
 
@@ -55,9 +57,15 @@ def render(report: bytes, format: str) -> str:
         return markdown.render_markdown(read)
     if format == "text":
         return terminal.render_terminal(read)
-    if format == "notebook":  # A notebook's file keeps all that a cell shows.
-        read.cases = read.cases[:NOTEBOOK_CASES]
-    return html.render_html(read)
+    if format == "html":
+        return html.render_html(read)
+    # A notebook's file keeps all that a cell shows.
+    is_cut, read.cases = len(read.cases) > NOTEBOOK_CASES, read.cases[:NOTEBOOK_CASES]
+    # A frame keeps its styles and the notebook's apart. The base keeps its links inside it.
+    page = escape(html.render_html(read).replace("<head>", '<head><base href="about:srcdoc">', 1))
+    frame = f'<iframe title="Evenhand report" sandbox srcdoc="{page}" style="{_FRAME_STYLE}"></iframe>'
+    note = f"<p>This lists the first {NOTEBOOK_CASES} cases. <code>save</code> gives them all.</p>"
+    return f"<div>{frame}{note if is_cut else ''}</div>"
 
 
 def save(report: bytes, path: str) -> None:

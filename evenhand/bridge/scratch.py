@@ -1,4 +1,4 @@
-"""Django on a data folder that goes with this process, for work of which nothing is kept."""
+"""Starting Django on the data folder or, for work of which nothing is kept, on one that goes at exit."""
 
 import os
 import shutil
@@ -11,7 +11,16 @@ from pathlib import Path
 from core.files import scratch_folder
 
 cleanup = ExitStack()
-_ELSEWHERE = ("DATABASE_URL", "EVENHAND_STORAGE", "EVENHAND_MEDIA_ROOT", "EVENHAND_SECRET_KEY")
+_ELSEWHERE = ("EVENHAND_STORAGE", "EVENHAND_MEDIA_ROOT", "EVENHAND_SECRET_KEY")
+
+
+def start_kept() -> None:
+    from evenhand import startup
+
+    # Any other kind of database can only be that of the user's own project.
+    if not os.environ.get("DATABASE_URL", "").startswith("postgres"):
+        os.environ.setdefault("EVENHAND_DATABASE_URL", "")
+    startup.start()
 
 
 @cache
@@ -25,17 +34,15 @@ def start() -> None:
     import django
     from django.conf import settings
 
-    # The user's `DATABASE_URL` may be their own project's. Apps that Evenhand runs still need it.
-    theirs = dict(os.environ)
     for name in _ELSEWHERE:
         os.environ.pop(name, None)
-    os.environ.update(EVENHAND_HOME=str(folder()), DJANGO_SETTINGS_MODULE="evenhand.settings")
+    os.environ.update(
+        EVENHAND_HOME=str(folder()), EVENHAND_DATABASE_URL="", DJANGO_SETTINGS_MODULE="evenhand.settings"
+    )
     settings.DATABASES["default"]["OPTIONS"]["init_command"] = (
         "PRAGMA synchronous=OFF; PRAGMA cache_size=-32000"
     )
     django.setup(set_prefix=False)
-    del os.environ["DJANGO_SETTINGS_MODULE"]
-    os.environ.update(theirs | {"EVENHAND_HOME": str(folder())})
 
 
 def start_empty() -> None:

@@ -10,6 +10,7 @@ from core.site import links_are_local
 from evaluations.models import Study
 from evaluations.providers.operator import Operator
 from evaluations.readers import Batch, ReadOptions
+from evaluations.removing import remove_other_passes
 from evaluations.runs.given_scores import scorer_names
 from evaluations.runs.preflight import NOTHING_REPEATED, asks_for_nothing, preflight
 from evaluations.runs.spec import Spec, narrowed, with_default_judges
@@ -39,12 +40,14 @@ class Store:
     def check_calls(self, spec: Spec, operator: Operator | None, batch: Batch) -> None:
         """All of preflight that does not depend on what the outputs will be."""
         spec = with_default_judges(spec)
-        if spec.names_a_scorer:
+        if spec.judges or spec.candidates or spec.incumbent:
             without: dict[str, Any] = {"quality_metric": None, "gates": [], "retry_failed": False}
             preflight(narrowed(Spec, spec, metrics=["json_valid"], **without), self._after(batch), operator)
 
-    def add(self, batch: Batch) -> None:
-        import_by_name(team=self._team, name=self._name, batch=batch, actor=OPERATOR)
+    def add(self, batch: Batch, *, replace_passes: bool = False) -> None:
+        summary = import_by_name(team=self._team, name=self._name, batch=batch, actor=OPERATOR)
+        if replace_passes and summary.dataset_version > 1:
+            remove_other_passes(study=self._team.studies.get(id=summary.study_id), batch=batch)
 
     def evaluate(
         self,

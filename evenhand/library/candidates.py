@@ -1,6 +1,7 @@
 """Making outputs with the user's functions."""
 
 import copy
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -18,14 +19,18 @@ class Candidates:
     def __init__(
         self,
         functions: Mapping[str, Callable[..., Any]],
-        cases: Sequence[tuple[str, Any]],
+        cases: Sequence[tuple[str, Any, Any]],
         passes: int,
         limits: Limits,
     ) -> None:
         # Case by case, so that a run which is cut short leaves whole pairs.
         self._keys = [(case, name, n + 1) for case in cases for n in range(passes) for name in functions]
         # Each call has its own copy: an app may well append to the messages that it is given.
-        jobs = [partial(functions[name], copy.deepcopy(input)) for (_, input), name, _ in self._keys]
+        takes_context = {name: _takes_context(function) for name, function in functions.items()}
+        jobs = []
+        for (_, input, context), name, _ in self._keys:
+            more = {"context": copy.deepcopy(context)} if takes_context[name] else {}
+            jobs.append(partial(functions[name], copy.deepcopy(input), **more))
         self._calls = Calls(jobs, limits)
 
     def run(self) -> None:
@@ -35,9 +40,18 @@ class Candidates:
         """Of the calls that are done."""
         rows = []
         for index, outcome in sorted(self._calls.outcomes.items()):
-            (case_id, _), name, number = self._keys[index]
+            (case_id, *_), name, number = self._keys[index]
             rows.append({"id": case_id, "candidate": name, "pass": number, **_fields(outcome)})
         return rows
+
+
+def _takes_context(function: Callable[..., Any]) -> bool:
+    try:
+        parameters = inspect.signature(function).parameters
+    except ValueError:  # Some built-in functions have none.
+        return False
+    is_bound = isinstance(function, partial) and "context" in function.keywords
+    return "context" in list(parameters)[1:] and not is_bound
 
 
 def _fields(outcome: Outcome) -> dict[str, Any]:

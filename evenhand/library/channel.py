@@ -45,7 +45,7 @@ class Child:
         try:
             kind, *rest = self._exchange((function, arguments))
             while kind == "call":
-                kind, *rest = self._exchange((callbacks or {})[rest[0]](*rest[1]))
+                kind, *rest = self._exchange([(callbacks or {})[rest[0]](*rest[1])])
         except BaseException:
             self.close()
             raise
@@ -54,6 +54,8 @@ class Child:
         return rest[0]
 
     def close(self) -> None:
+        with suppress(OSError, ValueError):
+            _send(self._requests, None)  # A fork of this process may hold the pipe open.
         for pipe in (self._requests, self._replies):
             with suppress(OSError):
                 pipe.close()
@@ -107,12 +109,12 @@ class Parent:
             except BrokenPipeError:
                 self._listener.join()  # It interrupts this thread, unless it has done so already.
                 return None
-            return self._received.get()
+            return self._received.get()[0]
 
     def _listen(self) -> None:
         with suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                self._received.put(pickle.load(self._requests))
+            while (message := pickle.load(self._requests)) is not None:
+                self._received.put(message)
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
 

@@ -85,7 +85,7 @@ class _Walk:
 
 def _members(kind: type) -> dict[str, Any]:
     """The methods and constants of a class of the user's own."""
-    found = {}
+    found: dict[str, Any] = {}
     for base in reversed(kind.__mro__):
         members = vars(base).items()
         own = [

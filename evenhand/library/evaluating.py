@@ -156,7 +156,8 @@ def _sorted_out(
     if callable(first := spec.get("quality_metric")) or in_file(first):
         scorer = written(first)
         spec |= {"metrics": [*listed, scorer], "quality_metric": scorer["label"]}
-    functions, recipes, columns = {}, [], []
+    functions: dict[str, Function] = {}
+    recipes, columns = [], []
     if isinstance(candidates, Mapping):
         for name, one in candidates.items():
             if callable(one):

@@ -15,6 +15,7 @@ from evenhand.library.progress import Progress, say
 LONGEST_POLL_SECONDS = 2
 # What a run that only launches recipes takes from a spec. It has to name a metric, and this needs nothing.
 _LAUNCHING = ("candidates", "repeat_n", "concurrency", "max_spend_usd", "retry_failed")
+_SCORING = ("metrics", "quality_metric", "judges", "candidates", "incumbent")
 _ANY_METRIC = "json_valid"
 
 
@@ -68,15 +69,16 @@ class ServerStudy:
         if scorers:
             spec = self._launched(spec)
             spec |= self._scores(child, scorers, score)
-        elif not child.call("names_a_scorer") and not self._has_something_to_score():
+        try:
+            return str(self._run(spec)["id"])
+        except Error as error:
+            # With no metric named, a study that the default one cannot score is only imported.
+            faults = [one["field"] for one in error.problem.get("errors", [])]
+            if not (faults and spec.keys().isdisjoint(_SCORING)):
+                raise
+            if faults != ["metrics"] and self._client.get(self._path)["candidates"]:
+                raise
             return None
-        return str(self._run(spec)["id"])
-
-    def _has_something_to_score(self) -> bool:
-        cases = (case for page in self._client.pages(f"{self._path}/cases") for case in page)
-        return bool(self._client.get(self._path)["candidates"]) and any(
-            one["reference"] is not None for one in cases
-        )
 
     def _launched(self, spec: dict[str, Any]) -> dict[str, Any]:
         """Scorers need the outputs, so recipes get a run of their own first. Returns what is left to do."""

@@ -1,6 +1,5 @@
 """A report in the user's hands. Checking and drawing it are Evenhand's own, in a child process."""
 
-import html
 import json
 import os
 from collections.abc import Mapping
@@ -56,8 +55,7 @@ class Report:
         self, candidate: str | None = None, reference: Reference = None, **policy: Any
     ) -> dict[str, Any]:
         """The JSON of `evenhand check`."""
-        result: dict[str, Any] = self._check(candidate, reference, policy)[0]
-        return result
+        return self._check(candidate, reference, policy)[0]
 
     def require(
         self, candidate: str | None = None, reference: Reference = None, **policy: Any
@@ -66,13 +64,14 @@ class Report:
         __tracebackhide__ = True
         if missing := _missing(reference):
             raise AssertionError(missing)
-        result: dict[str, Any]
         result, reasons = self._check(candidate, reference, policy)
         if result["result"] != "pass":
             raise AssertionError(reasons)
         return result
 
-    def _check(self, candidate: str | None, reference: Reference, policy: dict[str, Any]) -> Any:
+    def _check(
+        self, candidate: str | None, reference: Reference, policy: dict[str, Any]
+    ) -> tuple[dict[str, Any], str]:
         if missing := _missing(reference):
             raise Error(missing, 404)
         before: str | bytes | None
@@ -82,13 +81,14 @@ class Report:
             before = json.dumps(plain_argument(reference, "reference")).encode()
         else:
             before = None if reference is None else os.fspath(reference)
-        return ask(
+        result, reasons = ask(
             "check",
             report=self._json,
             candidate=plain_argument(candidate, "candidate"),
             reference=before,
             policy=plain_argument(policy, "policy"),
         )
+        return result, reasons
 
     def __str__(self) -> str:
         return str(ask("render", report=self._json, format="text"))
@@ -97,10 +97,7 @@ class Report:
         return f"<Report of {self.data['study']['name']}: {self.data['headline']}>"
 
     def _repr_html_(self) -> str:
-        # In a frame, so that its styles and the notebook's leave each other alone.
-        page = html.escape(ask("render", report=self._json, format="notebook"))
-        style = "width:100%;height:44rem;border:0"
-        return f'<div><iframe title="Evenhand report" sandbox srcdoc="{page}" style="{style}"></iframe></div>'
+        return str(ask("render", report=self._json, format="notebook"))
 
 
 def _missing(reference: Reference) -> str | None:

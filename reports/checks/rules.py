@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from core.figures import count, listed
 from core.schema import Result
+from core.values import dig
+from evaluations.metrics.given import SCORER
 from evaluations.scoring.bounds import Bounds, Outcome, at_least, decide, explain, number, worst
 from evaluations.scoring.gates import MEASURES
 from evaluations.scoring.method import JUDGE
@@ -53,6 +55,8 @@ def check(now: Entrant, policy: Policy, before: Entrant | None, *, one_of: int =
             RuleResult(rule="corpus_drift", result="indeterminate", detail=comparison.drift.describe())
         )
     notes = [caveat.text for caveat in now.caveats if caveat.code in _NOTED]
+    if before and (changed := _changed_scorers(now, before)):
+        notes.append(f"The code of {listed(changed)} has changed since the reference run.")
     if (judge := _scoring_judge(now)) and judge.near_enough in _DOUBTS:
         who = "the panel" if judge.kind == "panel" else f"the judge {judge.judge}"
         doubt = f"The scores come from {who}, which {_DOUBTS[judge.near_enough]} to gate on: {judge.why}."
@@ -76,6 +80,19 @@ def check(now: Entrant, policy: Policy, before: Entrant | None, *, one_of: int =
         comparison=comparison,
         notes=notes,
     )
+
+
+def _changed_scorers(now: Entrant, before: Entrant) -> list[str]:
+    """The user's own scorers that both runs have, with other code."""
+    new, old = (
+        {
+            str(one.get("name")): dig(one, "options", "code")
+            for one in run.evaluation.metrics
+            if one.get("metric") == SCORER
+        }
+        for run in (now, before)
+    )
+    return [name for name, code in new.items() if old.get(name, code) != code]
 
 
 def _scoring_judge(now: Entrant) -> Fitness | None:

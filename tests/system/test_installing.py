@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+import yaml
 
 from tests.support import ROOT
 from tests.support.evaluation_runs import by_name, launch
@@ -115,3 +116,74 @@ def test_an_install_runs_the_demo_from_another_directory(installed, tmp_path):
     assert max(review["n_votes"] for review in report["reviews"]) > 100
     cli("report", report["study"]["id"], "--html", "report.html")
     assert "No decision recorded" in (cli.folder / "report.html").read_text()
+
+
+def examples(language, page="docs/python.md"):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+def passes(python, project, *arguments, code=0):
+    done = subprocess.run(
+        [python, "-m", *arguments], env=project.env, cwd=project.folder, capture_output=True, text=True
+    )
+    assert done.returncode == code, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("installed", ["wheel"], indirect=True)
+def test_a_users_tests_pass_here_and_on_a_server(installed, project, server):
+    shutil.copy(ROOT / "tests/evenhand/library/users_tests.py", project.folder / "test_app.py")
+    (project.folder / "core" / "settings.py").write_text('SECRET_KEY = "the user\'s"')
+    key = project("key", "create").stdout.strip()
+    project.env |= {"URL": server.url, "KEY": key, "DJANGO_SETTINGS_MODULE": "core.settings"}
+    project.env.setdefault("DATABASE_URL", "sqlite:///the-users-own.sqlite3")
+    plugins = ["-p", "xdist", "-p", "django", "--disable-plugin-autoload"]
+    assert "10 passed" in passes(installed, project, "pytest", *plugins, "-n2", "-Werror", "test_app.py")
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("installed", ["wheel"], indirect=True)
+def test_the_manuals_pytest_example_runs_as_its_ci_job_and_is_typed(installed, project):
+    test, notebook = examples("python")
+    [five_lines] = examples("python", "README.md")
+    assert set(five_lines.replace("():", "() -> None:").split("\n")) <= set(test.split("\n"))
+    (project.folder / "test_replies.py").write_text(test)
+    (project.folder / "notebook.py").write_text(notebook)
+    (project.folder / "shop.py").write_text("def my_app(question: str) -> str:\n    return 'Please wait.'")
+    (project.folder / "cases.csv").write_text("input,reference\nWhere is my order?,Please wait.\n")
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    job = yaml.safe_load(examples("yaml")[0])[0]["run"].split()
+    assert "There is no reference file" in passes(installed, project, *job, code=1)
+    shutil.copy(project.folder / "report.json", project.folder / "baseline.json")
+    assert "1 passed" in passes(installed, project, *job)
+
+    (project.folder / "wrong.py").write_text("import evenhand\n\nn: int = evenhand.review('s').links")
+    # Reading the types of pandas and httpx would take most of the time.
+    (project.folder / "mypy.ini").write_text(
+        "[mypy]\n[mypy-pandas.*,httpx.*]\nfollow_imports = skip\nignore_missing_imports = true"
+    )
+    found = passes(
+        installed, project, "mypy", "--strict", "test_replies.py", "notebook.py", "wrong.py", code=1
+    )
+    assert re.findall(r"(\S+): error", found) == ["wrong.py:3"]
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("installed", ["wheel"], indirect=True)
+def test_the_manuals_notebook_example_runs_in_a_kernel(installed, project):
+    client = f"""
+import json, sys
+from jupyter_client.manager import run_kernel
+with run_kernel() as kernel:
+    shown = []
+    cell = {examples("python")[1]!r}
+    kernel.execute_interactive(cell, output_hook=lambda one: shown.append(one["content"]), timeout=120)
+print(json.dumps(shown))
+"""
+    (project.folder / "run_cell.py").write_text(client)
+    project.env |= {"IPYTHONDIR": str(project.folder / "ipython"), "JUPYTER_DATA_DIR": str(project.folder)}
+    shown = json.loads(passes(installed, project, "run_cell"))
+    assert [one for one in shown if "traceback" in one] == []
+    assert re.search(r"brief +1\.0", "".join(one.get("text", "") for one in shown))
+    [page] = [one["data"]["text/html"] for one in shown if "data" in one]
+    assert "Where is my order?" in page

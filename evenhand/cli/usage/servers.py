@@ -1,6 +1,5 @@
 """The commands that run an installation."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +28,7 @@ def serve(**given: Any) -> None:
 )
 def worker(**given: Any) -> None:
     """Run the evaluations that pages and API start, on PostgreSQL."""
-    if not os.environ.get("DATABASE_URL"):
+    if not call("core.home:database_url"):
         raise BadInput(
             "A worker needs PostgreSQL: set DATABASE_URL. On SQLite, the server runs evaluations itself."
         )
