@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-WIDTH = 64
-MOST_LINES = 29
-LINE_POINTS = 14
-# Words do not fill a line to its end.
-_PER_LINE = WIDTH - 4
+WIDTH = 76
+MOST_LINES = 31
+LINE_POINTS = 13
+# A width counts digits of 11 points. Letters of 10 points are narrower, but do not fill a line to its end.
+_PER_LINE = WIDTH + 8
 _MOST_CHARACTERS = MOST_LINES * _PER_LINE
 
 

@@ -53,7 +53,7 @@ class _Writer:
         self._asked = asked_columns(brief)
         plain = {"font_size": 10, "text_wrap": True, "valign": "top"}
         ruled = plain | {"border": 1, "border_color": "#D0D4DA"}
-        self._plain = book.add_format(plain | {"font_size": 11})
+        self._plain = book.add_format(plain)
         self._title = book.add_format(plain | {"font_size": 16, "bold": True})
         self._text = book.add_format(ruled)
         self._header = book.add_format(ruled | {"bold": True, "bg_color": "#E8EBF0"})
@@ -113,7 +113,7 @@ class _Writer:
                 )
                 % {"mask": MASK}
             )
-        sheet.set_column(0, 0, WIDTH + 16)
+        sheet.set_column(0, 0, WIDTH + 24)
         title = brief.question or _("Read the answer, then rate it")
         write_text(sheet, 0, 0, title, self._title)
         sheet.set_row(0, min(n_lines(title * 2) * 22 + 12, MOST_LINES * LINE_POINTS))
@@ -171,7 +171,7 @@ class _Writer:
         return f"[{self._see_long_texts()}]\n{next(in_rows(shown))}…" if is_too_long(shown) else shown
 
     def _write_long_texts(self, sheet: Any) -> None:
-        self._write_header(sheet, ["#", _("Column"), _("Text")], [8, 18, WIDTH + 16])
+        self._write_header(sheet, ["#", _("Column"), _("Text")], [8, 18, WIDTH])
         pieces = (
             (row.position, header, piece)
             for row in self._rows

@@ -109,6 +109,7 @@ def test_an_install_runs_the_demo_from_another_directory(installed, tmp_path):
             page = httpx.get(link).raise_for_status()
             for asset in re.findall(r'"(/static/[^"]+)"', page.text):
                 httpx.get(server.url + asset).raise_for_status()
+        assert "Dieser Link" in httpx.get(f"{server.url}/r/cut", headers={"Accept-Language": "de"}).text
     finally:
         server.kill()
     report = json.loads(cli("report", "Support replies (synthetic demo)", "--json").stdout)
