@@ -23,7 +23,7 @@ def _cpu_seconds() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def _test(n_cases: int, runs: int) -> list[Row]:
+def _test(n_cases: int, function: str, runs: int) -> list[Row]:
     cpu: defaultdict[str, list[float]] = defaultdict(list)
     printed: dict[str, str] = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -39,7 +39,10 @@ def _test(n_cases: int, runs: int) -> list[Row]:
             test.write_bytes((SCRIPTS / script).read_bytes())
             before = _cpu_seconds()
             command = [python, "-m", "pytest", "-qs", "--disable-plugin-autoload", "--rootdir", folder, test]
-            timing = time_process(command, env=PYDANTIC_EVALS.env | {"SAY_QUALITY": "" if cpu[tool] else "1"})
+            timing = time_process(
+                command,
+                env=PYDANTIC_EVALS.env | {"FUNCTION": function, "SAY_QUALITY": "" if cpu[tool] else "1"},
+            )
             cpu[tool].append(_cpu_seconds() - before)
             printed.setdefault(tool, timing.stdout.split()[0])  # Of the run that warms up.
             return timing
@@ -49,10 +52,12 @@ def _test(n_cases: int, runs: int) -> list[Row]:
             EVENHAND: partial(pytest, EVENHAND, sys.executable, "evenhand_function.py"),
             peer: partial(pytest, peer, PYDANTIC_EVALS.python, "pydantic_evals_function.py"),
         }
-        found = compare(f"A test of {n_cases:,} cases", tools, runs=runs)
+        found = compare(f"{n_cases:,} cases, {function} function", tools, runs=runs)
     if len(set(printed.values())) > 1:
         raise RuntimeError(f"The tools did not find the same quality: {printed}")
-    return found + [Row("Its CPU time", tool, statistics.median(taken[1:])) for tool, taken in cpu.items()]
+    return found + [
+        Row(f"CPU time, {function}", tool, statistics.median(taken[1:])) for tool, taken in cpu.items()
+    ]
 
 
 def run(quick: bool) -> list[Row]:
@@ -61,6 +66,6 @@ def run(quick: bool) -> list[Row]:
         float(time_process([sys.executable, "-c", IMPORT.format("evenhand")]).stdout) for _ in range(runs)
     ]
     return [
-        *_test(500 if quick else 5000, runs),
-        Row("`import evenhand`", EVENHAND, statistics.median(imports)),
+        *(row for function in ("plain", "async") for row in _test(500 if quick else 5000, function, runs)),
+        Row("`import evenhand`", EVENHAND, 1000 * statistics.median(imports), "ms"),
     ]

@@ -7,7 +7,12 @@ from pathlib import Path
 _package = Path(__file__).parent
 sys.path.insert(0, str(_package / "_apps" if (_package / "_apps").is_dir() else _package.parent))
 
-from evenhand.cli.main import main  # noqa: E402
+
+def main() -> None:
+    from evenhand.cli import main
+
+    main.main()
+
 
 if __name__ == "__main__":
     main()

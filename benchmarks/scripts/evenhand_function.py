@@ -1,4 +1,4 @@
-"""W8 for Evenhand. The function is a plain one, as most users' are."""
+"""W8 for Evenhand."""
 
 import csv
 import os
@@ -13,9 +13,13 @@ def test_quality() -> None:
     with (FOLDER / "answers.csv").open(newline="") as file:
         answers = {row["input"]: row["output"] for row in csv.DictReader(file)}
 
-    def app(question: str) -> str:
+    def plain(question: str) -> str:
         return answers[question]
 
+    async def awaited(question: str) -> str:
+        return answers[question]
+
+    app = awaited if os.environ["FUNCTION"] == "async" else plain
     report = evenhand.evaluate(FOLDER / "cases.csv", {"app": app}, metrics=["token_f1"])
     report.require(min_quality=0.5)
     if os.environ.get("SAY_QUALITY"):

@@ -1,4 +1,4 @@
-"""W8 for pydantic-evals, at its best: an async task, no progress bar and a metric for ASCII alone."""
+"""W8 for pydantic-evals, at its best: no progress bar and a metric for ASCII alone."""
 
 import csv
 import os
@@ -26,9 +26,13 @@ def test_quality() -> None:
         rows = csv.DictReader(file)
         cases = [Case(name=row["id"], inputs=row["input"], expected_output=row["reference"]) for row in rows]
 
-    async def app(question: str) -> str:
+    def plain(question: str) -> str:
         return answers[question]
 
+    async def awaited(question: str) -> str:
+        return answers[question]
+
+    app = awaited if os.environ["FUNCTION"] == "async" else plain
     dataset = Dataset(name="w8", cases=cases, evaluators=[TokenF1()])
     quality = dataset.evaluate_sync(app, progress=False, max_concurrency=16).averages().scores["TokenF1"]
     assert quality >= 0.5

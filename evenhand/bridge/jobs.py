@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
@@ -14,10 +14,15 @@ from core.values import Value, storable
 from evaluations.readers import Batch, OutputRow, ReadOptions, outputs_from_rows
 from evaluations.runs.spec import overridden
 from evaluations.runs.spec_file import read_spec
+from evaluations.scoring.method import uses_judges
 from evenhand.bridge import file_rows, scratch
 from evenhand.cli.reading import default_study_name, read_files
 
+if TYPE_CHECKING:  # Django has to start first.
+    from evenhand.bridge.studies import Store
+
 CALL = "evaluate()"
+_CHECKED_EARLY = {"candidates", "incumbent"}
 
 
 class Reading(Options):
@@ -63,15 +68,14 @@ class Job:
             tuple(given.media),
             header_row=given.header_row,
         )
-        if here:
-            self._open(
-                check_name(named if study is None else study, field="study"), given.team, study is not None
-            )
+        self._name, self._team = check_name(named if study is None else study, field="study"), given.team
+        self._is_here, self._keeps = here, study is not None
+        if here and self._keeps:
             reading = self._store.recalling(reading)
         if source is not None:
             self._read(source, reading)
         batch = self._batch or Batch("")
-        if here and functions:
+        if here and functions and (spec.keys() & _CHECKED_EARLY or uses_judges(self._spec)):
             self._store.check_calls(self._spec, self._operator, self._with_stand_ins(batch))
         return {
             "cases": [
@@ -84,11 +88,15 @@ class Job:
             "spec": spec,
         }
 
-    def _open(self, name: str, team: str | None, keeps: bool) -> None:
-        (scratch.start_kept if keeps else scratch.start_empty)()
-        from evenhand.bridge.studies import Store  # Django has to start first.
+    def warm_up(self) -> object:
+        return self._is_here and self._store
 
-        self._store = Store(name, team, self._say)
+    @cached_property
+    def _store(self) -> "Store":
+        (scratch.start_kept if self._keeps else scratch.start_empty)()
+        from evenhand.bridge.studies import Store
+
+        return Store(self._name, self._team, self._say)
 
     def _read(self, source: str | list[Value], reading: ReadOptions) -> None:
         if isinstance(source, str):

@@ -10,7 +10,6 @@ from typing import Any
 import evenhand.__main__  # noqa: F401  # Puts the apps on this process's path.
 from core.errors import EvenhandError
 from evenhand.bridge import scratch
-from evenhand.cli.main import describe_error
 from evenhand.library.channel import Parent
 
 _JOB = ("prepare", "add_outputs", "store", "evaluate", "pack")
@@ -32,7 +31,8 @@ _KEYWORDS = {
 
 
 def main() -> None:
-    parent, job = Parent(), None
+    parent = Parent()
+    job: Any = None
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = (
         "1"  # Those of the user's project, which are slow to find and load.
     )
@@ -45,7 +45,10 @@ def main() -> None:
         nonlocal job
         if name == "prepare":
             job = resolve_name("evenhand.bridge.jobs:Job")(ask_parent)
-        return getattr(job, name)(**arguments)
+        result = getattr(job, name)(**arguments)
+        if name == "prepare":
+            parent.meanwhile = job.warm_up
+        return result
 
     def in_module(module: str, name: str, /, **arguments: Any) -> Any:
         if module == "studies":
@@ -60,6 +63,8 @@ def main() -> None:
 
 
 def _explain(error: Exception) -> tuple[str, int | None]:
+    from evenhand.cli.main import describe_error
+
     status = error.status if isinstance(error, EvenhandError) else None
     return _in_python_words(describe_error(error).partition("\nSet EVENHAND_TRACEBACK")[0]), status
 

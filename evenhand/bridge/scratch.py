@@ -12,6 +12,7 @@ from core.files import scratch_folder
 
 cleanup = ExitStack()
 _ELSEWHERE = ("EVENHAND_STORAGE", "EVENHAND_MEDIA_ROOT", "EVENHAND_SECRET_KEY")
+_NOT_DURABLE = "PRAGMA synchronous=OFF; PRAGMA cache_size=-32000; PRAGMA wal_autocheckpoint=25000"
 
 
 def start_kept() -> None:
@@ -39,9 +40,7 @@ def start() -> None:
     os.environ.update(
         EVENHAND_HOME=str(folder()), EVENHAND_DATABASE_URL="", DJANGO_SETTINGS_MODULE="evenhand.settings"
     )
-    settings.DATABASES["default"]["OPTIONS"]["init_command"] = (
-        "PRAGMA synchronous=OFF; PRAGMA cache_size=-32000"
-    )
+    settings.DATABASES["default"]["OPTIONS"]["init_command"] = _NOT_DURABLE
     django.setup(set_prefix=False)
 
 

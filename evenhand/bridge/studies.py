@@ -39,10 +39,9 @@ class Store:
 
     def check_calls(self, spec: Spec, operator: Operator | None, batch: Batch) -> None:
         """All of preflight that does not depend on what the outputs will be."""
-        spec = with_default_judges(spec)
-        if spec.judges or spec.candidates or spec.incumbent:
-            without: dict[str, Any] = {"quality_metric": None, "gates": [], "retry_failed": False}
-            preflight(narrowed(Spec, spec, metrics=["json_valid"], **without), self._after(batch), operator)
+        without: dict[str, Any] = {"quality_metric": None, "gates": [], "retry_failed": False}
+        calls = narrowed(Spec, with_default_judges(spec), metrics=["json_valid"], **without)
+        preflight(calls, self._after(batch), operator)
 
     def add(self, batch: Batch, *, replace_passes: bool = False) -> None:
         summary = import_by_name(team=self._team, name=self._name, batch=batch, actor=OPERATOR)

@@ -88,6 +88,8 @@ class Parent:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self._received: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._sending, self._listener = threading.Lock(), threading.Thread(target=self._listen, daemon=True)
+        self.meanwhile: Callable[[], object] | None = None
+        """To be done once the present call is answered, while the parent is busy."""
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def serve(self, functions: Functions, explain: Callable[[Exception], tuple[str, int | None]]) -> None:
@@ -101,6 +103,10 @@ class Parent:
                 except Exception as error:
                     reply = ("error", *explain(error))
                 _send(self._replies, reply)
+                meanwhile, self.meanwhile = self.meanwhile, None
+                if meanwhile:
+                    with suppress(Exception):  # The call that needs it meets the same error.
+                        meanwhile()
 
     def call(self, function: str, *arguments: object) -> Any:
         with self._sending:
