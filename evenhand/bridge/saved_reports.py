@@ -43,7 +43,7 @@ def _run(report: str | bytes, name: str, policy: Policy | None = None) -> Run:
     if isinstance(report, bytes):
         return read_run(Source(name, io.BytesIO(report)), policy)
     with open_source(Path(report)) as source:
-        return read_run(source)
+        return read_run(source, policy)
 
 
 def render(report: bytes, format: str) -> str:
