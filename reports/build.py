@@ -16,6 +16,7 @@ from reports.figures.decision_evidence import cited_evidence
 from reports.figures.remarks import Remarks
 from reports.loading.judges import count_verdicts, judges_against_people, verdict_rankings
 from reports.loading.rounds import ReportedRound, study_standings
+from reports.loading.taught import taught_judges
 from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
 from reports.schema import Report, StudyInfo
@@ -132,6 +133,7 @@ def _assemble(
         parts,
         at=timezone.now(),
         decision=decision,
+        taught_judges=taught_judges(study, evaluation, rounds),
         later_evaluation=later.id if later else None,
         remaining={one.round.id: one.summary.remaining for one in people if one.summary.remaining},
     )

@@ -12,6 +12,7 @@ from core.streaming import json_with_lists
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.decisions import Decision
 from reviews.stats.judges.results import JudgeResult, VerdictRanking
+from reviews.stats.judges.taught_results import TaughtJudgeResult
 from reviews.stats.results import Ballot, Review, Standings
 from reviews.stats.sequential.results import Remaining
 from reviews.stats.standing_votes import gather
@@ -74,6 +75,8 @@ class Report(Result):
     """Each judge, the panel and each metric against the people of one review, highest kappa first."""
     judges_advice: str | None = None
     """Which of them comes nearest to the people, and whether it is near enough to gate on."""
+    taught_judges: list[TaughtJudgeResult] = Field(default_factory=list)
+    """Those that the study taught or its evaluation uses. Empty in a record."""
     decision: Decision | None = None
     caveats: list[Caveat]
     cases: list[CaseResult] = Field(default_factory=list)

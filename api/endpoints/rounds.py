@@ -61,7 +61,7 @@ def open_round(call: Call, study: TeamStudy, body: RoundPlan) -> RoundDetail:
 
     It seals the study's pairs as they are now, and gives the links to send out.
     """
-    return _detail(call, rounds.open_round(study=study, plan=body, actor=call.actor))
+    return round_detail(call, rounds.open_round(study=study, plan=body, actor=call.actor))
 
 
 @post("studies/{study_id}/plan", repeatable=True, example={"adaptive": True, "difference": 0.2})
@@ -89,7 +89,7 @@ def get_round(call: Call, round: TeamRound) -> RoundDetail:
 
     Its progress and links. The results are in the report.
     """
-    return _detail(call, round)
+    return round_detail(call, round)
 
 
 @post("rounds/{round_id}/close", repeatable=True)
@@ -99,7 +99,7 @@ def close_round(call: Call, round: TeamRound) -> RoundDetail:
     It takes no more votes, and the report says that it ended early. A fixed round then gets wider intervals:
     see its `early_close_warning` first. A closed round stays as it is.
     """
-    return _detail(call, rounds.close_round(round=round, actor=call.actor))
+    return round_detail(call, rounds.close_round(round=round, actor=call.actor))
 
 
 @get("rounds/{round_id}/links", scope="write")
@@ -133,7 +133,7 @@ def _summary(round: Round) -> RoundSummary:
     return RoundSummary.model_validate(round, from_attributes=True)
 
 
-def _detail(call: Call, round: Round) -> RoundDetail:
+def round_detail(call: Call, round: Round) -> RoundDetail:
     detail = RoundDetail(
         **dict(_summary(round)),
         progress=round_progress(round),

@@ -34,7 +34,7 @@ def grade(call: Call, body: GradeRequest) -> Grade:
     """
     if uses_judges(body) and "write" not in call.scopes:
         raise Forbidden("This key may only read, and judges cost money.")
-    return grading.grade(body)
+    return grading.grade(body, call.team.id)
 
 
 @get("metrics")

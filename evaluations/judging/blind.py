@@ -65,7 +65,7 @@ def blind_output(
         hidden = masker.mask(evidence[name], context=context)
         text = as_text(hidden.value)
         n_masks += hidden.n_masks
-        shown[name] = _cut(text, limit)
+        shown[name] = cut(text, limit)
         if len(text) > limit:
             words = f"Judges saw {limit:,} of the {len(text):,} characters of the evidence {name!r}."
             notes.append(EvidenceNote(name=name, problem="cut", text=words))
@@ -97,7 +97,7 @@ def _same_revision(one: str, other: str) -> bool:
     return short == long or bool(_COMMIT.fullmatch(short) and long.startswith(short))
 
 
-def _cut(text: str, limit: int) -> str:
+def cut(text: str, limit: int) -> str:
     """Keeps both ends, as a test or lint report has its summary last."""
     if len(text) <= limit:
         return text

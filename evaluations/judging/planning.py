@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
 from evaluations.judging.blind import BlindCase, BlindOutput
+from evaluations.judging.lessons import Taught
 from evaluations.judging.panel import Mode, Panel
 from evaluations.judging.prompts import write_prompt
 from evaluations.judging.reply_schemas import labels_of, reply_schema
@@ -28,7 +29,12 @@ class JudgeCall(NamedTuple):
 
 
 def plan_calls(
-    panel: Panel, case: BlindCase, outputs: Sequence[BlindOutput], *, salt: str = ""
+    panel: Panel,
+    case: BlindCase,
+    outputs: Sequence[BlindOutput],
+    *,
+    salt: str = "",
+    lessons: Mapping[str, Taught] | None = None,
 ) -> list[JudgeCall]:
     """`salt` tells this case and pass from others, so that each is shuffled its own way."""
     planned = []
@@ -39,16 +45,19 @@ def plan_calls(
         for shown in _showings(mode, [output.rubric for output in outputs], seed):
             rubric = outputs[shown[0]].rubric
             prompt = write_prompt(panel, case, [outputs[place] for place in shown])
+            if judge.is_taught:
+                prompt = (lessons or {})[judge.name].before(prompt)
             call = Call(
-                provider=judge.provider,
-                model=judge.model,
+                provider=judge.called.provider,
+                model=judge.called.model,
                 system=prompt.system,
                 text=prompt.text,
                 media=prompt.media,
                 reply_schema=reply_schema(mode, rubric, labels_of(mode, len(shown))),
                 judge=True,
             )
-            question = _digest(judge.name, prompt.system, prompt.text, *(part.data for part in prompt.media))
+            asking = f"{judge.name}#{judge.digest}" if judge.is_taught else judge.name
+            question = _digest(asking, prompt.system, prompt.text, *(part.data for part in prompt.media))
             # Identical outputs are still judged one by one.
             asked[question] += 1
             key = f"{question}-{asked[question]}"

@@ -45,7 +45,7 @@ def is_substitution(named: str, served: str | None, *, provider: str = "") -> bo
 
 
 def _labs_of_judge(judge: Judge) -> set[str]:
-    return {_LAB_NAMES.get(judge.lab.lower(), judge.lab)} if judge.lab else _labs(judge.model)
+    return {_LAB_NAMES.get(judge.lab.lower(), judge.lab)} if judge.lab else _labs(judge.called.model)
 
 
 def _labs(model: str) -> set[str]:

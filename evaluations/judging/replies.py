@@ -65,7 +65,8 @@ def _verdict(panel: Panel, judge: Judge, place: int, seen: list[_Seen], candidat
     served = [reply.served_model for reply, _ in replies if reply.served_model]
     if len(served) > 1:
         # One call answered by another model must not hide behind the rest.
-        served.sort(key=lambda model: not is_substitution(judge.model, model, provider=judge.provider))
+        called = judge.called
+        served.sort(key=lambda model: not is_substitution(called.model, model, provider=called.provider))
     rubric = seen[0].planned.rubric if seen else None
     return Verdict(
         judge=judge.name,

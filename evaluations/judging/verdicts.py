@@ -1,5 +1,6 @@
 """What a judge said of an output, as the report carries it."""
 
+import operator
 from typing import Literal
 
 from pydantic import Field
@@ -72,6 +73,8 @@ class Verdict(Result):
     placeholder: bool = False
     reused: bool = False
     """An earlier evaluation paid for it, so its cost here is 0."""
+    taught_on: bool = Field(False, exclude_if=operator.not_)
+    """Its judge was taught on this case, so it is left out of that judge's agreement with people."""
     calls: list[CallRecord] = Field(default_factory=list)
 
 

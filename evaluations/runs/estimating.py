@@ -20,6 +20,7 @@ from evaluations.runs.preflight import Plan
 from evaluations.runs.starting import carried_on, journals_of
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import repeats
+from evaluations.taught_judges import lessons_of
 from teams.models import Team
 
 # Stands in a judge's prompt for an output that is not made yet.
@@ -182,7 +183,8 @@ def _judged(
     makers: dict[str, str | None] = dict.fromkeys([*upcoming.names, *survey.passes])
     makers |= {name: one.model for name, one in upcoming.stored.items()}
     makers |= {one.name: one.model for one in plan.spec.candidates if one.model}
-    judges = Judges(plan.method, makers, repeats(plan.method, survey.passes), study_id)
+    lessons = lessons_of(plan.method, plan.team_id)
+    judges = Judges(plan.method, makers, repeats(plan.method, survey.passes), study_id, lessons)
     questions = (
         question
         for case, outputs in (survey.sample if plan.method.judges else ())

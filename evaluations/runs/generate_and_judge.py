@@ -24,6 +24,7 @@ from evaluations.runs.scores import Entry
 from evaluations.runs.spec import CandidateSpec
 from evaluations.runs.states import Progress, progress_of
 from evaluations.scoring.method import Method, repeats
+from evaluations.taught_judges import lessons_of
 
 # Calls waiting behind those in flight, so that no slot idles while replies are being stored.
 WINDOW = 3
@@ -38,7 +39,10 @@ def open_asker(
     on_progress: Callable[[Progress], None] | None,
 ) -> Asker:
     concurrency = evaluation.concurrency or DEFAULT_CONCURRENCY
-    providers = {*(one.provider for one in method.judges), *(one["provider"] for one in evaluation.launches)}
+    providers = {
+        *(one.called.provider for one in method.judges),
+        *(one["provider"] for one in evaluation.launches),
+    }
     evaluation.calls_planned = _count_calls(evaluation, method)
     return Asker(
         Gateway(operator, concurrency=concurrency, shared_slot=Slots()),
@@ -59,7 +63,8 @@ def generate(evaluation: Evaluation, method: Method, asker: Asker) -> None:
 def judge(evaluation: Evaluation, method: Method, asker: Asker, existing: Existing) -> Iterator[Entry]:
     study_id, version = evaluation.study_id, evaluation.dataset_version
     makers = {name: one.model for name, one in load_candidates(study_id, version).items()}
-    judges = Judges(method, makers, repeats(method, _passes(evaluation, method)), study_id)
+    lessons = lessons_of(method, evaluation.study.team_id)
+    judges = Judges(method, makers, repeats(method, _passes(evaluation, method)), study_id, lessons)
     hearings = (
         (hearing, hearing.questions())
         for case, outputs in walk_outputs(study_id, version)

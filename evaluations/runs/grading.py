@@ -20,6 +20,7 @@ from evaluations.runs.preflight_calls import call_problems, judge_samples
 from evaluations.runs.provider_concurrency import Slots
 from evaluations.runs.spec import with_default_judges
 from evaluations.scoring.method import JUDGE, Scorers, build_metrics, metric_order
+from evaluations.taught_judges import lessons_of, sealed
 
 # The caller is waiting, and so is one of the server's few threads.
 TIMEOUT_SECONDS = 60
@@ -53,15 +54,15 @@ class Grade(Result):
     consensus: Consensus | None = None
 
 
-def grade(request: GradeRequest) -> Grade:
-    request = with_default_judges(request)
+def grade(request: GradeRequest, team_id: str | None = None) -> Grade:
+    request = sealed(with_default_judges(request), team_id)
     metrics = build_metrics(request)
     if given := [metric.name for metric in metrics if metric.given]:
         raise BadInput(f"{given[0]} is not worked out by Evenhand, so it cannot grade here", field="metrics")
     scores = {
         metric.name: metric.score([request.output], [request.reference]).values[0] for metric in metrics
     }
-    verdicts = _judge(request) if request.judges else []
+    verdicts = _judge(request, team_id) if request.judges else []
     consensus = combine(verdicts, weighted=request.weighted) if verdicts else None
     if consensus:
         scores[JUDGE] = consensus.median
@@ -72,11 +73,11 @@ def grade(request: GradeRequest) -> Grade:
     return Grade(quality=quality, metrics=scores, verdicts=verdicts, consensus=consensus)
 
 
-def _judge(request: GradeRequest) -> list[Verdict]:
+def _judge(request: GradeRequest, team_id: str | None) -> list[Verdict]:
     gateway = Gateway(timeout_seconds=TIMEOUT_SECONDS, shared_slot=Slots())
     if problems := call_problems(gateway, judge_samples(request)):
         raise BadInput(problems)
-    judges = Judges(request, {"": None})
+    judges = Judges(request, {"": None}, lessons=lessons_of(request, team_id))
     details = {"evidence": dict(request.evidence), "sources": request.sources}
     case = CaseRow("", request.input, request.reference, context=request.context)
     [hearing] = judges.hearings(case, [(0, OutputRow("", "", 1, request.output, details=details))])

@@ -1,7 +1,7 @@
 """Putting a case's outputs to the panel."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from core.answers import answer_of, plain_input
 from core.media import without_media
 from evaluations.judging import Panel
 from evaluations.judging.blind import BlindCase, Blinded, blind_output, with_context
+from evaluations.judging.lessons import Taught
 from evaluations.judging.planning import JudgeCall, plan_calls
 from evaluations.judging.replies import failure_of, read_verdicts
 from evaluations.masking import Masker
@@ -27,6 +28,8 @@ class Hearing(NamedTuple):
     blinded: list[Blinded]
     planned: list[JudgeCall]
     salt: str
+    taught_on: Collection[str] = ()
+    """The judges that were taught on this case."""
 
     def questions(self) -> list[Question]:
         number = self.salt.partition("/")[0]
@@ -45,7 +48,9 @@ class Judges:
         makers: Mapping[str, str | None],
         repeats: Mapping[str, int] | None = None,
         study_id: str | None = None,
+        lessons: Mapping[str, Taught] | None = None,
     ) -> None:
+        self._lessons = lessons or {}
         self._panel, self._repeats, self._study_id = panel, repeats or {}, study_id
         self._order = {name: place for place, name in enumerate(makers)}
         self._masker = Masker([*makers, *filter(None, makers.values())], panel.mask)
@@ -61,19 +66,26 @@ class Judges:
             without_media(plain_input(case.input)), without_media(plain_input(case.reference)), media
         )
         blind = with_context(blind, case.context, self._masker)
+        taught_on = [
+            name for name, one in self._lessons.items() if one.was_on(self._study_id, case.id, case.input)
+        ]
         for number, entries in sorted(passes.items()):
             answered = [one for one in entries if one.output.error is None]
             blinded = [self._blind(blind, one.output) for one in answered]
             salt = f"{number}/{case.id}"
-            planned = plan_calls(self._panel, blind, [one.output for one in blinded], salt=salt)
+            planned = plan_calls(
+                self._panel, blind, [one.output for one in blinded], salt=salt, lessons=self._lessons
+            )
             failed = [one for one in entries if one.output.error is not None]
-            yield Hearing(answered, failed, blinded, planned if answered else [], salt)
+            yield Hearing(answered, failed, blinded, planned if answered else [], salt, taught_on)
 
     def read(self, hearing: Hearing, replies: Mapping[str, Reply]) -> Sequence[Entry]:
         """The hearing's entries, each with what the judges said."""
         by_call = {key.partition("/")[0]: reply for key, reply in replies.items()}
         names = [one.output.candidate for one in hearing.answered]
         verdicts = read_verdicts(hearing.planned, by_call, candidates=names, panel=self._panel)
+        for verdict in (one for said in verdicts for one in said if one.judge in hearing.taught_on):
+            verdict.taught_on = True
         judged = [
             entry._replace(
                 judged=Judged(verdicts=said, evidence_notes=shown.notes or None, n_masks=shown.n_masks)

@@ -14,6 +14,7 @@ from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.gates import check_gates
 from evaluations.scoring.gpu_prices import read_gpu_prices
 from evaluations.scoring.method import JUDGE, Method, build_metrics, metric_order
+from evaluations.taught_judges import sealed
 
 NOTHING_REPEATED = "Nothing is repeated: a metric gives a stored output the same score every time."
 
@@ -25,6 +26,7 @@ class Plan:
     spec: Spec
     method: Method
     notes: list[str]
+    team_id: str | None = None
 
     @property
     def makes_calls(self) -> bool:
@@ -38,11 +40,16 @@ def asks_for_nothing(spec: Spec, upcoming: StudyAfterImport) -> bool:
 
 
 def preflight(
-    spec: Spec, upcoming: StudyAfterImport, operator: Operator | None = None, scorers: Collection[str] = ()
+    spec: Spec,
+    upcoming: StudyAfterImport,
+    operator: Operator | None = None,
+    scorers: Collection[str] = (),
+    team_id: str | None = None,
 ) -> Plan:
-    """`scorers` names those of the user's own whose scores can be had."""
-    method = _with_roles(with_default_judges(narrowed(Method, spec)), spec, upcoming)
-    plan = Plan(spec, method, list(_notes(spec, method)))
+    """`scorers` names those of the user's own whose scores can be had. A new study needs `team_id`."""
+    team_id = upcoming.study.team_id if upcoming.study else team_id
+    method = _with_roles(sealed(with_default_judges(narrowed(Method, spec)), team_id), spec, upcoming)
+    plan = Plan(spec, method, list(_notes(spec, method)), team_id)
     names = list(dict.fromkeys([*upcoming.names, *(one.name for one in spec.launches)]))
     check_candidate_count(len(names))
     if not ((names or spec.candidates) and upcoming.has_cases):

@@ -33,7 +33,10 @@ def check_calls(
             calls += [(f"candidates.{index}", recipe_call(one, case, 1)) for case in shapes]
     if problems:
         raise BadInput(problems + call_problems(gateway, calls))
-    return check_models(gateway, calls, capped=method.max_spend_usd is not None)
+    notes = check_models(gateway, calls, capped=method.max_spend_usd is not None)
+    if taught := [one for one in method.judges if one.is_taught]:
+        notes.append(f"The experts' words that it was taught go with each call to {who_sees(taught)}.")
+    return notes
 
 
 def check_models(gateway: Gateway, calls: Sequence[tuple[str, Call]], *, capped: bool) -> list[str]:

@@ -13,10 +13,10 @@ from core.media import media_in
 from evaluations.importing import by_case, staged
 from evaluations.judging import Panel
 from evaluations.models import Evaluation, Study
-from evaluations.providers.gateway import Gateway
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
 from evaluations.runs.given_scores import scorer_names, store_handed
 from evaluations.runs.preflight import Plan, preflight
+from evaluations.runs.preflight_calls import who_sees
 from evaluations.runs.spec import DETAILS, Spec, narrowed, overridden, with_default_judges
 from evaluations.runs.starting import check_retry, seal_evaluation
 from evaluations.runs.study_after_import import StudyAfterImport
@@ -105,14 +105,8 @@ class Rejudging:
 
 def third_parties(panel: Panel) -> str:
     """Says who will see the data."""
-    gateway = Gateway()
-    hosts = {judge.name: gateway.third_party(judge.provider, judge.model) for judge in panel.judges}
     seen = ["inputs", "references", "outputs", *(["evidence"] if panel.judge_evidence else [])]
-    places = [
-        f"{name} ({f'a third party, at {host}' if host else 'at a local address'})"
-        for name, host in hosts.items()
-    ]
-    return f"The report's {listed(seen)} will be sent to {', '.join(places)}."
+    return f"The report's {listed(seen)} will be sent to {who_sees(panel.judges)}."
 
 
 def _rows(cases: Sequence[CaseResult]) -> Batch:

@@ -92,6 +92,6 @@ def _summarise(
         summary.shared_lab = shared[0].lab if shared else None
         served = sorted({verdict.served_model for verdict in verdicts if verdict.served_model})
         summary.substitutes = [
-            one for one in served if is_substitution(judge.model, one, provider=judge.provider)
+            one for one in served if is_substitution(judge.called.model, one, provider=judge.called.provider)
         ]
     return summary

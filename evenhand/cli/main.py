@@ -9,7 +9,7 @@ import click
 
 from core.errors import EvenhandError
 from core.outages import outage_behind
-from evenhand.cli.usage import data, records, rounds, servers, studies  # noqa: F401
+from evenhand.cli.usage import data, judges, records, rounds, servers, studies  # noqa: F401
 from evenhand.cli.usage.root import evenhand
 
 EXIT_BAD_INPUT = 3

@@ -14,7 +14,7 @@ from core.errors import Conflict
 from core.figures import count
 from core.files import whole_file
 from core.locks import Busy
-from evaluations.models import Evaluation, Study
+from evaluations.models import CallBatch, Evaluation, Study
 from evaluations.providers.operator import Operator
 from evaluations.runs.estimating import DryRun, estimate
 from evaluations.runs.journal import commonest_failures
@@ -58,16 +58,12 @@ def run_and_explain(
         say(f"Resuming {evaluation.id}: {progress_of(evaluation).sentence()}.")
     elif evaluation.keeps:
         say(f"Keeping the usable replies of {evaluation.keeps[0]}.")
-    try:
-        with _interrupted_by_sigterm(), progress as show:
-            try:
-                evaluation = run_evaluation(evaluation.id, wait=False, on_progress=show, **options)
-            except Busy:
-                say(f"Another process is running {evaluation.id}. Waiting for it.")
-                evaluation = run_evaluation(evaluation.id, on_progress=show, **options)
-    except KeyboardInterrupt:
-        say("Interrupted. What was paid for is stored, and the same command carries on from there.")
-        raise
+    with _interruptible(say), progress as show:
+        try:
+            evaluation = run_evaluation(evaluation.id, wait=False, on_progress=show, **options)
+        except Busy:
+            say(f"Another process is running {evaluation.id}. Waiting for it.")
+            evaluation = run_evaluation(evaluation.id, on_progress=show, **options)
     if evaluation.calls_done:
         say(f"{progress_of(evaluation).sentence()}.")
     if evaluation.state not in FINISHED:
@@ -85,6 +81,17 @@ def run_and_explain(
     return evaluation
 
 
+def run_batch_in_terminal(batch: CallBatch) -> CallBatch:
+    from evaluations.runs.batches import run_batch
+
+    with _interruptible(say), _progress() as show:
+        batch = run_batch(batch.id, on_progress=show)
+    say(f"{progress_of(batch).sentence()}.")
+    for failure, n_calls in commonest_failures(batch):
+        say(f"{count(n_calls, 'call')}: {failure}")
+    return batch
+
+
 def show_report(study: Study, evaluation_id: str | None, *, save_to: Path | None) -> None:
     if save_to:
         from reports.downloads import JSON, report_file
@@ -92,6 +99,16 @@ def show_report(study: Study, evaluation_id: str | None, *, save_to: Path | None
         with whole_file(save_to) as file:
             file.writelines(report_file(study, chosen_evaluation(study, evaluation_id), JSON))
     click.echo(render_terminal(build_report(study, evidence=False, evaluation_id=evaluation_id)))
+
+
+@contextmanager
+def _interruptible(say: Callable[[str], None]) -> Iterator[None]:
+    try:
+        with _interrupted_by_sigterm():
+            yield
+    except KeyboardInterrupt:
+        say("Interrupted. What was paid for is stored, and the same command carries on from there.")
+        raise
 
 
 @contextmanager

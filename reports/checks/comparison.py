@@ -148,12 +148,19 @@ def _how_scored(one: Entrant) -> dict[str, object]:
         roles: Value = method.get("roles")
         how["panel"] = (
             one.judges,
+            _lessons(method.get("judges")),
             [method.get(setting) for setting in _PANEL_SETTINGS],
             roles.get(one.name) if isinstance(roles, dict) else None,
             # A pairwise score is a share of wins, so it depends on who else took part.
             set(evaluation.names) - {one.name} if method.get("judge_mode") == "pairwise" else None,
         )
     return how
+
+
+def _lessons(judges: Value) -> set[str]:
+    """Two versions of a taught judge are two judges."""
+    named = judges if isinstance(judges, list) else []
+    return {str(one["digest"]) for one in named if isinstance(one, dict) and "digest" in one}
 
 
 def _with_defaults(name: str, options: Value) -> Value:

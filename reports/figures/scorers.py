@@ -65,9 +65,9 @@ def evaluation_scorers(
                 if (value := output.metrics.get(metric)) is not None:
                     metrics[metric].scores[case.id, name] = sign * value
             for verdict in output.verdicts:
-                if verdict.judge in judges:
-                    _add_verdict(judges[verdict.judge], case.id, output, verdict, shown)
-            if len(output.verdicts) > 1:
+                if verdict.judge in judges and not verdict.taught_on:
+                    add_verdict(judges[verdict.judge], case.id, name, verdict, shown)
+            if len(output.verdicts) > 1 and not any(one.taught_on for one in output.verdicts):
                 is_panel = True
                 _add_consensus(panel, case.id, output, shown)
     return [*judges.values(), *([panel] if is_panel else []), *metrics.values()]
@@ -81,16 +81,14 @@ def _first_passes(case: _Case) -> Iterator[_Output]:
     return (one for one in {output.candidate: output for output in ordered}.values() if one.error is None)
 
 
-def _add_verdict(
-    scorer: Scorer, case: str, output: _Output, verdict: Verdict, shown: Collection[str]
-) -> None:
+def add_verdict(scorer: Scorer, case: str, candidate: str, verdict: Verdict, shown: Collection[str]) -> None:
     if not verdict.comparisons and verdict.score is not None:
-        scorer.scores[case, output.candidate] = verdict.score
+        scorer.scores[case, candidate] = verdict.score
         if verdict.reason:
-            scorer.reasons[case, output.candidate] = verdict.reason
+            scorer.reasons[case, candidate] = verdict.reason
     # The other order is among the opponent's comparisons.
     scorer.choices += [
-        Ballot(case, output.candidate, one.opponent, _choice(one.shown_first), reason=one.reason)
+        Ballot(case, candidate, one.opponent, _choice(one.shown_first), reason=one.reason)
         for one in verdict.comparisons
         if one.score is not None and one.shown_first is not None and one.opponent in shown
     ]

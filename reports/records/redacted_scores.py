@@ -77,7 +77,7 @@ def _method(result: EvaluationResult, hashes: Hashes) -> Method:
         ],
         quality_metric=names[0],
         gates=[only(Gate, one, "metric min max") for one in method.gates],
-        judges=[only(Judge, one, "provider model lab") for one in method.judges],
+        judges=[only(Judge, one, "provider model lab version base digest") for one in method.judges],
         judge_instructions=hashes.text(method.judge_instructions or None) or "",
         judge_evidence=list(map(hashes.name, method.judge_evidence)),
         rubric=method.rubric and _rubric(method.rubric, hashes),
@@ -167,7 +167,7 @@ def _verdict(verdict: Verdict, hashes: Hashes) -> Verdict:
     return only(
         Verdict,
         verdict,
-        "judge score cause served_model cost_usd placeholder reused",
+        "judge score cause served_model cost_usd placeholder reused taught_on",
         reason=hashes.text(verdict.reason),
         error=hashes.text(verdict.error),
         rubric=verdict.rubric and _term(verdict.rubric, hashes),

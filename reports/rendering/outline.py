@@ -12,7 +12,7 @@ from reports.figures.headline import study_finding
 from reports.figures.remarks import Remarks
 from reports.figures.votes_finding import votes_finding
 from reports.schema import Report
-from reports.sections import against_people
+from reports.sections import against_people, taught
 from reports.sections import review as one_review
 from reports.sections.blocks import Block, Bullets, Drawn, Fold, Heading, More, PageBlock, Table
 from reports.sections.breakdowns import questions_table, review_folds
@@ -55,6 +55,7 @@ def outline(report: Report, page: Page | None = None) -> list[Section]:
         _section("candidates", "Side by side" if page else "", _candidates(report, page)),
         _section("standings", "Standings", _standings(report, page)),
         _section("judges", "Judges against people", _judges(report, page)),
+        _section("taught", "Taught judges", _taught(report, page)),
         *(
             _section(
                 f"review-{one.id}", report.title_of(one), _review(report, one, page), Drawn("review", one)
@@ -143,6 +144,19 @@ def _judges(report: Report, page: Page | None) -> _Blocks:
         yield Fold(
             f"Sharpest disputes: {one.name}", "", [Bullets([*map(str, one.disputes[:DISPUTES_SHOWN])])]
         )
+
+
+def _taught(report: Report, page: Page | None) -> _Blocks:
+    for one in report.taught_judges:
+        yield from (
+            Heading(taught.title(one), 3),
+            *taught.findings(one),
+            taught.gain_table(one.gain) if one.gain else None,
+        )
+        if page:
+            yield Drawn("taught", {"one": one, "needs_measuring": taught.needs_measuring(one)})
+        else:
+            yield " ".join(taught.offers(one, report.study.name))
 
 
 def _review(report: Report, review: Review, page: Page | None) -> _Blocks:

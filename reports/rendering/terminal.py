@@ -26,8 +26,11 @@ class _Drawn(NamedTuple):
 
 def render_terminal(report: Report, width: int | None = None, *, full: bool = False) -> str:
     """Without `full`, each fold is only its gist."""
+    return render_blocks(plain_blocks(report) if full else _folded(plain_blocks(report)), width)
+
+
+def render_blocks(blocks: Iterable[Block], width: int | None = None) -> str:
     width = width or shutil.get_terminal_size((160, 24)).columns
-    blocks = plain_blocks(report) if full else _folded(plain_blocks(report))
     return "\n\n".join(_block(block, width) for block in blocks)
 
 

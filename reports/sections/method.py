@@ -81,7 +81,10 @@ def _scoring(evaluation: EvaluationResult) -> Iterator[tuple[str, str]]:
 
 def _panel(evaluation: EvaluationResult) -> Iterator[str]:
     method = evaluation.method
-    yield f"{', '.join(judge.name for judge in method.judges)}: blind, {method.judge_mode.replace('_', ' ')}."
+    titles = ", ".join(judge.title for judge in method.judges)
+    yield f"{titles}: blind, {method.judge_mode.replace('_', ' ')}."
+    if any(one.is_taught for one in method.judges):
+        yield "A taught judge scores every case, but is held against people only where it was not taught."
     yield "Usable verdicts combine by their median, from 0 to 1. Any other average decides nothing."
     rubrics = {method.rubric_for(one.candidate) for one in evaluation.candidates}
     for rubric in sorted(filter(None, rubrics), key=lambda rubric: rubric.name):

@@ -20,6 +20,7 @@ from evaluations.runs.starting import start_evaluation
 from evaluations.scoring.method import Method
 from tests.support.api_client import EVERY_SCOPE, VOTES, api_for, png
 from tests.support.prerequisites import unavailable
+from tests.support.taught_judges import teaching_ids
 
 
 def generate(document, folder):
@@ -76,6 +77,7 @@ def test_every_operation_can_be_called_and_its_answer_read_whole(
         "upload_media": ("dot.png", png()),
         "push_report": ("report.json", api.get(f"{study}/report").getvalue()),
     }
+    taught = teaching_ids(api)
     endpoints = {one.function.__name__: one for one in all_endpoints()}
     operations = [one for methods in document["paths"].values() for one in methods.values()]
     assert sorted(one["operationId"] for one in operations) == sorted(endpoints)
@@ -98,6 +100,7 @@ def test_every_operation_can_be_called_and_its_answer_read_whole(
             known = ids | ({"evaluation_id": other_ids[name]()} if name in other_ids else {})
             if name == "undo_change":
                 known["change_id"] = Study.objects.get(id=ids["study_id"]).changes.latest("made_at").id
+            known |= taught if operation["tags"] == ["Judges"] else {}
             in_path = {parameter: known[parameter] for parameter in endpoint.path_parameters}
             for body in bodies_for(name, endpoint, module.sync_detailed, files):
                 answer = module.sync_detailed(client=client, **in_path, **body)

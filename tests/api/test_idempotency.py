@@ -13,6 +13,7 @@ from evaluations.models import Evaluation, Study
 from reports.models import Push, Record
 from reviews.models import Round
 from tests.support.api_client import ROWS, api_for, png, problem
+from tests.support.taught_judges import teaching_ids
 
 CSV = b"id,input,alpha,beta\nc9,Hello?,one,two\n"
 
@@ -89,8 +90,9 @@ def test_work_is_undone_when_its_answer_cannot_be_stored(api, ids, monkeypatch, 
     "endpoint", [one for one in all_endpoints() if one.method == "POST"], ids=lambda one: one.path
 )
 def test_every_post_is_replayed_without_a_write(api, ids, endpoint):
-    path = endpoint.path.format(**ids)
-    if path.endswith("cancel"):
+    is_about_judges = endpoint.function.__module__.endswith(".judges")
+    path = endpoint.path.format(**teaching_ids(api) if is_about_judges else ids)
+    if path.endswith("cancel") and not is_about_judges:
         path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"
     if path.endswith(("votes", "removals")):
         api.post("studies/study/cases", {"rows": [{"id": "1", "input": "q", "small": "a", "large": "b"}]})

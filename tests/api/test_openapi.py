@@ -12,6 +12,7 @@ from evaluations.models import DataChange
 from evaluations.runs.running import run_evaluation
 from tests.support import ROOT
 from tests.support.api_client import EVERY_SCOPE, api_for, png
+from tests.support.taught_judges import teaching_ids
 
 
 @pytest.fixture
@@ -35,6 +36,7 @@ def test_every_example_works_and_every_answer_fits_its_schema(team, ids, documen
     api = api_for(team, scopes=EVERY_SCOPE)
     rows = [{"id": "1", "input": "Capital of Peru?", "small": "a", "large": "b"}]
     api.post(f"studies/{ids['study_id']}/cases", {"rows": rows})
+    taught = {}
     for endpoint in sorted(
         all_endpoints(),
         key=lambda one: (
@@ -51,6 +53,9 @@ def test_every_example_works_and_every_answer_fits_its_schema(team, ids, documen
         path = endpoint.path.format(**ids | {"change_id": DataChange.objects.latest("made_at").id})
         if path.endswith("cancel"):  # Only one that has not ended can be cancelled.
             path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"
+        if operation["tags"] == ["Judges"]:
+            taught = taught or teaching_ids(api)
+            path = endpoint.path.format(**taught)
         if endpoint.function.__name__ == "delete_evaluation":  # The first is a baseline's evidence.
             path = f"evaluations/{run_evaluation(api.post('studies/study/evaluations').json()['id']).id}"
         if path.endswith("media"):

@@ -23,6 +23,7 @@ from tests.support.api_client import EVERY_SCOPE, api_for, png
 from tests.support.decision_steps import RECIPES, accept, client_of, decide, scored, standardise
 from tests.support.html_parsing import form_of, parse
 from tests.support.published_records import submit
+from tests.support.taught_judges import teaching_ids
 from workspace.pages.decisions.forms import WINNER
 from workspace.pending_uploads import keep_upload
 from workspace.saved_specs import save_spec
@@ -57,6 +58,7 @@ class Furnished:
         self.ids, self.tokens = {"suffix": "html", "position": 1, "part": "input", "number": 1}, {}
         for furnish in (self._evaluate, self._review, self._decide, self._publish, self._invite):
             furnish()
+        self.ids = teaching_ids(self.api) | self.ids
         self.callers = self._callers()
 
     def address(self, name, /, **changed):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from workspace.pages import dashboard, deletion
+from workspace.pages import dashboard, deletion, teaching
 from workspace.pages.baselines import views as baselines
 from workspace.pages.decisions import standards
 from workspace.pages.decisions import views as decisions
@@ -42,6 +42,16 @@ urlpatterns = [
     path("evaluations/<str:evaluation_id>/bar", evaluating.keep_bar, name="keep_bar"),
     path("evaluations/<str:evaluation_id>/again", evaluating.run_again, name="run_again"),
     path("evaluations/<str:evaluation_id>/spec", evaluating.save_spec, name="save_spec"),
+    path("studies/<str:study_id>/judges", teaching.judges, name="judges"),
+    path("studies/<str:study_id>/judges/new", teaching.teach, name="teach"),
+    path("studies/<str:study_id>/judges/<str:judge_id>/round", teaching.check_round, name="check_judge"),
+    path("teachings/<str:teaching_id>", teaching.teaching, name="teaching"),
+    path("teachings/<str:teaching_id>/cancel", teaching.cancel, name="cancel_teaching"),
+    path("teachings/<str:teaching_id>/again", teaching.carry_on, name="carry_on_teaching"),
+    path("judges/<str:judge_id>", teaching.judge, name="judge"),
+    path("judges/<str:judge_id>/edit", teaching.edit, name="edit_judge"),
+    path("judges/<str:judge_id>/measure", teaching.measure, name="measure_judge"),
+    path("judges/<str:judge_id>/delete", teaching.delete, name="delete_judge"),
     path("studies/<str:study_id>/rounds", rounds.rounds, name="rounds"),
     path("studies/<str:study_id>/rounds/new", rounds.new_round, name="new_round"),
     path("studies/<str:study_id>/rounds/preview/<int:position>", preview.preview, name="preview"),

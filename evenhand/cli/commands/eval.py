@@ -46,7 +46,11 @@ def _evaluate(
     scorers.concurrency = spec.concurrency
     name = check_name(spec.name or default_study_name(files), field="name")
     upcoming = StudyAfterImport(lookup_study(team=team, name_or_id=name), batch)
-    plan = None if asks_for_nothing(spec, upcoming) else preflight(spec, upcoming, operator, scorers.names)
+    plan = (
+        None
+        if asks_for_nothing(spec, upcoming)
+        else preflight(spec, upcoming, operator, scorers.names, team.id)
+    )
     if plan:
         check_retry(upcoming.study, plan)
     if dry_run:

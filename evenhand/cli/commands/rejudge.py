@@ -4,6 +4,7 @@ from typing import Any
 from core.errors import BadInput
 from evaluations.readers.rows import open_source
 from evaluations.runs.rejudging import Rejudging, third_parties
+from evaluations.taught_judges import sealed
 from evenhand.cli.context import say
 from evenhand.cli.running import (
     run_in_terminal,
@@ -22,7 +23,7 @@ def rejudge(
     if not old.receipts:
         raise BadInput("This report lacks the outputs' text, so there is nothing for a judge to read.")
     rejudging = Rejudging(team=team, study_name=old.study.name, result=old.evaluation, cases=old.cases)
-    spec = rejudging.spec(given)
+    spec = sealed(rejudging.spec(given), team.id)
     say(third_parties(spec))
     plan = rejudging.preflight(spec)
     if dry_run:

@@ -60,7 +60,7 @@ def review(
     if checks_file:
         plan = parse(RoundPlan, fields | {"checks": _read_checks(checks_file, study, reading)})
 
-    _announce(open_round(study=study, plan=plan, actor=OPERATOR))
+    announce(open_round(study=study, plan=plan, actor=OPERATOR))
     if not serve:
         say("The links work while `evenhand serve` is running.")
 
@@ -106,7 +106,7 @@ def _read_checks(path: Path, study: Study, reading: ReadOptions) -> list[CheckPa
         return read_checks(study=study, source=source, encoding=reading.encoding)
 
 
-def _announce(round: Round) -> None:
+def announce(round: Round) -> None:
     votes = (
         f"adaptive, with up to {count(round.budget, 'vote')}"
         if round.adaptive

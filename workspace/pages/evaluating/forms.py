@@ -10,11 +10,13 @@ from core import limits
 from core.errors import BadInput
 from core.schema import parse
 from evaluations.dataset import candidate_names, has_references
+from evaluations.judging.panel import TAUGHT
 from evaluations.judging.rubrics import BUILT_IN
 from evaluations.metrics import MetricSpec, metric_names
 from evaluations.models import Study
 from evaluations.runs.spec import Spec, default_judges
 from evaluations.scoring.method import DEFAULT_METRIC, JUDGE
+from evaluations.taught_judges import team_judges
 from workspace.pages.evaluating.rows import ROWS, Criteria, Lines, Typed, filled, offer
 
 _METRICS = {
@@ -78,7 +80,7 @@ class SpecForm(forms.Form):
         label="Metrics with options", help_text="One to a line, as for the command's --metric."
     )
     judges = forms.MultipleChoiceField(
-        label="Your server's judges", required=False, widget=forms.CheckboxSelectMultiple
+        label="Ready to use", required=False, widget=forms.CheckboxSelectMultiple
     )
     judge_instructions = Typed(label="What the judges should look for", required=False)
     judge_mode = forms.ChoiceField(label="How they see outputs", choices=_MODES, required=False)
@@ -131,7 +133,8 @@ class SpecForm(forms.Form):
         super().__init__(data, initial=initial)
         offer(self, "quality_metric", {JUDGE: "The judges' score (judge)"} | offered_metrics())
         offer(self, "metrics", offered_metrics())
-        offer(self, "judges", {name: name for name in judges})
+        taught = [f"{TAUGHT}:{one.name}" for one in team_judges(study.team_id)]
+        offer(self, "judges", {name: name for name in [*judges, *taught]})
         offer(self, "incumbent", {"": "None"} | {name: name for name in self.candidates})
         self.rows = {
             prefix: formset(data, prefix=prefix, form_kwargs={"candidates": self.candidates})

@@ -94,7 +94,7 @@ class JudgeRow(Row):
     lab = _name(label="Its maker")
 
     def choices(self, candidates: Sequence[str]) -> dict[str, dict[str, str]]:
-        return {"provider": _providers()}
+        return {"provider": offered_providers()}
 
 
 class RoleRow(Row):
@@ -146,7 +146,7 @@ class LaunchRow(_CandidateRow):
     def choices(self, candidates: Sequence[str]) -> dict[str, dict[str, str]]:
         """An app needs no model, so each is offered as `app:NAME`."""
         apps = {f"app:{name}": f"Your app {name}" for name in operator_choices().apps}
-        return {"provider": _providers() | apps}
+        return {"provider": offered_providers() | apps}
 
     def entry(self) -> dict[str, Any]:
         provider, _, app = self.cleaned_data["provider"].partition(":")
@@ -157,7 +157,7 @@ class LaunchRow(_CandidateRow):
         super().full_clean()
 
 
-def _providers() -> dict[str, str]:
+def offered_providers() -> dict[str, str]:
     names = operator_choices().providers
     return {name: "demo (placeholders, no model)" if name == "demo" else name for name in names}
 

@@ -53,7 +53,7 @@ def describe_spec(spec: Spec) -> dict[str, str]:
     said = {
         "Ranked by": quality_metric,
         "Also measured": listed(others),
-        "Judges": listed([judge.name for judge in spec.judges]),
+        "Judges": listed([judge.title for judge in spec.judges]),
         "Judging": "" if spec.judge_mode == "pointwise" else spec.judge_mode.replace("_", " "),
         "Rubric": spec.rubric.name.replace("_", " ") if spec.rubric else "",
         "Roles": listed([f"{name}: {role}" for name, role in spec.roles.items()]),
