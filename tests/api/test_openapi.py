@@ -49,13 +49,14 @@ def test_every_example_works_and_every_answer_fits_its_schema(team, ids, documen
             check(
                 endpoint.example, operation["requestBody"]["content"]["application/json"]["schema"], document
             )
-        # Only the latest change can be undone.
-        path = endpoint.path.format(**ids | {"change_id": DataChange.objects.latest("made_at").id})
-        if path.endswith("cancel"):  # Only one that has not ended can be cancelled.
-            path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"
-        if operation["tags"] == ["Judges"]:
+        is_about_judges = operation["tags"] == ["Judges"]
+        if is_about_judges:
             taught = taught or teaching_ids(api)
-            path = endpoint.path.format(**taught)
+        # Only the latest change can be undone.
+        change = DataChange.objects.filter(study=ids["study_id"]).latest("made_at")
+        path = endpoint.path.format(**taught if is_about_judges else ids | {"change_id": change.id})
+        if path.endswith("cancel") and not is_about_judges:  # Only one that has not ended can be cancelled.
+            path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"
         if endpoint.function.__name__ == "delete_evaluation":  # The first is a baseline's evidence.
             path = f"evaluations/{run_evaluation(api.post('studies/study/evaluations').json()['id']).id}"
         if path.endswith("media"):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
@@ -28,7 +28,7 @@ from teams.access import member_view, require_form_methods
 from teams.audit import Actor
 from teams.models import Member
 from workspace.pages.evaluating.forms import read_cap
-from workspace.pages.evaluating.rows import Lines, offered_providers
+from workspace.pages.evaluating.rows import Lines, offer, offered_providers
 from workspace.teaching import services
 from workspace.teaching.material import SHOWN_EXAMPLES
 from workspace.teaching.running import JOB, Task
@@ -55,9 +55,12 @@ class TeachForm(forms.Form):
 
 class EditForm(forms.Form):
     guidelines = Lines(help_text="One to a line.", widget=forms.Textarea({"rows": 10, "dir": "auto"}))
-    drop_examples = forms.TypedMultipleChoiceField(
-        required=False, coerce=int, choices=[(number, number) for number in range(1, SHOWN_EXAMPLES + 1)]
-    )
+    drop_examples = forms.MultipleChoiceField(label="Leave out", required=False, widget=forms.CheckboxSelectMultiple)
+
+    def __init__(self, data: QueryDict | None, version: JudgeVersion) -> None:
+        super().__init__(data, initial={"guidelines": "\n".join(version.lesson["guidelines"])})
+        numbers = range(1, len(version.lesson["examples"]) + 1)
+        offer(self, "drop_examples", {str(number): f"Example {number}" for number in numbers})
 
 
 @require_safe
@@ -123,14 +126,14 @@ def carry_on(request: HttpRequest, member: Member, teaching_id: str) -> HttpResp
 @member_view()
 def judge(request: HttpRequest, member: Member, judge_id: str) -> HttpResponse:
     version = find_version(member.team.id, judge_id)
-    form = EditForm(initial={"guidelines": "\n".join(version.lesson["guidelines"])})
-    return _judge_page(request, version, form)
+    return _judge_page(request, version, EditForm(None, version))
 
 
 @require_POST
 @member_view("member")
 def edit(request: HttpRequest, member: Member, judge_id: str) -> HttpResponse:
-    version, form = find_version(member.team.id, judge_id), EditForm(request.POST)
+    version = find_version(member.team.id, judge_id)
+    form = EditForm(request.POST, version)
     if form.is_valid():
         with errors_on(form):
             edited = services.edit(version=version, changes=parse(services.Edit, form.cleaned_data))
