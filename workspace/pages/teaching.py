@@ -30,7 +30,6 @@ from teams.models import Member
 from workspace.pages.evaluating.forms import read_cap
 from workspace.pages.evaluating.rows import Lines, offer, offered_providers
 from workspace.teaching import services
-from workspace.teaching.material import SHOWN_EXAMPLES
 from workspace.teaching.running import JOB, Task
 
 
@@ -55,7 +54,9 @@ class TeachForm(forms.Form):
 
 class EditForm(forms.Form):
     guidelines = Lines(help_text="One to a line.", widget=forms.Textarea({"rows": 10, "dir": "auto"}))
-    drop_examples = forms.MultipleChoiceField(label="Leave out", required=False, widget=forms.CheckboxSelectMultiple)
+    drop_examples = forms.MultipleChoiceField(
+        label="Leave out", required=False, widget=forms.CheckboxSelectMultiple
+    )
 
     def __init__(self, data: QueryDict | None, version: JudgeVersion) -> None:
         super().__init__(data, initial={"guidelines": "\n".join(version.lesson["guidelines"])})
