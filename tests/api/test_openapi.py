@@ -53,7 +53,7 @@ def test_every_example_works_and_every_answer_fits_its_schema(team, ids, documen
         if is_about_judges:
             taught = taught or teaching_ids(api)
         # Only the latest change can be undone.
-        change = DataChange.objects.filter(study=ids["study_id"]).latest("made_at")
+        change = DataChange.objects.exclude(study__name="taught").latest("made_at")
         path = endpoint.path.format(**taught if is_about_judges else ids | {"change_id": change.id})
         if path.endswith("cancel") and not is_about_judges:  # Only one that has not ended can be cancelled.
             path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"
