@@ -153,7 +153,7 @@ def _answer_in(row: _Row, vocabulary: Vocabulary) -> Answer:
     if row.has_formula:
         raise BadInput(row.problem("has a formula with no saved value. Type the answer itself"))
     lost = [column.header for name, column in vocabulary.asked.items() if name not in row.headers]
-    if lost and row.has_strays:
+    if lost and (row.has_strays or "choice" in vocabulary.asked.keys() - row.headers.keys()):
         raise BadInput(row.problem(f"the header {quote(lost[0])} is missing or was changed"))
     entries = {}
     for name, column in vocabulary.asked.items():

@@ -63,11 +63,7 @@ class _Writer:
 
     def write(self) -> None:
         self._write_instructions(self._sheet(_("Instructions")))
-        pairs = self._sheet(_("Pairs") if self._brief.question else _("Answers"))
-        self._write_pairs(pairs)
-        if not all(fits_a_row(text) for row in self._rows for text in row.texts.values()):
-            self._write_long_texts(self._sheet(_("Long texts")))
-        self._write_menus(pairs)
+        self._write_pairs(self._sheet(_("Pairs") if self._brief.question else _("Answers")))
 
     def _sheet(self, name: str) -> Any:
         sheet = self._book.add_worksheet(name)
@@ -96,7 +92,11 @@ class _Writer:
             *(on_pairs if brief.question else ()),
             _("Fill in the yellow cells of the next sheet, from their menus or by typing."),
             _("You may sort the rows, but change nothing else in them."),
-            *(f"{one.header}\n{one.hint}".strip() for one in self._asked if one.side == "a"),
+            *(
+                f"{one.header.removeprefix('A: ')}\n{one.hint}"
+                for one in self._asked
+                if one.side == "a" and one.hint
+            ),
             *(
                 _("A workbook cannot ask this question: %(question)s") % {"question": one.text}
                 for one in brief.more_questions
@@ -116,42 +116,50 @@ class _Writer:
         sheet.set_column(0, 0, WIDTH + 24)
         title = brief.question or _("Read the answer, then rate it")
         write_text(sheet, 0, 0, title, self._title)
-        sheet.set_row(0, min(n_lines(title * 2) * 22 + 12, MOST_LINES * LINE_POINTS))
+        sheet.set_row(0, min(n_lines(title, 2) * 22 + 12, MOST_LINES * LINE_POINTS))
         for number, line in enumerate(lines, 1):
             write_text(sheet, number, 0, line, self._plain)
             sheet.set_row(number, min(n_lines(line) + 1, MOST_LINES) * LINE_POINTS)
 
     def _write_pairs(self, sheet: Any) -> None:
         remarks = [self._remark(row) for row in self._rows]
-        remark_header = [_("Note")] if any(remarks) else []
-        headers = ["#", *self._shown.values(), *(one.header for one in self._asked)]
-        headers += [*remark_header, code_header()]
-        widths = [8, *[WIDTH] * len(self._shown), *(18 if one.menu else 36 for one in self._asked)]
-        self._write_header(sheet, headers, [*widths, *[36] * len(remark_header), 34])
-        sheet.autofilter(0, 0, len(self._rows), len(headers) - 1)
+        # The answers are always as wide as each other. The rest take half that, if they then still fit.
+        shrunk = {
+            name: 1
+            if name in ("a", "b") or not all(fits_a_row(row.texts.get(name, ""), 2) for row in self._rows)
+            else 2
+            for name in self._shown
+        }
+        columns = [("#", 6), *[(_("Note"), WIDTH // 4)] * any(remarks)]
+        columns += [(header, WIDTH // shrunk[name]) for name, header in self._shown.items()]
+        first_asked = len(columns)
+        columns += [(one.header, 18 if one.menu else 36) for one in self._asked]
+        self._write_header(sheet, [*columns, (code_header(), 34)])
+        sheet.autofilter(0, 0, len(self._rows), len(columns))
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         for number, (row, remark) in enumerate(zip(self._rows, remarks, strict=True), 1):
             texts = {name: self._in_cell(row.texts.get(name, "")) for name in self._shown}
-            cells = [(text, self._text) for text in texts.values()]
+            cells = [(remark, self._muted)] * (first_asked - len(texts) - 1)
+            cells += [(text, self._text) for text in texts.values()]
             cells += [
                 ("", self._blank) if one.side in row.sides_to_rate else (NOT_ASKED, self._muted)
                 for one in self._asked
             ]
-            cells += [(remark, self._text)] * len(remark_header)
             cells += [(make_code(self._link.id, row.position, texts), self._muted)]
             sheet.write_number(number, 0, row.position, self._text)
             for column, (text, style) in enumerate(cells, 1):
                 write_text(sheet, number, column, text, style)
-            tallest = max(n_lines(remark * 2), *map(n_lines, texts.values()))
+            tallest = max(n_lines(remark, 4), *(n_lines(text, shrunk[name]) for name, text in texts.items()))
             sheet.set_row(number, min(tallest + 1, MOST_LINES) * LINE_POINTS)
+        if not all(fits_a_row(text) for row in self._rows for text in row.texts.values()):
+            self._write_long_texts(self._sheet(_("Long texts")))
+        self._write_menus(sheet, first_asked)
 
-    def _write_header(self, sheet: Any, headers: Sequence[str], widths: Sequence[int]) -> None:
-        for column, (header, width) in enumerate(zip(headers, widths, strict=True)):
+    def _write_header(self, sheet: Any, columns: Sequence[tuple[str, int]]) -> None:
+        for column, (header, width) in enumerate(columns):
             sheet.set_column(column, column, width)
             write_text(sheet, 0, column, header, self._header)
-        tallest = max(
-            n_lines(header * (WIDTH // width)) for header, width in zip(headers, widths, strict=True)
-        )
+        tallest = max(n_lines(header, WIDTH // width + 1) for header, width in columns)
         sheet.set_row(0, min(tallest + 1, 8) * LINE_POINTS)
         sheet.freeze_panes(1, 1)
         sheet.repeat_rows(0)
@@ -171,7 +179,7 @@ class _Writer:
         return f"[{self._see_long_texts()}]\n{next(in_rows(shown))}…" if is_too_long(shown) else shown
 
     def _write_long_texts(self, sheet: Any) -> None:
-        self._write_header(sheet, ["#", _("Column"), _("Text")], [8, 18, WIDTH])
+        self._write_header(sheet, [("#", 6), (_("Column"), 18), (_("Text"), WIDTH)])
         pieces = (
             (row.position, header, piece)
             for row in self._rows
@@ -185,8 +193,8 @@ class _Writer:
             write_text(sheet, number, 2, piece, self._text)
             sheet.set_row(number, min(n_lines(piece) + 1, MOST_LINES) * LINE_POINTS)
 
-    def _write_menus(self, sheet: Any) -> None:
-        for column, asked in enumerate(self._asked, 1 + len(self._shown)):
+    def _write_menus(self, sheet: Any, first: int) -> None:
+        for column, asked in enumerate(self._asked, first):
             rule = {"validate": "list", "source": self._menu(asked, column)} if asked.menu else {}
             # Typing is allowed, so that a choice may be in other words or several labels may be given.
             rule = {"validate": "any", "show_error": False} | rule
