@@ -87,6 +87,7 @@ def test_every_operation_can_be_called_and_its_answer_read_whole(
         early_or_late = {
             "publish_record": -1,
             "close_round": 1,
+            "deal_workbook": -1,
             "remove_data": 2,
             "undo_change": 3,
             "delete_study": 1,
