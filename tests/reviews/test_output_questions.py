@@ -29,7 +29,7 @@ def page_and_side(make_round, client):
 
 def test_each_kind_is_stored_and_comes_back_as_it_was_entered(page_and_side, client):
     url, page, side = page_and_side
-    sentences = parse(page.content).xpath(f"//*[@id='errors_{side}']//details")
+    sentences = parse(page.content).xpath(f"//*[@id='errors_{side}']//details/details")
     texts = [one.find("summary").text for one in sentences]
     assert texts == ["😀 I am [hidden].", "Take **5 mg** a day.", "[hidden] made me."]
     first, second, _ = (

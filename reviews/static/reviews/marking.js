@@ -11,7 +11,7 @@ let step, sheet, chosen;
 
 function start() {
   for (const one of all("fieldset.marks")) {
-    const marker = one.querySelector(".marker");
+    const marker = one.querySelector(".marking");
     Object.assign(one, { given: JSON.parse(marker.dataset.given), parts: all("template", one) });
     const entries = (one.form.draft?.getAll(one.id) ?? one.given.entered).map((entry) => /^(\d+)-(\d+):(\d+):?(.*)/s.exec(entry));
     one.querySelector(".sentences").remove();
@@ -37,7 +37,7 @@ function add(one, place, label, note = "") {
   field.value = note;
   field.oninput = () => (sent.value = `${place.join("-")}:${label}:${field.value}`);
   field.oninput();
-  field.onkeydown = ({ key }) => key === "Enter" && sheet.focus({ preventScroll: true });
+  field.addEventListener("keydown", ({ key }) => key === "Enter" && sheet.focus({ preventScroll: true }));
   row.querySelector("button").onclick = () => changed(row.remove());
   row.append(sent);
   one.querySelector("ul").prepend(row);
@@ -126,7 +126,7 @@ function wordEdges(side) {
     const words = [...new Intl.Segmenter([], { granularity: "word" }).segment(run.textContent)];
     return words.flatMap(({ segment }) => {
       const edges = [at, (at += [...segment].length)];
-      return segment.trim() ? edges[side] : [];
+      return /[^\s\p{P}]/u.test(segment) ? edges[side] : [];
     });
   });
 }

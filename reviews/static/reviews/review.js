@@ -152,7 +152,7 @@ async function switchView(link) {
   // A recording plays on while its transcripts are shown another way.
   const players = new Map(recordings().map((audio) => [audio.src, audio]));
   for (const part of ['[data-side="a"]', '[data-side="b"]', ".context", ".shared", ".views"]) {
-    find(part).replaceChildren(...find(part, next).childNodes);
+    find(part)?.replaceChildren(...find(part, next).childNodes);
   }
   for (const fresh of recordings()) {
     fresh.replaceWith(players.get(fresh.src) ?? fresh);

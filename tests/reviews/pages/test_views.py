@@ -15,7 +15,7 @@ from reviews.selectors import round_evidence
 from teams.audit import OPERATOR
 from tests.support import ROOT
 from tests.support.html_parsing import form_of, input_of, is_finished, parse, sides_of, text_of
-from tests.support.review_links import AWKWARD_OUTPUT, zebra_rows
+from tests.support.review_links import AWKWARD_OUTPUT, EVERY_KIND, zebra_rows
 
 
 @pytest.fixture
@@ -247,6 +247,10 @@ def test_a_typed_reason_stays_text_and_reaches_no_other_reviewer(client, opened)
 
 
 def test_a_reviewer_downloads_under_50_kb_of_scripts_and_styles(client, opened):
-    urls = parse(first_pair(client, opened()[1]).content).xpath("//link/@href | //script/@src")
-    sizes = [(ROOT / url.split("/")[2] / url.lstrip("/")).stat().st_size for url in urls]
-    assert 0 < sum(sizes) < 50_000
+    def sizes(**plan):
+        urls = parse(first_pair(client, opened(**plan)[1]).content).xpath("//link/@href | //script/@src")
+        return {url: (ROOT / url.split("/")[2] / url.lstrip("/")).stat().st_size for url in urls}
+
+    plain, marking = sizes(), sizes(questions=["Better?", *EVERY_KIND])
+    assert plain.keys() < marking.keys()
+    assert sum(marking.values()) < 50_000

@@ -25,7 +25,7 @@ class QuestionRow(forms.Form):
     """A row without a text asks nothing."""
 
     text = forms.CharField(
-        label="Question", required=False, widget=forms.TextInput({"placeholder": "Is it safe to send?"})
+        label="Question", required=False, widget=forms.TextInput({"placeholder": "Add a question"})
     )
     type = forms.ChoiceField(label="Answered with", choices=_KINDS, required=False)
     name = forms.CharField(label="Name in reports", required=False)
