@@ -137,7 +137,7 @@ class RoundForm(forms.Form):
         """`asked` may preselect cases, with `case` and `tag`, and reviewers, with `reviewers_of`."""
         self.study, at = study, (study.id, study.dataset_version)
         self.names, self.n_cases = candidate_names(*at), count_cases(*at)
-        initial = {
+        initial: dict[str, Any] = {
             "questions": DEFAULT_QUESTION,
             "candidates": self.names,
             "sample": None if "case" in asked else self._enough_cases(),
