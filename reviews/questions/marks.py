@@ -63,7 +63,7 @@ class Marks(Question):
 
     def _mark(self, entry: str, output: OutputText) -> Mark:
         start, end, number, note = read_entry(entry) or (0, 0, 0, "")
-        labels = self.options or [None]
+        labels: Sequence[str | None] = self.options or (None,)
         if not start < end <= len(output.shown) or number >= len(labels):
             raise ValueError("is not a passage of this answer with one of the labels")
         start, end = output.to_own(start, end)
