@@ -52,9 +52,10 @@ def test_every_example_works_and_every_answer_fits_its_schema(team, ids, documen
         is_about_judges = operation["tags"] == ["Judges"]
         if is_about_judges:
             taught = taught or teaching_ids(api)
-        # Only the latest change can be undone.
-        change = DataChange.objects.exclude(study__name="taught").latest("made_at")
-        path = endpoint.path.format(**taught if is_about_judges else ids | {"change_id": change.id})
+            path = endpoint.path.format(**taught)
+        else:  # Only the latest change can be undone.
+            change = DataChange.objects.exclude(study__name="taught").latest("made_at")
+            path = endpoint.path.format(**ids | {"change_id": change.id})
         if path.endswith("cancel") and not is_about_judges:  # Only one that has not ended can be cancelled.
             path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"
         if endpoint.function.__name__ == "delete_evaluation":  # The first is a baseline's evidence.
