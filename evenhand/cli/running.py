@@ -16,7 +16,6 @@ from core.files import whole_file
 from core.locks import Busy
 from evaluations.models import CallBatch, Evaluation, Study
 from evaluations.providers.operator import Operator
-from evaluations.runs.estimating import DryRun, estimate
 from evaluations.runs.journal import commonest_failures
 from evaluations.runs.preflight import Plan
 from evaluations.runs.running import run_evaluation
@@ -38,6 +37,8 @@ class _Terminated(KeyboardInterrupt):
 def say_estimate(
     plan: Plan | None, upcoming: StudyAfterImport, operator: Operator | None = None, team: Team | None = None
 ) -> None:
+    from evaluations.runs.estimating import DryRun, estimate  # Slow, and only a dry run needs it.
+
     found = estimate(plan, upcoming, operator, team=team) if plan else DryRun(estimated_cost_usd=0)
     click.echo(found.sentence())
     for note in [*found.notes, "This was a dry run: nothing was stored or spent."]:

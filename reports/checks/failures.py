@@ -12,10 +12,13 @@ from reports.rendering.control_codes import visible
 
 CASES_SHOWN = 5
 CHARACTERS_SHOWN = 400
+_ABOUT_SCORES = ("min_quality", "max_regression", "max_error_rate", "max_ungraded_rate", "scored_cases")
 
 
 def render_failure(check: Check, now: Entrant, before: Entrant | None) -> str:
     """The cases that dropped most or, if none did, those that did worst."""
+    if all(one.result == "pass" or not one.rule.endswith(_ABOUT_SCORES) for one in check.rules):
+        return render_text(check)
     dropped = []
     if comparison := check.comparison:
         dropped = [*(one.id for one in comparison.regressed[:CASES_SHOWN]), *comparison.no_longer_scored[:2]]

@@ -130,6 +130,8 @@ def test_a_failure_says_what_to_do(tmp_path):
     with pytest.raises(AssertionError, match=r"(?s)min_quality +fail.*did worst\n\nCase 3.*three") as failure:
         report.require(min_quality=0.8)
     assert "\x1b" not in str(failure.value)
+    with pytest.raises(AssertionError, match=r"min_cases +fail.*at least 5\.$"):
+        report.require(min_cases=5)
     with pytest.raises(evenhand.Error, match="min_qualty: is not a known field"):
         report.require(min_qualty=0.8)
     for suffix, start in {"html": "<!doctype", "csv": "id,", "md": "# cases"}.items():

@@ -52,6 +52,7 @@ def unrelated():
 """
 
 
+@pytest.mark.sqlite
 def test_a_scorer_in_a_file_ranks_and_a_check_notices_its_change(home):
     (home.folder / "core.py").write_text("import sys\nassert 'django' not in sys.modules\nprint('noise')")
     (home.folder / "scorers.py").write_text(f"import core{SCORER}")
@@ -75,6 +76,7 @@ def test_a_scorer_in_a_file_ranks_and_a_check_notices_its_change(home):
     assert notes == ["The code of is_polite has changed since the reference run."]
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize(
     ("source", "message"),
     [
