@@ -94,7 +94,9 @@ def texts_in(questions: Iterable[Any]) -> Iterator[str]:
 
 def or_per_language(schema: dict[str, Any]) -> None:
     """Widens a text's JSON schema."""
-    kept = {name: schema.pop(name) for name in ("title", "description", "default") if name in schema}
+    kept: dict[str, Any] = {
+        name: schema.pop(name) for name in ("title", "description", "default") if name in schema
+    }
     forms = schema.pop("anyOf", None) or [dict(schema)]
     schema.clear()
     schema.update(kept, anyOf=[forms[0], PER_LANGUAGE, *forms[1:]])

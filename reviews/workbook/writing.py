@@ -195,7 +195,9 @@ class _Writer:
 
     def _write_menus(self, sheet: Any, first: int) -> None:
         for column, asked in enumerate(self._asked, first):
-            rule = {"validate": "list", "source": self._menu(asked, column)} if asked.menu else {}
+            rule: dict[str, object] = (
+                {"validate": "list", "source": self._menu(asked, column)} if asked.menu else {}
+            )
             # Typing is allowed, so that a choice may be in other words or several labels may be given.
             rule = {"validate": "any", "show_error": False} | rule
             hint = asked.hint if len(asked.hint) <= _HINT_CHARACTERS // 2 else ""
