@@ -25,6 +25,7 @@ WORKLOADS = {
     "w3": "w3_voting",
     "w4": "w4_ranking",
     "w5": "w5_votes_needed",
+    "w6": "w6_reading",
     "w8": "w8_python",
     "pages": "pages",
     "scale": "scale",

@@ -1,8 +1,10 @@
 """Reading one dataset version of a study."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.functions import Cast
 
 from core.answers import answer_of
 from core.db import batches, fetch, load_json
@@ -17,7 +19,7 @@ IDS_PER_QUERY = 900
 OUTPUTS_AT_ONCE = 4_000
 
 _PAIR = f"""
-    SELECT o.candidate, o.value, c.input, c.reference
+    SELECT o.candidate, o.value, o.details, c.input, c.reference, c.context
     FROM evaluations_output o JOIN evaluations_case c ON c.study_id = o.study_id AND c.case_id = o.case_id
     WHERE o.study_id = %s AND o.case_id = %s AND o.candidate IN (%s, %s)
         AND {in_version("o", "%s")} AND {in_version("c", "%s")}
@@ -33,6 +35,15 @@ _LENGTHS = f"""
     FROM evaluations_output o WHERE study_id = %s AND {in_version("o", "%s")} AND case_id IN ({{ids}})
     ORDER BY pass_number DESC
 """
+
+
+class StoredPair(NamedTuple):
+    input: Value
+    reference: Value
+    a: Value
+    b: Value
+    context: Value = None
+    details: Sequence[dict[str, Any]] = ({}, {})
 
 
 def load_cases(study_id: str, version: int, case_ids: Collection[str] | None = None) -> list[CaseRow]:
@@ -85,11 +96,12 @@ def walk_outputs(
         yield from ((case, by_case[case.id]) for case in cases)
 
 
-def load_pair(study_id: str, version: int, case_id: str, a: str, b: str) -> tuple[Value, Value, Value, Value]:
-    """A case's input and reference, and the first pass of each of two candidates."""
-    rows = fetch(_PAIR, [study_id, case_id, a, b, *[version] * 4])
-    outputs = {candidate: value for candidate, value, _, _ in rows}
-    return load_json(rows[0][2]), load_json(rows[0][3]), load_json(outputs[a]), load_json(outputs[b])
+def load_pair(study_id: str, version: int, case_id: str, a: str, b: str) -> StoredPair:
+    """A case, and the first pass of each of two candidates."""
+    rows = {row[0]: row for row in fetch(_PAIR, [study_id, case_id, a, b, *[version] * 4])}
+    input, reference, context = map(load_json, rows[a][3:])
+    details = [load_json(rows[name][2]) or {} for name in (a, b)]
+    return StoredPair(input, reference, load_json(rows[a][1]), load_json(rows[b][1]), context, details)
 
 
 def text_lengths(study_id: str, version: int, case_ids: Sequence[str]) -> list[tuple[str, str, int | None]]:
@@ -116,6 +128,13 @@ def candidate_names(study_id: str, version: int) -> list[str]:
 
 def load_candidates(study_id: str, version: int) -> dict[str, Candidate]:
     return {one.name: one for one in Candidate.objects.at(study_id, version).order_by("position")}
+
+
+def evidence_names(study_id: str, version: int) -> Iterator[Collection[str]]:
+    """Those of each output that has any."""
+    outputs = Output.objects.at(study_id, version).alias(text=Cast("details", TextField()))
+    for details in outputs.filter(text__contains='"evidence"').values_list("details", flat=True).iterator():
+        yield details.get("evidence", {}).keys()
 
 
 def has_references(study_id: str, version: int) -> bool:

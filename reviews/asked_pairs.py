@@ -60,6 +60,11 @@ class AskedPairs:
             {id: {renumbered[one] for one in own if one in renumbered} for id, own in settled.items()},
         )
 
+    def pages(self, case_id: str, pattern: str) -> list[tuple[str, str]]:
+        """The candidates of each pair that is asked about."""
+        asked = self._shown(pattern) - self._voted.get(case_id, set())
+        return [(self._candidates[a], self._candidates[b]) for a, b in asked]
+
     def _shown(self, pattern: str) -> set[Matchup]:
         return {(a, b) for a, b in self._matchups if is_shown(pattern[a], pattern[b])}
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from core.passages import Passage
 from core.values import Choice, Value
 from reviews.questions import Entries, Question
 
@@ -50,6 +51,15 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Support:
+    """What is shown under an output."""
+
+    sources: tuple[Passage, ...] = ()
+    evidence: tuple[tuple[str, str], ...] = ()
+    """The name and the text of each that the round shows and the output has."""
+
+
+@dataclass(frozen=True)
 class BlindPair:
     ticket: str
     """Goes back with the form. It ties an answer to this pair, and is good for one answer."""
@@ -64,6 +74,11 @@ class BlindPair:
     """Nobody is asked twice about one output."""
     answer: Answer | None = None
     """The vote as it stands, when the pair is shown so that it can be changed."""
+    context: tuple[Passage, ...] = ()
+    support: tuple[Support, Support] = (Support(), Support())
+    """A's and B's."""
+    sides_read: str = ""
+    """Those whose output the reviewer has met already, in a round that stays on its cases."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +108,8 @@ class Brief:
     """Asked with `question`."""
     adaptive: bool = False
     """The round closes as soon as it has enough votes, so it may ask for far fewer than the total."""
+    seconds_per_pair: float | None = None
+    """`None` for a round that was opened without an estimate."""
 
     @property
     def asks_for_marks(self) -> bool:

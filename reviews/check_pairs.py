@@ -46,7 +46,10 @@ def read_checks(*, study: Study, source: Source, encoding: str | None = None) ->
     batch = read_outputs(source, ReadOptions(encoding=encoding))
     if {output.candidate.casefold() for output in batch.outputs} != {BETTER, WORSE}:
         raise BadInput(Problem(f"check pairs need the columns input, {BETTER} and {WORSE}", file=source.name))
-    fields = {case.id: {"input": case.input, "reference": case.reference} for case in batch.cases}
+    fields = {
+        case.id: {"input": case.input, "reference": case.reference, "context": case.context}
+        for case in batch.cases
+    }
     for output in batch.outputs:
         fields[output.case_id][output.candidate.casefold()] = output.value
     checks = [

@@ -9,7 +9,7 @@ from core.schema import Input
 from evaluations.models import Study
 from reviews.dealing.adaptive import AdaptivePool
 from reviews.models import Round, Vote
-from reviews.pair_selection import select_pairs, votes_per_pair_of
+from reviews.pair_selection import PairSelection, select_pairs, votes_per_pair_of
 from reviews.round_contents import load_contents
 from reviews.round_plan import RoundPlan
 from reviews.round_state import read_state
@@ -29,7 +29,12 @@ class PlanRequest(RoundPlan):
         lt=0.5,
         description="How far the best candidate's win rate is from a half: 0.1 is 60 votes to 40.",
     )
-    seconds_per_vote: float = Field(default=planner.DEFAULT_SECONDS_PER_VOTE, gt=0, le=3600)
+    seconds_per_vote: float | None = Field(
+        default=None,
+        gt=0,
+        le=3600,
+        description="Default: from the words on the pages, or 45 without a study.",
+    )
 
 
 class StudySize(Input):
@@ -41,14 +46,24 @@ class StudySize(Input):
 
 def plan_for_study(*, study: Study, request: PlanRequest) -> Plan:
     """Opens nothing."""
-    layout = select_pairs(study=study, plan=request).layout
+    return plan_for_selection(select_pairs(study=study, plan=request), request)
+
+
+def plan_for_selection(selection: PairSelection, request: PlanRequest) -> Plan:
+    layout, pace = selection.layout, request.seconds_per_vote or selection.seconds_per_pair
+    settled = {
+        "budget": selection.budget,
+        "votes_per_pair": selection.votes_per_pair,
+        "seconds_per_vote": pace,
+    }
+    request = request.model_copy(update=settled)
     if not request.has_pairs:
         return planner.plan_ratings(
             n_cases=len(layout.cases),
             n_outputs=layout.n_pairs,
             votes_per_pair=votes_per_pair_of(request),
             difference=request.difference,
-            seconds_per_vote=request.seconds_per_vote,
+            seconds_per_vote=request.seconds_per_vote or planner.DEFAULT_SECONDS_PER_VOTE,
         )
     return _plan(request, len(layout.candidates), len(layout.cases), len(layout.matchups), layout.n_pairs)
 
@@ -76,6 +91,7 @@ def plan_of_round(round: Round) -> Plan:
         votes_per_pair=round.votes_per_pair,
         adaptive=round.adaptive,
         budget=round.budget,
+        seconds_per_vote=round.seconds_per_pair or planner.DEFAULT_SECONDS_PER_VOTE,
     )
 
 
@@ -85,7 +101,8 @@ def round_remaining(round: Round) -> Remaining | None:
         return None
     timed = Vote.objects.filter(round=round, seconds__gt=0).order_by("-id")
     seconds = [one for one in timed.values_list("seconds", flat=True)[:_MOST_TIMED] if one]
-    pace = median(seconds) if len(seconds) >= _FEWEST_TIMED else planner.DEFAULT_SECONDS_PER_VOTE
+    estimate = round.seconds_per_pair or planner.DEFAULT_SECONDS_PER_VOTE
+    pace = median(seconds) if len(seconds) >= _FEWEST_TIMED else estimate
     with read_state(round.id, round.quota_version) as state:
         if isinstance(state.pool, AdaptivePool):
             return planner.remaining_adaptive(state.pool.tournament, seconds_per_vote=pace)

@@ -35,6 +35,8 @@ class Round(models.Model):
     shared_link = models.BooleanField(default=False)
     chosen_because = models.TextField(null=True, help_text="Set when the cases do not stand for the study.")
     show_reference = models.BooleanField(default=False)
+    stays = models.BooleanField(default=False, help_text="A reviewer stays on a case for several pairs.")
+    seconds_per_pair = models.FloatField(null=True, help_text="As estimated from the words on its pages.")
 
     name = models.TextField(null=True, help_text="An imported file's name.")
     digest = models.TextField(null=True, help_text="Of an imported file's rows.")
@@ -111,6 +113,7 @@ class Seal(AppendOnly):
     plan = JsonText(help_text="The `RoundPlan` as it was asked for.")
     cases = JsonText(help_text="Each case's id and pattern, in the order of dealing. See `layout.py`.")
     matchups = JsonText(help_text="Each pair of candidates, in the order of dealing.")
+    untaken = JsonText(default=list, help_text="The ids of the cases that no reviewer had the tags for.")
 
 
 class Link(models.Model):

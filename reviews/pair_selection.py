@@ -1,19 +1,26 @@
 """What a plan would put in a round: its candidates, cases and pairs. Nothing here is stored."""
 
+import heapq
 import random
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from core.db import batches
 from core.errors import BadInput, Problem
-from evaluations.dataset import IDS_PER_QUERY, candidate_names
+from core.figures import count
+from evaluations.dataset import IDS_PER_QUERY, candidate_names, evidence_names
 from evaluations.models import Case, Output, Study
 from evaluations.selectors import evaluation_result, latest_evaluation
 from reviews.asked_pairs import AskedPairs
-from reviews.dealing.layout import ABSENT, Layout, pattern_of
+from reviews.dealing.allowances import equal_quotas
+from reviews.dealing.layout import ABSENT, FAILED, Layout, pattern_of
 from reviews.dealing.singles import Singles
+from reviews.reading_time import Pages, Reading, ReadingTime
 from reviews.round_plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
+from reviews.routing import Routing
+
+_CASES_TIMED = 50
 
 
 class PairSelection(NamedTuple):
@@ -24,6 +31,12 @@ class PairSelection(NamedTuple):
     """The most votes that the round asks for."""
     chosen_because: str | None
     """`None` when the cases stand for the study."""
+    quotas: list[int]
+    """One for each personal link."""
+    seconds_per_pair: float
+    untaken: list[str]
+    """The cases that no reviewer has the tags for."""
+    routing: Routing | None
 
 
 def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
@@ -31,19 +44,53 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
     votes_per_pair = votes_per_pair_of(plan)
     candidates = _choose_candidates(study, version, plan)
     case_ids, chosen_because = _choose_cases(study, version, plan)
+    _require_evidence(study, version, plan)
+    routing = None
+    if any(one.tags for one in plan.all_reviewers()):
+        routing = Routing(study.id, version, plan, case_ids)
+        case_ids = list(routing.takers)
+        if routing.untaken and not chosen_because:
+            chosen_because = f"no reviewer has the tags for {count(len(routing.untaken), 'other case')}"
     asked = AskedPairs(study, plan, candidates)
 
     def load(ids: list[str]) -> dict[str, str]:
         return asked.without_settled_cases(_load_patterns(study, version, ids, candidates, plan))
 
-    patterns = _draw(case_ids, plan, load)
+    def pages_of(case_id: str, pattern: str) -> Pages:
+        if plan.has_pairs:
+            return asked.pages(case_id, pattern)
+        return [
+            [name] for name, mark in zip(candidates, pattern, strict=True) if mark not in (ABSENT, FAILED)
+        ]
+
+    # An adaptive round's favourite would become familiar.
+    stays = not plan.adaptive and len(candidates) > (2 if plan.has_pairs else 1)
+    time = ReadingTime(study.id, version, plan, pages_of, stays)
+    if plan.minutes and not plan.adaptive:
+        drawn = islice(_timed(_shuffled(case_ids, plan), load, time), plan.sample)
+        patterns, readings = _fitting(drawn, plan, routing)
+    else:
+        patterns = _draw(case_ids, plan, load)
+        with_pages = (case for case in _shuffled(list(patterns), plan) if pages_of(case, patterns[case]))
+        readings = list(time.of({case: patterns[case] for case in islice(with_pages, _CASES_TIMED)}).values())
     layout = (
         asked.layout(patterns) if plan.has_pairs else Singles.drawn(candidates, patterns, random.Random())
     )
+    layout.stays = stays
     _require_pairs(layout)
-    n_votes = layout.n_pairs * votes_per_pair
+    pace = sum(one.seconds for one in readings) / sum(one.n_pages for one in readings)
+    n_links, n_votes = len(plan.reviewer_names()), layout.n_pairs * votes_per_pair
+    if routing and routing.divides:
+        quotas, votes_per_pair = routing.shares(layout, votes_per_pair)
+        budget = sum(quotas)
+    else:
+        budget = min(plan.budget or n_votes, n_votes)
+        if plan.minutes and plan.adaptive:
+            budget = min(budget, max(1, int(60 * plan.minutes / pace)) * (n_links or DEFAULT_VOTES_PER_PAIR))
+        quotas = equal_quotas(budget, n_links) if n_links else []
+    untaken = routing.untaken if routing else []
     return PairSelection(
-        version, layout, votes_per_pair, min(plan.budget or n_votes, n_votes), chosen_because
+        version, layout, votes_per_pair, budget, chosen_because, quotas, pace, untaken, routing
     )
 
 
@@ -126,8 +173,14 @@ def _load_patterns(
         outputs = outputs.filter(case_id__in=case_ids)
     digests: dict[str, list[str | None]] = {case_id: [None] * len(columns) for case_id in case_ids}
     rows = outputs.order_by("-pass_number").values_list("case_id", "candidate", "digest")
-    for case_id, candidate, digest in rows.iterator():
+    if plan.show_evidence:
+        rows = rows.values_list("case_id", "candidate", "digest", "details")  # type: ignore[assignment]
+    for case_id, candidate, digest, *details in rows.iterator():
         if case_id in digests:
+            if digest and details:
+                # The same words are another answer when what is shown with them differs.
+                evidence = (details[0] or {}).get("evidence", {})
+                digest += str(hash(tuple(evidence.get(name) for name in plan.show_evidence)))
             digests[case_id][columns[candidate]] = digest
     patterns = {
         case_id: pattern_of(row)
@@ -145,14 +198,61 @@ def _draw(
     # Cases with errors or identical outputs are drawn too: leaving them out would flatter whoever failed.
     if plan.sample is None or plan.sample >= len(case_ids):
         return load(case_ids)
-    order = sorted(case_ids)
-    random.Random(plan.seed).shuffle(order)
     drawn: dict[str, str] = {}
-    for ids in batches(order, IDS_PER_QUERY):
+    for ids in batches(_shuffled(case_ids, plan), IDS_PER_QUERY):
         drawn |= load(ids)
         if len(drawn) >= plan.sample:
             break
     return dict(islice(drawn.items(), plan.sample))
+
+
+def _shuffled(case_ids: list[str], plan: RoundPlan) -> list[str]:
+    order = sorted(case_ids)
+    random.Random(plan.seed).shuffle(order)
+    return order
+
+
+def _timed(
+    order: list[str], load: Callable[[list[str]], dict[str, str]], time: ReadingTime
+) -> Iterator[tuple[str, str, Reading]]:
+    for ids in batches(order, _CASES_TIMED):
+        patterns = load(ids)
+        readings = time.of(patterns)
+        yield from ((case, pattern, readings[case]) for case, pattern in patterns.items())
+
+
+def _fitting(
+    drawn: Iterator[tuple[str, str, Reading]], plan: RoundPlan, routing: Routing | None
+) -> tuple[dict[str, str], list[Reading]]:
+    """Cases until the next would take someone past the plan's minutes, and at least one to review.
+
+    A shared link is taken to have as many reviewers as a pair has votes.
+    """
+    votes_per_pair = votes_per_pair_of(plan)
+    n_reviewers = len(plan.reviewer_names()) or votes_per_pair
+    patterns, readings = {}, []
+    loads, busiest = [0.0] * n_reviewers, 0.0
+    for case, pattern, reading in drawn:
+        was_empty = not busiest
+        if routing and routing.divides:
+            for place in heapq.nsmallest(votes_per_pair, routing.takers[case], key=loads.__getitem__):
+                loads[place] += reading.seconds
+                busiest = max(busiest, loads[place])
+        else:
+            busiest += reading.seconds * votes_per_pair / n_reviewers
+        if busiest > 60 * (plan.minutes or 0) and not was_empty:
+            break
+        patterns[case] = pattern
+        readings.append(reading)
+    return patterns, readings
+
+
+def _require_evidence(study: Study, version: int, plan: RoundPlan) -> None:
+    wanted = set(plan.show_evidence)
+    for names in evidence_names(study.id, version) if wanted else ():
+        if not (wanted := wanted.difference(names)):
+            return
+    _require_known(sorted(wanted), (), field="show_evidence", what="output with the evidence")
 
 
 def _require_pairs(layout: Layout) -> None:

@@ -22,10 +22,11 @@ from reviews.counting import standing_exclusions
 from reviews.dealing.adaptive import AdaptivePool
 from reviews.dealing.allowances import Allowances
 from reviews.dealing.pool import Pool, Sides
-from reviews.dealing.quotas import QuotaPool
+from reviews.dealing.quotas import QuotaPool, RoutedPool
 from reviews.dealing.singles import NOBODY
 from reviews.models import Link
 from reviews.round_contents import load_contents
+from reviews.routing import barred_by_link
 
 # One statement, so that no vote is read before its assignment.
 _NEWS = """
@@ -51,6 +52,8 @@ class Turn:
     position: int = 0
     """1 for the link's first."""
     first_answered_at: float = math.inf
+    sides_read: str = ""
+    """In a round that stays on its cases, those whose output the link had been dealt before."""
     n_answers: int = 0
     counts: bool = False
 
@@ -77,6 +80,8 @@ class RoundState:
         self._open: defaultdict[str, dict[int, Turn]] = defaultdict(dict)
         self.lock = threading.Lock()
         self._excluded = excluded
+        self._stays = load_contents(round_id).layout.stays
+        self._read: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         self._checks: dict[str, list[tuple[int, int]]] = {}
         self._by_assignment: dict[int, Turn] = {}
         self._last_assignment = self._last_vote = 0
@@ -161,6 +166,10 @@ class RoundState:
             self._checks[turn.link_id] = [one for one in checks if one[1] != turn.pair_number]
             return
         self.sides.note(turn.a, turn.b)
+        if self._stays and turn.b != NOBODY:
+            read = self._read[turn.link_id, turn.case_id]
+            turn.sides_read = "a" * (turn.a in read) + "b" * (turn.b in read)
+            read.update((turn.a, turn.b))
         if self.tournament:
             round = load_contents(self.round_id).round
             copies = load_copies(round.study_id, round.dataset_version)
@@ -195,9 +204,14 @@ def _new_pool(round_id: str) -> Pool | AdaptivePool:
             margin=round.margin,
             allowances=allowances,
         )
-    if allowances:
-        return QuotaPool(round.n_pairs, round.votes_per_pair, allowances)
-    return Pool(round.n_pairs, round.votes_per_pair)
+    stay_of = layout.stay_of if layout.stays else None
+    if not allowances:
+        return Pool(round.n_pairs, round.votes_per_pair, stay_of)
+    if barred := barred_by_link(round_id):
+        pool = RoutedPool(round.n_pairs, round.votes_per_pair, allowances, stay_of)
+        pool.bar(barred)
+        return pool
+    return QuotaPool(round.n_pairs, round.votes_per_pair, allowances, stay_of)
 
 
 def _load_allowances(round_id: str) -> Allowances:

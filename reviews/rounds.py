@@ -8,7 +8,6 @@ from core.media import media_in
 from evaluations.models import Study
 from evaluations.readers.rows import Batch
 from evaluations.standing import lock_study
-from reviews.dealing.allowances import equal_quotas
 from reviews.models import Link, Round, Seal
 from reviews.pair_selection import select_pairs
 from reviews.round_plan import DEFAULT_SPAN, Reviewer, RoundPlan
@@ -36,15 +35,21 @@ def open_round(*, study: Study, plan: RoundPlan, actor: Actor) -> Round:
         shared_link=not names,
         chosen_because=selection.chosen_because,
         show_reference=plan.show_reference,
+        stays=layout.stays,
+        seconds_per_pair=selection.seconds_per_pair,
         candidates=layout.candidates,
         question=question,
         further_questions=further,
         instructions=plan.instructions.strip(),
     )
     seal = Seal(
-        round=round, plan=plan.without_addresses(), cases=layout.sealed_cases(), matchups=layout.matchups
+        round=round,
+        plan=plan.without_addresses(),
+        cases=layout.sealed_cases(),
+        matchups=layout.matchups,
+        untaken=selection.untaken,
     )
-    links = _make_links(round, plan.all_reviewers())
+    links = _make_links(round, plan.all_reviewers(), selection.quotas)
     with write():
         lock_study(study.id)
         round.save(force_insert=True)
@@ -145,10 +150,9 @@ def _require_media(study: Study, plan: RoundPlan) -> None:
         store_batch_media(study_id=study.id, batch=Batch("checks", cited_media=cited))
 
 
-def _make_links(round: Round, reviewers: list[Reviewer]) -> list[Link]:
+def _make_links(round: Round, reviewers: list[Reviewer], quotas: list[int]) -> list[Link]:
     if not reviewers:
         return [Link(round=round, kind="shared", position=0)]
-    quotas = equal_quotas(round.budget, len(reviewers))
     return [
         Link(round=round, kind="personal", position=position, quota=quota, **one.model_dump())
         for position, (one, quota) in enumerate(zip(reviewers, quotas, strict=True))

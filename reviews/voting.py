@@ -296,7 +296,18 @@ def _pair_text(round_id: str, turn: Turn) -> PairText:
 def _blind_pair(access: Access, turn: Turn, sides: str, *, revision: int) -> BlindPair:
     text, position = _pair_text(access.round_id, turn), turn.position
     ticket = make_token(f"ticket {access.link_id}", f"{position}-{revision}-")
-    return BlindPair(ticket, position, text.input, text.reference, text.a.value, text.b.value, sides)
+    return BlindPair(
+        ticket,
+        position,
+        text.input,
+        text.reference,
+        text.a.value,
+        text.b.value,
+        sides,
+        context=text.context,
+        support=text.support,
+        sides_read=turn.sides_read,
+    )
 
 
 def _read_ticket(link_id: str, ticket: str) -> tuple[int, int]:

@@ -12,6 +12,7 @@ from reviews.estimates import PlanRequest
 from reviews.links import LinkInfo
 from reviews.models import Round
 from reviews.round_plan import RoundPlan
+from reviews.routing import untaken_cases
 from reviews.selectors import RoundProgress, round_progress, study_rounds
 from reviews.stats.results import Ending
 from reviews.stats.sequential.results import Plan, Stop
@@ -46,6 +47,8 @@ class RoundDetail(RoundSummary):
     progress: RoundProgress
     plan: Plan | None
     """What the round can show. Null for an import."""
+    untaken_cases: list[str]
+    """The ids of the cases that were left out because no reviewer has their tags."""
     early_close_warning: str | None
     """What closing the round now would do to its intervals, if anything."""
     links: list[str] | None = None
@@ -138,6 +141,7 @@ def round_detail(call: Call, round: Round) -> RoundDetail:
         **dict(_summary(round)),
         progress=round_progress(round),
         plan=estimates.plan_of_round(round) if round.source == "links" else None,
+        untaken_cases=untaken_cases(round),
         early_close_warning=rounds.early_close_warning(round),
     )
     if "write" in call.scopes:

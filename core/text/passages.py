@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from django.utils.text import Truncator
-
 from core.passages import Passage
 from core.text.values import render_raw, render_value
 
@@ -29,7 +27,8 @@ def render_passages(
     show = render_raw if raw else render_value
     items = []
     for number, one in enumerate(passages, 1):
-        title = Truncator(" ".join((one.title or one.text or one.url)[:400].split())).chars(_TITLE_CHARACTERS)
+        title = " ".join((one.title or one.text or one.url)[: 4 * _TITLE_CHARACTERS].split())
+        title = title if len(title) <= _TITLE_CHARACTERS else f"{title[:_TITLE_CHARACTERS]}…"
         place = f' id="{name}-{number}" tabindex="-1"' if name else ""
         whole_title = f'<p dir="auto">{escape(one.title)}</p>' if len(one.title) > _TITLE_CHARACTERS else ""
         url = f'<p class="address" dir="ltr">{escape(one.url)}</p>' if one.url else ""

@@ -3,7 +3,8 @@
 A case is stored as a pattern with one character for each candidate: absent, failed, or a mark that
 candidates with identical outputs share. A matchup is a pair of candidates. Pairs are numbered in sweeps:
 each sweep takes one pair from every case that has any left, and neighbouring cases start from different
-matchups. So the first pairs cover as many cases and matchups as they can.
+matchups. So the first pairs cover as many cases and matchups as they can. A round that stays on its cases
+numbers them as `stays.py` says.
 
 A round need not have every matchup, and on any case some may be *settled*: earlier votes answer them.
 """
@@ -17,6 +18,7 @@ from itertools import chain, combinations, product
 from math import comb
 from typing import Any, NamedTuple
 
+from reviews.dealing.stays import Stays
 from reviews.stats.results import LEFT_OUT_LISTED, LeftOut, LeftOutPair
 
 ABSENT = "-"
@@ -49,6 +51,9 @@ def is_shown(mark: str, other: str) -> bool:
 
 
 class Layout:
+    stays = False
+    """Whether a reviewer stays on a case. It changes the numbers, so it is set before any is used."""
+
     def __init__(
         self,
         candidates: Sequence[str],
@@ -111,19 +116,31 @@ class Layout:
 
     def pair(self, number: int) -> tuple[str, str, str]:
         """The case and the two candidates of a pair."""
-        start, first_sweep = self._bands[bisect_right(self._bands, number, key=lambda band: band[0]) - 1]
-        if start not in self._band_cases:
-            self._band_cases[start] = [i for i, case in enumerate(self._shown) if case[2] > first_sweep]
-        sweeps, place = divmod(number - start, len(self._band_cases[start]))
-        index = self._band_cases[start][place]
+        index, nth = self._stays.find(number)[:2] if self.stays else self._in_sweeps(number)
         case_id, pattern, size = self._shown[index]
         matchups = (
             self.matchups
             if size == len(self.matchups)
             else self._matchups_of(pattern, self._settled.get(case_id, ()))
         )
-        a, b = matchups[(self._offset(index, size) + first_sweep + sweeps) % size]
+        a, b = matchups[(self._offset(index, size) + nth) % size]
         return case_id, self.candidates[a], self.candidates[b]
+
+    def stay_of(self, number: int) -> range:
+        """The numbers of the pairs that are best read along with this one."""
+        return self._stays.find(number)[2]
+
+    @cached_property
+    def _stays(self) -> Stays:
+        return Stays([size for _, _, size in self._shown])
+
+    def _in_sweeps(self, number: int) -> tuple[int, int]:
+        """Which case a pair is on, and which of that case's pairs it is."""
+        start, first_sweep = self._bands[bisect_right(self._bands, number, key=lambda band: band[0]) - 1]
+        if start not in self._band_cases:
+            self._band_cases[start] = [i for i, case in enumerate(self._shown) if case[2] > first_sweep]
+        sweeps, place = divmod(number - start, len(self._band_cases[start]))
+        return self._band_cases[start][place], first_sweep + sweeps
 
     def _offset(self, index: int, size: int) -> int:
         """Where a case starts among its matchups. Cases too few for a whole lap are spread over one."""

@@ -1,23 +1,30 @@
 """Which pair a reviewer gets next, and which way round.
 
-Pairs are dealt for the first time in the order of their numbers, so only those dealt so far take any
+Pairs, or stays on a case, are opened in the order of their numbers, so only those opened so far take any
 memory. A set of pairs is an integer with one bit for each, which makes "the least-voted pair that this
 reviewer has not seen" a few machine operations.
 """
 
+import random
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 MAX_LEAD = 2
 
 # After this long without an answer, a pair may be dealt to someone else.
 HOLD_SECONDS = 600
 
+StayOf = Callable[[int], range]
+
 
 def first(pairs: int) -> int:
     """The lowest number in a set of pairs."""
     return (pairs & -pairs).bit_length() - 1
+
+
+def pairs_in(numbers: range) -> int:
+    return (1 << len(numbers)) - 1 << numbers.start
 
 
 def lapsed(held: dict[tuple[str, int], float], now: float) -> Iterator[tuple[str, int]]:
@@ -33,7 +40,8 @@ def lapsed(held: dict[tuple[str, int], float], now: float) -> Iterator[tuple[str
 class Pool:
     """The pool of a shared link, where anyone may take any pair that still needs a vote."""
 
-    def __init__(self, n_pairs: int, votes_per_pair: int) -> None:
+    def __init__(self, n_pairs: int, votes_per_pair: int, stay_of: StayOf | None = None) -> None:
+        """With `stay_of`, a reviewer is kept on a case as far as the other rules allow."""
         self.n_pairs = n_pairs
         self.votes_per_pair = votes_per_pair
         self.n_missing = n_pairs * votes_per_pair
@@ -47,13 +55,17 @@ class Pool:
         # A pair's level is its votes and the reviewers who hold it now.
         self._levels: list[int] = []
         self._at_level: defaultdict[int, int] = defaultdict(int)
+        self._stay_of = stay_of
+        self._stays: dict[str, range] = {}
+        # Opened with their stay, and not dealt yet.
+        self._untouched = 0
 
     def deal(self, reviewer: str, pair: int, at: float) -> None:
-        if pair == len(self._votes):
-            self._votes.append(0)
-            self._levels.append(0)
-            self._wanting |= 1 << pair
-            self._at_level[0] |= 1 << pair
+        if self._stay_of:
+            self._stays[reviewer] = self._stay_of(pair)
+        if pair >= len(self._votes):
+            self._open(range(len(self._votes), self._stays[reviewer].stop if self._stay_of else pair + 1))
+        self._untouched &= ~(1 << pair)
         self.n_dealt[reviewer] += 1
         self.seen[reviewer] |= 1 << pair
         self.held[reviewer, pair] = at
@@ -86,9 +98,9 @@ class Pool:
         """The pair to deal next. Asking deals nothing."""
         if (pair := self.left_pair(reviewer)) is not None:
             return pair
-        if self._n_fresh:
-            return len(self._votes)
-        return next((first(pairs) for pairs in self._unseen_by_level(reviewer)), None)
+        if self._n_fresh or self._untouched:
+            return self._new_pair(reviewer)
+        return next(map(self._pick, self._by_preference(reviewer)), None)
 
     def left_pair(self, reviewer: str) -> int | None:
         """One that someone else left, and that has no vote and no holder. It holds up the result."""
@@ -116,6 +128,49 @@ class Pool:
     @property
     def _n_fresh(self) -> int:
         return self.n_pairs - len(self._votes)
+
+    def _open(self, numbers: range) -> None:
+        pairs = pairs_in(numbers)
+        self._votes += [0] * len(numbers)
+        self._levels += [0] * len(numbers)
+        self._wanting |= pairs
+        self._at_level[0] |= pairs
+        self._untouched |= pairs
+
+    def _new_pair(self, reviewer: str) -> int:
+        """One that nobody was dealt: of the reviewer's stay, a deserted one, the next, or another's."""
+        if not self._stay_of:
+            return len(self._votes)
+        pairs = self._untouched & self._own_stay(reviewer) or self._untouched & ~self._others_stays(reviewer)
+        if not pairs and self._n_fresh:
+            return random.choice(self._stay_of(len(self._votes)))
+        return self._pick(pairs or self._untouched)
+
+    def _by_preference(self, reviewer: str) -> Iterator[int]:
+        """Sets of pairs that the reviewer may take. A stay never comes before a pair with fewer votes."""
+        for pairs in self._unseen_by_level(reviewer):
+            if self._stay_of and (own := pairs & self._own_stay(reviewer)):
+                yield own
+            if self._stay_of and (free := pairs & ~self._others_stays(reviewer)):
+                yield free
+            yield pairs
+
+    def _pick(self, pairs: int) -> int:
+        """Any of those in the first stay."""
+        if not self._stay_of:
+            return first(pairs)
+        stay = self._stay_of(first(pairs))
+        there = (pairs & pairs_in(stay)) >> stay.start
+        return random.choice([pair for place, pair in enumerate(stay) if there >> place & 1])
+
+    def _own_stay(self, reviewer: str) -> int:
+        return pairs_in(self._stays.get(reviewer, range(0)))
+
+    def _others_stays(self, reviewer: str) -> int:
+        pairs = 0
+        for other in {holder for holder, _ in self.held} - {reviewer}:
+            pairs |= self._own_stay(other)
+        return pairs
 
     def _take_back(self, reviewer: str, pair: int) -> None:
         self.abandoned.add((reviewer, pair))

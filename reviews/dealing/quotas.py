@@ -9,18 +9,20 @@ A pair that nobody has seen is always safe to deal, so nothing is reserved until
 """
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from reviews.dealing.allowances import Allowances
-from reviews.dealing.pool import Pool, first
+from reviews.dealing.pool import Pool, StayOf, first, pairs_in
 
 # For each reviewer reached: the pair they would take, and who would give it up (`None`: a spare place).
 _Moves = dict[str, tuple[int, str | None]]
 
 
 class QuotaPool(Pool):
-    def __init__(self, n_pairs: int, votes_per_pair: int, allowances: Allowances) -> None:
-        super().__init__(n_pairs, votes_per_pair)
+    def __init__(
+        self, n_pairs: int, votes_per_pair: int, allowances: Allowances, stay_of: StayOf | None = None
+    ) -> None:
+        super().__init__(n_pairs, votes_per_pair, stay_of)
         self._allowances = allowances
         self._reserved = dict.fromkeys(allowances.active, 0)
         self._n_reserved: Counter[str] = Counter()
@@ -30,9 +32,6 @@ class QuotaPool(Pool):
         self._spare = 0
 
     def deal(self, reviewer: str, pair: int, at: float) -> None:
-        if pair == len(self._free):
-            self._free.append(0)
-            self._add_places(pair, self.votes_per_pair)
         super().deal(reviewer, pair, at)
         self._allowances.use(reviewer)
         if reviewer not in self._reserved:
@@ -52,10 +51,10 @@ class QuotaPool(Pool):
     def choose(self, reviewer: str) -> int | None:
         if not self._allowances.left(reviewer):
             return None
-        if self._n_fresh:
-            return self._left_for(reviewer, or_else=len(self._free))
+        if self._n_fresh or self._untouched:
+            return self._left_for(reviewer, or_else=self._new_pair(reviewer))
         self._reserve_all()
-        for wanted in self._unseen_by_level(reviewer):
+        for wanted in self._by_preference(reviewer):
             if (pair := self._claim(reviewer, wanted)) is not None:
                 return pair
         return self._abandoned_pair(reviewer)
@@ -83,6 +82,11 @@ class QuotaPool(Pool):
             return False
         return all(self.choose(reviewer) is None for reviewer in self._reserved)
 
+    def _open(self, numbers: range) -> None:
+        super()._open(numbers)
+        self._free += [self.votes_per_pair] * len(numbers)
+        self._spare |= pairs_in(numbers)
+
     def _is_short(self, reviewer: str) -> bool:
         return self._n_reserved[reviewer] < self._allowances.own_left(reviewer)
 
@@ -102,7 +106,7 @@ class QuotaPool(Pool):
         """A wanted pair that the reviewer can take without costing anyone else a reservation."""
         pairs = wanted & self._reserved[reviewer] or wanted & self._spare
         if pairs:
-            return first(pairs)
+            return self._pick(pairs)
         owner = self._rearrange(reviewer, lambda other: bool(self._reserved[other] & wanted))
         if owner is None:
             return None
@@ -174,3 +178,14 @@ class QuotaPool(Pool):
         self._free[pair] += count
         if was_spare != (self._free[pair] > 0):
             self._spare ^= 1 << pair
+
+
+class RoutedPool(QuotaPool):
+    """Some reviewers may take only some pairs. Then no pair is safe to deal, so all are reserved at once."""
+
+    def bar(self, barred: Mapping[str, int]) -> None:
+        """Before any deal: the pairs that each reviewer may not take. They count as seen."""
+        self._open(range(self.n_pairs))
+        self._untouched = 0
+        self.seen.update(barred)
+        self.n_missing = sum(self._allowances.quotas.values())

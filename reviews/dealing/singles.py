@@ -32,5 +32,9 @@ class Singles(Layout):
         random.Random(f"{index} {case_id} {self.cases[index - 1][0]}").shuffle(answered)
         return case_id, self.candidates[answered[number - self._firsts[index]]], NOBODY
 
+    def stay_of(self, number: int) -> range:
+        index = bisect_right(self._firsts, number) - 1
+        return range(self._firsts[index], self._firsts[index + 1])
+
     def left_out(self) -> LeftOut:
         return LeftOut()

@@ -35,6 +35,8 @@ class Frame(NamedTuple):
     mask: str
     standing_choice: str
     flags: tuple[bool, bool]
+    has_context: bool
+    sides_read: str
     has_controls: bool
     has_text: bool
 
@@ -46,7 +48,7 @@ def fill_frame(frame: Frame, *, text: dict[str, object], html: dict[str, str]) -
     return "".join(parts)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def _render_frame(frame: Frame, slot_names: tuple[str, ...], language: str) -> tuple[str, ...]:
     """Fixed HTML and the names of slots, by turns."""
     slot = {name: f"{_MARKER}{name}{_MARKER}" for name in slot_names}

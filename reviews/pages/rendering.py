@@ -18,6 +18,7 @@ from reviews.blind import Answer, BlindPair, Outcome, Visit
 from reviews.pages.controls import render_controls
 from reviews.pages.frame import Frame, fill_frame
 from reviews.pages.media import PARTS, PartAddresses
+from reviews.pages.support import has_mask, support_slots
 from reviews.questions.pairwise import OPTIONS
 from reviews.stats.sequential.planner import DEFAULT_SECONDS_PER_VOTE
 from teams.members import FIRST_TEAM_NAME
@@ -64,11 +65,12 @@ def render_start(
     request: HttpRequest, visit: Visit, *, refused_name: str | None = None, is_taken: bool = False
 ) -> HttpResponse:
     pairs_left = visit.progress.total - visit.progress.done
-    minutes = math.ceil(pairs_left * DEFAULT_SECONDS_PER_VOTE / 60)
+    seconds_per_pair = visit.brief.seconds_per_pair or DEFAULT_SECONDS_PER_VOTE
+    minutes = math.ceil(pairs_left * seconds_per_pair / 60)
     context = _context(request, visit) | {
         "pairs_left": pairs_left,
         "minutes": minutes if minutes <= SITTING_MINUTES else None,
-        "seconds_per_pair": round(DEFAULT_SECONDS_PER_VOTE),
+        "seconds_per_pair": round(seconds_per_pair),
         # A name that nobody chose tells a reviewer nothing.
         "team": "" if visit.team == FIRST_TEAM_NAME else visit.team,
         "n_questions": bool(visit.brief.question) + len(visit.brief.more_questions),
@@ -109,9 +111,11 @@ def render_pair(
         total_is_exact=visit.progress.exact,
         can_change=bool(visit.changeable),
         has_reference=pair.reference is not None,
-        mask=MASK if MASK in as_text(pair.a) or MASK in as_text(pair.b) else "",
+        mask=MASK if MASK in as_text(pair.a) or MASK in as_text(pair.b) or has_mask(pair) else "",
         standing_choice=pair.answer.choice if pair.answer else "",
         flags=(answer.flag_a, answer.flag_b),
+        has_context=bool(pair.context),
+        sides_read=pair.sides_read,
         has_controls=bool(controls),
         has_text=not (as_media(pair.a) and (as_media(pair.b) or not visit.brief.question)),
     )
@@ -130,8 +134,7 @@ def render_pair(
             "reference": show(pair.reference, in_reference) if frame.has_reference else "",
             "shared": shared,
             "controls": controls,
-            "a": a,
-            "b": b,
+            **support_slots(visit.brief, pair, a, b, raw=view == "raw"),
         },
     )
     return HttpResponse(page, status=400 if error else 200)

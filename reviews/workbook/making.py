@@ -7,6 +7,7 @@ from core.db import write
 from core.errors import BadInput, Conflict, NotFound
 from core.figures import count
 from core.media import as_media, media_in
+from core.passages import passages_text
 from core.schema import Result
 from core.values import Value
 from reviews import voting
@@ -142,6 +143,10 @@ def _pairs(rows: list[Row]) -> str:
 def _row(pair: BlindPair) -> Row:
     values = {"input": pair.input, "reference": pair.reference, "a": pair.a, "b": pair.b}
     texts = {name: _as_words(value) for name, value in values.items()}
+    texts["context"] = passages_text([{**one._asdict()} for one in pair.context])
+    for side, support in zip("ab", pair.support, strict=True):
+        texts[f"sources_{side}"] = passages_text([{**one._asdict()} for one in support.sources])
+        texts[f"evidence_{side}"] = "\n\n".join(f"{name}:\n{text}" for name, text in support.evidence)
     return Row(pair.position, texts, pair.sides_to_rate, any(list(media_in(one)) for one in values.values()))
 
 

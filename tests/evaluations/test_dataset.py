@@ -27,7 +27,7 @@ def test_every_way_of_reading_a_version_gives_what_was_handed_in_by_then(make_st
         assert sorted((one.case_id + one.candidate, one.value) for one in stored) == sorted(texts.items())
         assert sorted(fetch(sql + in_version("o", "%s"), [version, version])) == lengths
         assert sorted((case + name, n) for case, name, n in text_lengths(study.id, version, "xy")) == lengths
-        assert load_pair(study.id, version, "y", "b", "a") == ("?", None, texts["yb"], texts["ya"])
+        assert load_pair(study.id, version, "y", "b", "a")[:4] == ("?", None, texts["yb"], texts["ya"])
     current = Output.objects.at(OuterRef("id"), OuterRef("dataset_version")).filter(
         case_id="x", candidate="a"
     )

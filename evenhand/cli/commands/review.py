@@ -21,6 +21,7 @@ from reviews.reviewer_lists import read_reviewers, reviewers_of
 from reviews.round_contents import load_contents
 from reviews.round_plan import CheckPair, Reviewer, RoundPlan
 from reviews.rounds import find_round, open_round
+from reviews.routing import untaken_cases, untaken_note
 from teams.audit import OPERATOR
 from teams.models import Team
 
@@ -116,6 +117,8 @@ def announce(round: Round) -> None:
     if round.deadline:
         say(f"It is open until {moment(round.deadline)}.")
     say(plan_of_round(round).sentence)
+    if note := untaken_note(untaken_cases(round)):
+        say(note)
     if not round.sampled:
         say(f"Its cases were chosen because {round.chosen_because}, so its result is not the study's.")
     left_out = load_contents(round.id).layout.left_out()

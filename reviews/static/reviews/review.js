@@ -211,6 +211,12 @@ function loadAgain() {
 addEventListener("error", noteFailedMedia, true);
 
 const CLICK_ACTIONS = {
+  // Older browsers do not unfold what a link leads to.
+  ".cite": ({ hash }) => {
+    find(hash).parentNode.open = true;
+    find(hash).scrollIntoView();
+    find(hash).focus({ preventScroll: true });
+  },
   "#unloaded button": loadAgain,
   ".views a": switchView,
   ".output header a": flip,

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from core.figures import count
 from evaluations.models import Study
-from reviews.estimates import PlanRequest, plan_for_study
+from reviews.estimates import PlanRequest, plan_for_selection
+from reviews.pair_selection import select_pairs
 from reviews.round_plan import RoundPlan
+from reviews.routing import untaken_note
 from reviews.stats.sequential.results import Plan
 
 _MINUTES_SHOWN = 120
@@ -15,14 +17,17 @@ class Effort(NamedTuple):
     plan: Plan
     time: str
     time_each: str | None
-    """`None` with a shared link, as nobody knows how many will come."""
+    """`None` with a shared link, as nobody knows how many will come. Otherwise the longest."""
+    n_cases: int
+    untaken: str | None
 
 
 def effort_of(study: Study, plan: RoundPlan) -> Effort:
-    needs = plan_for_study(study=study, request=PlanRequest(**dict(plan)))
-    n_reviewers = len(plan.reviewer_names())
-    each = _time(needs.budget_minutes / n_reviewers) if n_reviewers else None
-    return Effort(needs, _time(needs.budget_minutes), each)
+    selection = select_pairs(study=study, plan=plan)
+    needs = plan_for_selection(selection, PlanRequest(**dict(plan)))
+    each = _time(max(selection.quotas) * selection.seconds_per_pair / 60) if selection.quotas else None
+    n_cases = len(selection.layout.cases)
+    return Effort(needs, _time(needs.budget_minutes), each, n_cases, untaken_note(selection.untaken))
 
 
 def _time(minutes: float) -> str:

@@ -18,7 +18,6 @@ from evaluations.readers import Source
 from evaluations.selectors import latest_evaluation
 from reports.build import build_figures
 from reviews.check_pairs import read_checks
-from reviews.estimates import PlanRequest, StudySize, plan_for_size
 from reviews.ready_made import FIRST_RATING, READY_MADE
 from reviews.reviewer_lists import as_table, earlier_lists, read_reviewers, reviewers_of, typed_reviewers
 from reviews.round_plan import DEFAULT_SPAN, CheckPair, RoundPlan
@@ -29,9 +28,11 @@ from workspace.pages.rounds.question_rows import question_rows, rows_as_question
 
 _TAGS_OFFERED = 60
 _LINES_SHOWN = 10
+_FIRST_MINUTES = 20
 _AS_THEY_ARE = (
     "against",
     "only_new",
+    "minutes",
     "sample",
     "tags",
     "review_required",
@@ -72,9 +73,14 @@ class RoundForm(forms.Form):
     candidates = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     only_new = forms.BooleanField(label="Only what is new: leave out pairs that have votes", required=False)
     against = forms.ChoiceField(label="Only pairs with", required=False)
+    minutes = forms.FloatField(
+        label="Minutes for each reviewer",
+        help_text="Cases are drawn at random to fill them. Empty: no limit.",
+        required=False,
+    )
     sample = forms.IntegerField(
-        label="Number of cases",
-        help_text="Drawn at random. Leave it empty for all.",
+        label="Most cases",
+        help_text="Drawn at random. Empty: no limit.",
         required=False,
         min_value=1,
     )
@@ -125,6 +131,7 @@ class RoundForm(forms.Form):
         widget=forms.Textarea({"rows": 4, "placeholder": "input,better,worse", "spellcheck": "false"}),
     )
     show_reference = forms.BooleanField(label="Show each case's reference answer", required=False)
+    show_evidence = _lines_field("Evidence to show", "One name to a line, such as diff.")
     mask = _lines_field("Words to hide", "One to a line. Candidates, models and labs need no listing.")
 
     def __init__(
@@ -140,7 +147,7 @@ class RoundForm(forms.Form):
         initial: dict[str, Any] = {
             "questions": DEFAULT_QUESTION,
             "candidates": self.names,
-            "sample": None if "case" in asked else self._enough_cases(),
+            "minutes": None if "case" in asked else _FIRST_MINUTES,
             "tags": asked.getlist("tag"),
             "cases": "\n".join(asked.getlist("case")),
             "deadline": (timezone.now() + DEFAULT_SPAN).date(),
@@ -215,14 +222,6 @@ class RoundForm(forms.Form):
         if self._list_error:
             raise forms.ValidationError(self._list_error)
 
-    def _enough_cases(self) -> int | None:
-        """A large study is sampled by default: nobody has time to read all of it."""
-        if len(self.names) < 2 or not self.n_cases:
-            return None
-        size = StudySize(n_candidates=len(self.names), n_cases=self.n_cases)
-        needed = plan_for_size(size=size, request=PlanRequest()).cases_needed
-        return needed if needed < self.n_cases else None
-
     def plan(self) -> RoundPlan:
         """Of a valid form; or, before it is sent, of what it starts with."""
         if not self.is_bound:
@@ -261,7 +260,7 @@ def _translations(table: str) -> dict[str, dict[str, str]]:
 def _plan(said: dict[str, Any], checks: list[CheckPair], about_outputs: list[Any]) -> RoundPlan:
     fields: dict[str, Any] = {name: said[name] for name in (*_AS_THEY_ARE, "candidates")}
     fields["checks"] = checks
-    fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "mask")}
+    fields |= {name: _lines(said[name] or "") for name in ("questions", "cases", "mask", "show_evidence")}
     fields["questions"] += about_outputs
     fields["translations"] = _translations(said["translations"] or "")
     fields["reviewers"] = typed_reviewers(said["reviewers"] or "")

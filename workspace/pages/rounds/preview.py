@@ -1,6 +1,7 @@
 """A round's first pairs on the reviewers' own pages, before the round exists. No answer is stored."""
 
 import secrets
+from itertools import islice
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -17,7 +18,6 @@ from evaluations.media.addresses import MemberAddresses
 from evaluations.models import Study
 from evaluations.studies import find_study
 from reviews.blind import BlindPair, Brief, Progress, Visit
-from reviews.dealing.allowances import equal_quotas
 from reviews.pages.rendering import chosen_view, render_pair, render_start
 from reviews.pair_selection import select_pairs
 from reviews.questions import read_questions
@@ -36,14 +36,18 @@ def start_preview(request: HttpRequest, study: Study, plan: RoundPlan) -> None:
     """The session holds the pairs, since the reviewers' pages carry nothing from one to the next."""
     selection, names = select_pairs(study=study, plan=plan), plan.reviewer_names()
     layout = selection.layout
-    total = equal_quotas(selection.budget, len(names))[0] if names else min(layout.n_pairs, selection.budget)
-    pairs = [layout.pair(number) for number in range(min(total, PAIRS_SHOWN))]
+    total = selection.quotas[0] if names else min(layout.n_pairs, selection.budget)
+    routing = selection.routing
+    every = map(layout.pair, range(layout.n_pairs))
+    theirs = (pair for pair in every if not routing or 0 in routing.takers[pair[0]])
+    pairs = list(islice(theirs, min(total, PAIRS_SHOWN)))
     request.session[_SESSION_KEY] = {
         "study_id": study.id,
         "version": selection.dataset_version,
         "plan": plan.without_addresses() | {"cases": None, "checks": []},
         "pairs": [(case, a, b) if not b or secrets.randbelow(2) else (case, b, a) for case, a, b in pairs],
         "total": total,
+        "seconds_per_pair": selection.seconds_per_pair,
     }
 
 
@@ -71,7 +75,14 @@ def _page(request: HttpRequest, study: Study, kept: dict[str, Any], position: in
     plan = parse(RoundPlan, kept["plan"])
     names, (question, more) = plan.reviewer_names(), plan.all_questions()
     deadline = plan.deadline or timezone.now() + DEFAULT_SPAN
-    brief = Brief(question, plan.instructions.strip(), deadline, read_questions(more), plan.adaptive)
+    brief = Brief(
+        question,
+        plan.instructions.strip(),
+        deadline,
+        read_questions(more),
+        plan.adaptive,
+        kept["seconds_per_pair"],
+    )
     progress = Progress(max(0, position - 1), kept["total"], exact=bool(names) and not plan.adaptive)
     reviewer = names[0] if names else ""
     if position == 0:
@@ -79,7 +90,18 @@ def _page(request: HttpRequest, study: Study, kept: dict[str, Any], position: in
         return render_start(request, start)
     at = study.id, kept["version"]
     case_id, a, b = kept["pairs"][position - 1]
-    text = stored_pair_text(*at, case_id, a, b, make_masker(*at, plan.mask), plan.show_reference)
-    pair = BlindPair("preview", position, text.input, text.reference, text.a.value, text.b.value)
+    text = stored_pair_text(
+        *at, case_id, a, b, make_masker(*at, plan.mask), plan.show_reference, plan.show_evidence
+    )
+    pair = BlindPair(
+        "preview",
+        position,
+        text.input,
+        text.reference,
+        text.a.value,
+        text.b.value,
+        context=text.context,
+        support=text.support,
+    )
     visit = Visit("pair", brief, reviewer, progress, pair)
     return render_pair(request, visit, pair, addresses=MemberAddresses(study.id))

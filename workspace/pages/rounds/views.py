@@ -17,6 +17,7 @@ from reviews.counting import count_votes
 from reviews.models import Round
 from reviews.round_plan import RoundPlan
 from reviews.rounds import close_round, early_close_warning, find_round, open_round
+from reviews.routing import untaken_cases, untaken_note
 from reviews.selectors import round_progress, study_rounds
 from teams.access import member_view, require_form_methods
 from teams.audit import Actor
@@ -92,6 +93,7 @@ def show_round(request: HttpRequest, member: Member, round_id: str) -> HttpRespo
         "study": round.study,
         "round": round,
         "progress": round_progress(round),
+        "untaken": untaken_note(untaken_cases(round)),
         "page": page,
         "rows": [(reviewer, mail.row(reviewer.key)) for reviewer in page],
         "mail": mail,
