@@ -70,7 +70,7 @@ def find_round(*, team: Team, round_id: str) -> Round:
 
 def early_close_warning(round: Round) -> str | None:
     """What to tell someone before they close this round. An adaptive round may be closed at any time."""
-    if round.state != "open" or round.adaptive:
+    if round.state != "open" or round.adaptive or not round.question:
         return None
     return (
         "This round has not reached its planned end. Closed now, it gets wider intervals (99%, and safe to "

@@ -3,10 +3,14 @@
 from collections import Counter
 
 import pytest
+from lxml.html import tostring
 
 from core.errors import BadInput
 from reviews.links import round_links
 from reviews.models import FurtherAnswer, Vote
+from reviews.round_plan import RoundPlan
+from reviews.rounds import open_round
+from teams.audit import OPERATOR
 from tests.support.html_parsing import form_of, is_finished, parse, sides_of
 from tests.support.review_links import EVERY_KIND
 from tests.support.simulated_reviewers import grid
@@ -71,6 +75,22 @@ def _sent(page, choice):
     for name, value in parse(page.content).forms[0].form_values():
         sent.setdefault(name, []).append(value)
     return sent
+
+
+def test_no_mark_or_rewrite_shows_a_hidden_name_or_its_length(make_study, client):
+    def pages(name, lead):
+        rows = [{"input": "Who?", "candidate": name, "output": f"{lead}I am {name}. Rest."}]
+        plan = RoundPlan(reviewers=1, questions=EVERY_KIND[3:])
+        [link] = round_links(open_round(study=make_study(rows, name), plan=plan, actor=OPERATOR))
+        page = client.post(link.url, follow=True)
+        # A reviewer who guesses the name learns nothing from how the guess comes back.
+        entered = {"errors_a": "7-18:0", "better_a": "I am [hidden], or zebra-7."}
+        client.post(*form_of(page, **entered))
+        assert stored()["errors", name][0]["text"] == f"{name}. Res"
+        shown = (page, client.get(link.url + "?last"))
+        return [tostring(parse(one.content).find_class("questions")[0]) for one in shown]
+
+    assert pages("zebra-7", "") == pages("zorblax-turbo-70b", "\n\n ")
 
 
 def test_an_untouched_form_answers_nothing_and_none_is_an_answer(page_and_side, client):
