@@ -1,5 +1,6 @@
 """Dealing a reviewer's pairs ahead, and what their workbook then holds."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from core import limits
@@ -7,7 +8,7 @@ from core.db import write
 from core.errors import BadInput, Conflict, NotFound
 from core.figures import count
 from core.media import as_media, media_in
-from core.passages import passages_text
+from core.passages import Passage, passages_text
 from core.schema import Result
 from core.values import Value
 from reviews import voting
@@ -147,7 +148,15 @@ def _row(pair: BlindPair) -> Row:
     for side, support in zip("ab", pair.support, strict=True):
         texts[f"sources_{side}"] = passages_text([{**one._asdict()} for one in support.sources])
         texts[f"evidence_{side}"] = "\n\n".join(f"{name}:\n{text}" for name, text in support.evidence)
+    texts["context"] = _numbered(pair.context)
+    for side, support in zip("ab", pair.support, strict=True):
+        texts[f"sources_{side}"] = _numbered(support.sources)
+        texts[f"evidence_{side}"] = "\n\n".join(f"{name}:\n{text}" for name, text in support.evidence)
     return Row(pair.position, texts, pair.sides_to_rate, any(list(media_in(one)) for one in values.values()))
+
+
+def _numbered(passages: Sequence[Passage]) -> str:
+    return passages_text([{**one._asdict()} for one in passages])
 
 
 def _as_words(value: Value) -> str:

@@ -48,7 +48,11 @@ class _Writer:
     def __init__(self, book: Any, contents: Contents, brief: Brief) -> None:
         self._book, self._link, self._rows, self._brief = book, contents.link, contents.rows, brief
         used = {"input", "a"} | {name for row in self._rows for name, text in row.texts.items() if text}
-        used |= {"b"} if brief.question else set()
+        if brief.question:
+            # Both sides have the same columns, whatever each has to show.
+            used |= {"b"} | {
+                name[:-1] + side for name in used if name.endswith(("_a", "_b")) for side in "ab"
+            }
         self._shown = {name: header for name, header in shown_headers().items() if name in used}
         self._asked = asked_columns(brief)
         plain = {"font_size": 10, "text_wrap": True, "valign": "top"}

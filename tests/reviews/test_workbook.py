@@ -199,6 +199,35 @@ def test_no_byte_names_a_candidate_no_text_is_a_formula_and_none_is_cut(make_rou
     assert book.prefer("plain").collect(round).sentence == "Took 10 new answers."
 
 
+def test_context_sources_and_evidence_are_shown_masked_and_vouched_for(make_round):
+    case = {"id": "1", "input": "When?", "context": [{"title": "Hours", "text": "We open at 9."}]}
+    more = {"sources": ["Found by zebra-new"], "evidence": {"diff": "+ added", "log": "not shown"}}
+    rows = [
+        case | {"candidate": "zebra-old", "output": "At 8"},
+        case | more | {"candidate": "zebra-new", "output": "At 9 [1]"},
+    ]
+    round = make_round(rows, reviewers=1, show_evidence=["diff"])
+    book = Book.of(round).prefer("At 9 [1]")
+    [side] = book.values("Choice")
+    assert [book.values(one) for one in ("Context", f"Sources of {side}", f"Evidence for {side}")] == [
+        ["[1] Hours\nWe open at 9."],
+        ["[1] Found by [hidden]"],
+        ["diff:\n+ added"],
+    ]
+    assert book.collect(round).n_counted == 1
+    assert refusals(book.fill("Context", "We open at 8.").collect(round)) == [
+        (2, "its text was changed or moved")
+    ]
+
+
+def test_a_workbook_of_many_candidates_leaves_every_pair_its_votes(make_round):
+    round = make_round(grid(3, ("w", "x", "y", "z")), reviewers=3, votes_per_pair=2)
+    books = [Book.of(round, name) for name in ("Reviewer 1", "Reviewer 3")]
+    assert len(reviewers(round)[1].finish()) == 12
+    assert collect(round, *(one.prefer("answer 0").saved() for one in books)).n_counted == 24
+    assert (ending(round), list(votes_by_pair(round).values())) == ("complete", [2] * 18)
+
+
 def test_any_text_is_parted_into_rows_that_show_it_whole():
     rng = random.Random(0)
     for _ in range(30):
