@@ -25,7 +25,9 @@ from core import limits
 from core.passages import Passages
 from core.schema import Input, Name, Options, Text
 from core.values import Value, as_text
-from reviews.questions import Wording, output_kinds, read_questions
+from reviews import plan_wordings
+from reviews.plan_wordings import PER_LANGUAGE, or_per_language
+from reviews.questions import WORDED, Wording, output_kinds, read_questions
 from reviews.stats.results import DEFAULT_QUESTION
 
 DEFAULT_SPAN = timedelta(days=14)
@@ -59,10 +61,12 @@ def _text_or_object(value: object, as_wording: ValidatorFunctionWrapHandler) -> 
 
 
 def _text_or_kinds(schema: Any, describe: Any) -> dict[str, Any]:
-    forms = [{"type": "string", "minLength": 1, "maxLength": limits.QUESTION_CHARACTERS}]
+    forms = [{"type": "string", "minLength": 1, "maxLength": limits.QUESTION_CHARACTERS}, PER_LANGUAGE]
     for name, kind in output_kinds().items():
         form = kind.model_json_schema()
         form["properties"]["type"] = {"type": "string", "enum": [name]}
+        for setting in form["properties"].keys() & {*WORDED, "options"}:
+            or_per_language(form["properties"][setting].get("items", form["properties"][setting]))
         forms.append(form | {"required": ["type", *form["required"]]})
     return {"anyOf": forms}
 
@@ -167,7 +171,9 @@ class RoundPlan(Options):
     budget: int | None = Field(
         default=None, ge=1, strict=True, description="Adaptive: the most votes. Default: every pair once."
     )
-    question: Wording | None = Field(default=None, description=f'Default: "{DEFAULT_QUESTION}"')
+    question: Wording | None = Field(
+        default=None, description=f'Default: "{DEFAULT_QUESTION}"', json_schema_extra=or_per_language
+    )
     questions: list[Asked] | None = Field(
         default=None,
         min_length=1,
@@ -180,7 +186,14 @@ class RoundPlan(Options):
         max_length=limits.CHECK_PAIRS,
         description="Pairs with a known answer, mixed in among each reviewer's. They are never votes.",
     )
-    instructions: Text = Field(default="", max_length=limits.INSTRUCTIONS_CHARACTERS)
+    instructions: Text = Field(
+        default="", max_length=limits.INSTRUCTIONS_CHARACTERS, json_schema_extra=or_per_language
+    )
+    translations: dict[str, dict[str, Text]] = Field(
+        default_factory=dict,
+        description="By language, and then by a question, an option or the instructions. Each of those may "
+        "also be given per language in its own place.",
+    )
     cases: list[CaseId] | None = Field(
         default=None, min_length=1, description="Only the cases with these ids."
     )
@@ -222,6 +235,19 @@ class RoundPlan(Options):
     mask: list[Name] = Field(
         default_factory=list, max_length=limits.TAGS, description="More words to hide in every output."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _per_language(cls, plan: Any) -> Any:
+        return plan_wordings.with_translations_apart(plan)
+
+    @field_validator("translations")
+    @classmethod
+    def _of_its_own_words(cls, given: plan_wordings.Translations, info: ValidationInfo) -> object:
+        if not info.data.keys() >= {"question", "questions", "instructions"}:
+            return given
+        asked = info.data["questions"] or [info.data["question"] or DEFAULT_QUESTION]
+        return plan_wordings.checked_translations(given, asked, info.data["instructions"])
 
     @field_validator("reviewers", mode="wrap")
     @classmethod

@@ -144,10 +144,6 @@ def _pairs(rows: list[Row]) -> str:
 def _row(pair: BlindPair) -> Row:
     values = {"input": pair.input, "reference": pair.reference, "a": pair.a, "b": pair.b}
     texts = {name: _as_words(value) for name, value in values.items()}
-    texts["context"] = passages_text([{**one._asdict()} for one in pair.context])
-    for side, support in zip("ab", pair.support, strict=True):
-        texts[f"sources_{side}"] = passages_text([{**one._asdict()} for one in support.sources])
-        texts[f"evidence_{side}"] = "\n\n".join(f"{name}:\n{text}" for name, text in support.evidence)
     texts["context"] = _numbered(pair.context)
     for side, support in zip("ab", pair.support, strict=True):
         texts[f"sources_{side}"] = _numbered(support.sources)

@@ -15,7 +15,7 @@ from reviews.models import FurtherAnswer, Round
 from reviews.round_plan import RoundPlan
 from reviews.wording import brief_in
 from reviews.workbook.columns import Vocabulary, asked_columns
-from tests.support.simulated_reviewers import ballots, grid
+from tests.support.simulated_reviewers import ballots, grid, reviewers
 from tests.support.workbooks import Book
 
 WORDED = {
@@ -50,7 +50,7 @@ def page(client, path, language, data=None):
         ("pt-BR", "", "pt", "ltr", "Começar"),
         ("ja", "", "ja", "ltr", "2099年3月4日"),
         ("zh", "", "zh-hans", "ltr", "哪个回答更好"),
-        (None, "ar-EG", "ar", "rtl", "3 دقائق"),
+        (None, "ar-EG", "ar", "rtl", "4 مارس، 2099"),
         ("en", "de", "en", "ltr", "4 March 2099"),
         (None, "de;q=0, *", "en", "ltr", "Which answer is better?"),
     ],
@@ -62,6 +62,16 @@ def test_the_language_is_the_reviewers_own_and_else_the_browsers(
     start = page(client, path_of(round), browser)
     assert (start.get("lang"), start.get("dir")) == (language, direction)
     assert says in start.text_content()
+
+
+@pytest.mark.parametrize(
+    ("language", "n_pairs", "says"),
+    [("ar", 2, "أجبت عن زوجين،"), ("ar", 3, "عن 3 أزواج"), ("es", 1, "a 1 par y"), ("es", 2, "a 2 pares y")],
+)
+def test_plurals_follow_the_language(client, make_round, language, n_pairs, says):
+    round = make_round(grid(n_pairs), reviewers=1)
+    reviewers(round)[0].finish()
+    assert says in page(client, path_of(round), language).text_content()
 
 
 def test_no_cache_carries_one_language_into_another_page(client, signed_in, make_round):
