@@ -164,10 +164,21 @@ def replaced_since(study_id: str, version: int, until: int | None = None) -> set
         **{name: OuterRef(name) for name in ("case_id", "candidate", "pass_number", "digest")}
     )
     then = Output.objects.at(study_id, version).values_list("case_id", "candidate")
-    return {
-        *then.filter(~Exists(same_output), replaced_in__lte=now),
-        *then.filter(case_id__in=reworded_cases(study_id, version, now).values("case_id")),
-    }
+    replaced = set(then.filter(~Exists(same_output), replaced_in__lte=now))
+    later = Case.objects.at(study_id, now).values_list("case_id", "input", "context")
+    reworded = reworded_cases(study_id, version, now).values_list("case_id", "input", "context")
+    for rows in batches(list(reworded), IDS_PER_QUERY):
+        texts = {row[0]: row for row in later.filter(case_id__in=[row[0] for row in rows])}
+        ids = [
+            row[0] for row in rows if row[0] not in texts or not all(map(_reads_alike, row, texts[row[0]]))
+        ]
+        replaced.update(then.filter(case_id__in=ids))
+    return replaced
+
+
+def _reads_alike(old: Value, new: Value) -> bool:
+    """Outer white space is no change, and nor is a first text that is given late."""
+    return old.strip() == new.strip() if isinstance(old, str) and isinstance(new, str) else old in (None, new)
 
 
 def revised_candidates(study_id: str, version: int, later: int) -> list[str]:
