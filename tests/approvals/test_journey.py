@@ -141,6 +141,8 @@ def accept_a_baseline_and_compare(journey):
     journey.follow("Accept a baseline")
     journey.audit()
     journey.press("Accept as Owner")
+    journey.sees("This is the baseline itself")
+    journey.follow("brief: fail")
     journey.sees("brief fails the check")
     journey.audit()
     journey.follow("Compare two")

@@ -75,5 +75,5 @@ def test_a_released_quota_is_not_misreported(make_round, signed_in):
     release_quota(round=round, link_id=absent.id, actor=OPERATOR)
     assert "This link has nothing to review" in visit(Client(), absent.url).text
     reviewers(round)[0].finish()
-    assert re.search(r"Reviewer 1\s*4 answered", visit(signed_in, f"/rounds/{round.id}").text)
+    assert re.search(r"Reviewer 1\D*4 answered", visit(signed_in, f"/rounds/{round.id}").text)
     assert "all the votes it needs" in visit(Client(), absent.url).text

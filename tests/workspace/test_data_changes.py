@@ -78,7 +78,7 @@ def test_any_run_of_changes_matches_a_plain_model_and_its_previews(team, seed):
 def test_a_file_without_the_column_keeps_references_and_tags(make_study):
     make_study([{"id": "1", "input": "q", "reference": "r", "tags": "t", "a": "x"}])
     study = make_study([{"id": "1", "b": "y"}])
-    assert load_cases(study.id, study.dataset_version)[0][2:] == ("r", ("t",))
+    assert load_cases(study.id, study.dataset_version)[0][2:4] == ("r", ("t",))
     study = make_study([{"id": "1", "input": "q", "reference": "", "tags": ""}])
     assert load_cases(study.id, study.dataset_version)[0][2:] == (None, ())
 

@@ -267,7 +267,7 @@ def test_a_second_snapshot_of_a_model_does_not_replace_the_first(team):
 
 def test_a_closing_assistant_turn_is_not_part_of_the_input():
     batch = exported([{"key": "k", "messages": turns("q", "x"), "private": "p"}], columns={"id": "key"})
-    assert contents(batch) == ([("k", turns("q"), "x", None)], [], [])
+    assert contents(batch) == ([("k", turns("q"), "x", None, None)], [], [])
     assert said(exported([{"id": 1, "messages": turns("q", "x"), "candidate": "m"}])) == [("1", "m", 1, "x")]
 
 
