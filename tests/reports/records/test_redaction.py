@@ -30,6 +30,10 @@ def rows():
             "tags": [f"canary-tag-{n % 2}"],
         }
         extras = {"evidence": {"canary_log": "canary-evidence"}, "facts": {"canary_fact": n, "retries": 1}}
+        extras |= {
+            "context": ["canary-context"],
+            "sources": [{"title": "canary-title", "text": "canary-source"}],
+        }
         yield {**case, **extras, "candidate": "new", "output": "canary-right", "cost_usd": 0.01}
         old = {0: {"output": None, "error": "canary-error"}, 1: {"output": "canary-right"}}
         yield {**case, "candidate": "old", "latency_ms": 5, **old.get(n, {"output": "canary-wrong"})}
