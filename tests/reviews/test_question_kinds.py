@@ -15,11 +15,7 @@ from tests.support.html_parsing import form_of, parse, sides_of, text_of
 from tests.support.simulated_reviewers import grid
 
 MODULE = """
-from core.schema import Result
 from reviews.questions import Question
-
-class Totals(Result):
-    stars: dict[str, int]
 
 class Stars(Question):
     type: str = "stars"
@@ -30,11 +26,12 @@ class Stars(Question):
             raise ValueError("is too many")
         return int(entered[0]) if entered else None
 
-    def summarise(self, answers, counted):
-        stars = {}
-        for one in answers.ratings(self):
-            stars[one.candidate] = stars.get(one.candidate, 0) + one.value
-        return Totals(stars=stars)
+    def bounds(self):
+        return {"scale": (1, self.most)}
+
+    @classmethod
+    def measure(cls, value):
+        return value
 """
 TEMPLATE = '<input data-stars name="{{ control.name }}" value="{{ control.entered|first }}">'
 STARS = {"type": "stars", "name": "clear", "text": "How clear?", "most": 5}
@@ -73,10 +70,13 @@ def test_it_is_asked_once_of_each_output_and_reaches_the_report(make_round, clie
     def review():
         return api.get(f"studies/{round.study_id}/report").json()["reviews"][0]
 
-    assert review()["ratings"] == [{"stars": {"x": 2, "y": 4, "z": 6}}]
+    def means():
+        return [(one["mean"], one["n_answers"]) for one in review()["ratings"][0]["candidates"]]
+
+    assert means() == [(1, 2), (2, 2), (3, 2)]
     assert [(one["question"], one["n_votes"]) for one in review()["more_results"]] == [("Kinder?", 6)]
     exclude_reviewer(round=round, reviewer="Reviewer 2", reason="Hasty", actor=OPERATOR)
-    assert review()["ratings"] == [{"stars": {"x": 1, "y": 2, "z": 3}}]
+    assert means() == [(1, 1), (2, 1), (3, 1)]
 
 
 def test_its_check_refuses_and_a_change_replaces_its_answer(make_round, client, api):
@@ -92,7 +92,7 @@ def test_its_check_refuses_and_a_change_replaces_its_answer(make_round, client, 
     assert boxes(last) == {"clear_a": "2", "clear_b": ""}
     client.post(*form_of(last, choice="a", clear_a="5"))
     [summary] = api.get(f"studies/{round.study_id}/report").json()["reviews"][0]["ratings"]
-    assert list(summary["stars"].values()) == [5]
+    assert [one["mean"] for one in summary["candidates"]] == [5]
 
 
 @pytest.mark.parametrize(
