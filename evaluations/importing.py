@@ -44,6 +44,7 @@ class Changes(Result):
     candidates_retired: int = 0
     votes_added: int = 0
     verdicts_added: int = 0
+    ratings_added: int = 0
 
     def sentence(self) -> str:
         """Empty if nothing changed."""
@@ -53,6 +54,7 @@ class Changes(Result):
             (self.outputs_added, "new output"),
             (self.outputs_changed, "changed output"),
             (self.votes_added, "vote"),
+            (self.ratings_added, "rating"),
             (self.verdicts_added, "judge verdict"),
         )
         parts = {"Imported": imported, "Removed": self.removals()}

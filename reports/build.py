@@ -14,7 +14,7 @@ from reports.decisions import Decision, DecisionEvidence, RecordedDecision, stan
 from reports.figures.assembly import Parts, assemble
 from reports.figures.decision_evidence import cited_evidence
 from reports.figures.remarks import Remarks
-from reports.loading.judges import count_verdicts, judges_against_people, verdict_rankings
+from reports.loading.judges import count_verdicts, judges_against_people, judges_by_question, verdict_rankings
 from reports.loading.rounds import ReportedRound, study_standings
 from reports.loading.taught import taught_judges
 from reports.loading.usage import dataset_figures
@@ -117,6 +117,7 @@ def _assemble(
         standings=study_standings(study, people, evaluation if later else None),
         verdicts=verdicts,
         judges=judges_against_people(study, evaluation, people),
+        judges_by_question=judges_by_question(study, evaluation, people),
     )
 
     def decision(report: Report) -> Decision | None:

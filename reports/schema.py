@@ -11,7 +11,7 @@ from core.schema import Result
 from core.streaming import json_with_lists
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.decisions import Decision
-from reviews.stats.judges.results import JudgeResult, VerdictRanking
+from reviews.stats.judges.results import JudgeResult, QuestionAgreement, VerdictRanking
 from reviews.stats.judges.taught_results import TaughtJudgeResult
 from reviews.stats.results import Ballot, Review, Standings
 from reviews.stats.sequential.results import Remaining
@@ -77,6 +77,8 @@ class Report(Result):
     """Which of them comes nearest to the people, and whether it is near enough to gate on."""
     taught_judges: list[TaughtJudgeResult] = Field(default_factory=list)
     """Those that the study taught or its evaluation uses. Empty in a record."""
+    judges_by_question: list[QuestionAgreement] = Field(default_factory=list)
+    """Each of them against the answers to every other question, pairwise or rated, review by review."""
     decision: Decision | None = None
     caveats: list[Caveat]
     cases: list[CaseResult] = Field(default_factory=list)
@@ -101,6 +103,12 @@ class Report(Result):
             return self.standings if rest or first.stale else first
         fit = (review for review in reversed(self.reviews) if review.sampled and not review.stale)
         return next((review for review in fit if review.n_votes), None)
+
+    @property
+    def rated_review(self) -> Review | None:
+        """The latest with ratings of sampled cases and current outputs, and a closed one if there is any."""
+        fit = [one for one in self.reviews if one.sampled and not one.stale and one.n_ratings]
+        return max(reversed(fit), key=lambda one: one.state == "closed", default=None)
 
     @property
     def standing_reviews(self) -> list[Review]:

@@ -96,6 +96,12 @@ def reviewer_tallies(round: Round) -> Tallies:
     return _tallies([round])[round.id]
 
 
+def imported_answer_counts(round: Round) -> dict[str | None, int]:
+    """By name: a file's ratings and its votes on further questions."""
+    sql = "SELECT reviewer, count(*) FROM reviews_furtheranswer WHERE round_id = %s GROUP BY 1 ORDER BY 1"
+    return dict(fetch(sql, [round.id])) if round.n_imported_answers else {}
+
+
 def _tallies(rounds: Sequence[Round]) -> dict[str, Tallies]:
     """Only a round that has changed is counted again."""
     kept = {row[0]: _kept_tallies(*row) for row in last_changes(rounds)}

@@ -6,7 +6,7 @@ from core import limits
 from core.db import write
 from core.errors import Forbidden, NotFound
 from core.schema import Input, Text, parse
-from reviews.counting import reviewer_labels, reviewer_tallies, standing_exclusions
+from reviews.counting import imported_answer_counts, reviewer_labels, reviewer_tallies, standing_exclusions
 from reviews.links import note_link_change
 from reviews.models import ExclusionChange, Round
 from reviews.rounds import lock_round, log_round_event
@@ -66,6 +66,6 @@ def _find_reviewer(round: Round, reviewer: str) -> list[str]:
         labels = reviewer_labels(round)
         if found := [link for link, label in labels.items() if label == labels.get(reviewer, reviewer)]:
             return found
-    elif reviewer in reviewer_tallies(round):
+    elif reviewer in reviewer_tallies(round) or reviewer in imported_answer_counts(round):
         return [reviewer]
     raise NotFound(f"The round has no reviewer {reviewer!r}. The report lists them.")

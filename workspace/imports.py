@@ -1,4 +1,4 @@
-"""One import, whatever it holds: cases, outputs, votes or all three."""
+"""One import, whatever it holds: cases, outputs, votes or ratings."""
 
 from contextlib import nullcontext
 
@@ -58,13 +58,13 @@ def preview_import(*, study: Study | None, batch: Batch, replace: bool = False) 
     batch = claim_outputs(study, batch)
     stage = try_outputs(study=study, batch=batch, replace=replace)
     changes = stage.changes
-    if batch.votes:
+    if batch.votes or batch.ratings:
         from reviews.imported import check_votes, holds_votes
 
-        if not holds_votes(study, batch.votes):
+        if not holds_votes(study, batch):
             staying = () if replace else stage.cases.values_list("case_id", flat=True)
             case_ids = {*staying, *(case.id for case in batch.cases)}
-            check_votes(batch.votes, batch.name, case_ids, set(stage.candidates))
+            check_votes(batch, case_ids, set(stage.candidates))
             _count_votes(changes, batch)
     return ImportPreview(
         **changes.model_dump(),
@@ -83,13 +83,13 @@ def import_into(
     `seen_version` is the dataset version that a person was shown the effect on.
     """
     # Outputs and votes each become visible in one step; together they need one transaction.
-    with hold_dataset(study), write() if batch.cases and batch.votes else nullcontext():
+    with hold_dataset(study), write() if batch.cases and (batch.votes or batch.ratings) else nullcontext():
         study.refresh_from_db(fields=["dataset_version"])
         before = study.dataset_version
         check_unchanged(study, seen_version)
         batch = claim_outputs(study, batch)
         changes = import_outputs(study=study, batch=batch, replace=replace)
-        if batch.votes:
+        if batch.votes or batch.ratings:
             _import_votes(study, batch, actor, changes, before)
         if replace and study.dataset_version > before:
             log_change(study, actor, "data.replaced")
@@ -130,7 +130,14 @@ def import_by_name(
 def _import_votes(study: Study, batch: Batch, actor: Actor, changes: Changes, version_before: int) -> None:
     from reviews.imported import import_votes
 
-    round = import_votes(study=study, votes=batch.votes, name=batch.name, actor=actor)
+    round = import_votes(
+        study=study,
+        votes=batch.votes,
+        ratings=batch.ratings,
+        questions=batch.questions,
+        name=batch.name,
+        actor=actor,
+    )
     if round is None:
         return
     _count_votes(changes, batch)
@@ -149,4 +156,5 @@ def _import_votes(study: Study, batch: Batch, actor: Actor, changes: Changes, ve
 
 def _count_votes(changes: Changes, batch: Batch) -> None:
     changes.verdicts_added = sum(vote.judge is not None for vote in batch.votes)
+    changes.ratings_added = len(batch.ratings)
     changes.votes_added = len(batch.votes) - changes.verdicts_added

@@ -48,7 +48,7 @@ def export_evaluations(
 
     CSV and XLSX have a row for each evaluation. JSON adds its cases, with verdicts, criteria and reasons.
     """
-    return export_response(EvaluationsExport(call.team, query), query.format)
+    return export_response(EvaluationsExport(call.team, query), query.format, query.round)
 
 
 @get("studies/{study_id}/export", media_types=FILE_TYPES)
@@ -57,4 +57,4 @@ def export_cases(study: TeamStudy, query: CasesExportQuery) -> CasesDocument | S
 
     CSV and XLSX have a row for each output.
     """
-    return export_response(CasesExport(study, query), query.format)
+    return export_response(CasesExport(study, query), query.format, query.round)

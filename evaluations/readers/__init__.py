@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from core.values import Value
 from evaluations.readers.candidates import file_stem
-from evaluations.readers.columns import OUTPUTS, VOTES
+from evaluations.readers.columns import OUTPUTS, VOTES_OR_RATINGS
 from evaluations.readers.containers import opened
 from evaluations.readers.documents import read_document
 from evaluations.readers.formats import open_table
@@ -67,9 +67,11 @@ def read_outputs(source: Source, options: ReadOptions = _DEFAULTS) -> Batch:
 
 
 def read_votes(source: Source, options: ReadOptions = _DEFAULTS) -> Batch:
-    """People's votes, or a model's verdicts, from a file."""
+    """People's votes or ratings, or a model's verdicts, from a file."""
     with opened(source) as content:
-        return _export(content, options) or collect_votes(open_table(content, options, VOTES), options)
+        return _export(content, options) or collect_votes(
+            open_table(content, options, VOTES_OR_RATINGS), options
+        )
 
 
 def read_together(files: Iterable[tuple[Source, ReadOptions]], *, votes: bool = False) -> Batch:
@@ -100,6 +102,6 @@ def outputs_from_rows(rows: Sequence[Value], options: ReadOptions = _DEFAULTS, n
     return collect_outputs(records_table(name, lambda: enumerate(rows, 1)), options, files)
 
 
-def votes_from_rows(rows: Sequence[Value], name: str = "votes") -> Batch:
-    """Votes or verdicts from JSON objects, which messages number from 1."""
-    return collect_votes(records_table(name, lambda: enumerate(rows, 1)), _DEFAULTS)
+def votes_from_rows(rows: Sequence[Value], name: str = "votes", options: ReadOptions = _DEFAULTS) -> Batch:
+    """Votes, ratings or verdicts from JSON objects, which messages number from 1."""
+    return collect_votes(records_table(name, lambda: enumerate(rows, 1)), options)

@@ -119,6 +119,17 @@ def check_candidate_count(count: int) -> None:
         raise OverLimit(f"has more than the limit of {limits.CANDIDATES} candidates")
 
 
+def question(cell: object, column: str) -> str | None:
+    text = label(cell, column, limits.QUESTION_CHARACTERS)
+    return text and composed(" ".join(text.split()))
+
+
+def check_question_count(count: int, most: int, column: str | None = None) -> None:
+    if count > most:
+        cause = f"has more than the limit of {most} different questions"
+        raise OverLimit(f"{cause}. If it holds the cases' inputs, rename or remove it", column)
+
+
 def case_id(cell: object, column: str) -> str | None:
     return label(cell, column, limits.ID_CHARACTERS)
 

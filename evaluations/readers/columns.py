@@ -66,7 +66,14 @@ class Vocabulary:
 
 
 OUTPUTS = Vocabulary((*CASE_COLUMNS, *OUTPUT_COLUMNS), anchors=("id", "input"))
-VOTES = Vocabulary(("case", "a", "b", "choice", "reviewer", "reason", "judge"), anchors=("choice",))
+VOTES = Vocabulary(
+    ("case", "a", "b", "choice", "reviewer", "reason", "judge", "question"), anchors=("choice",)
+)
+_DESCRIBING = ("question_text", "question_type", "question_scale", "question_options")
+RATINGS = Vocabulary(
+    ("case", "candidate", "question", "value", "reviewer", "judge", *_DESCRIBING), anchors=("value",)
+)
+VOTES_OR_RATINGS = Vocabulary(tuple(dict.fromkeys(VOTES.names + RATINGS.names)), ("choice", "value"))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from evaluations.readers.candidates import look_alike_note
 from evaluations.readers.cells import check_candidate_count, composed, distinct_tags
 from evaluations.readers.grid import too_many_rows
 from evaluations.readers.problems import Fault, Problems, quote, quote_all
-from evaluations.readers.rows import Batch, CaseRow, OutputRow
+from evaluations.readers.rows import Batch, CaseRow, OutputRow, QuestionRow
 from evaluations.readers.tools.openai_batch_errors import run_name
 
 R = TypeVar("R", CaseRow, OutputRow)
@@ -18,10 +18,11 @@ R = TypeVar("R", CaseRow, OutputRow)
 
 def merged(batches: Sequence[Batch], wanted: Sequence[str]) -> Batch:
     """With `wanted`, only those candidates are kept."""
-    with_votes = [batch.name for batch in batches if batch.votes]
+    with_votes = [batch.name for batch in batches if batch.votes or batch.ratings]
     whole = Batch(", ".join(with_votes or [batch.name for batch in batches])[: limits.NAME_CHARACTERS])
     cases: dict[str, CaseRow] = {}
     outputs: dict[tuple[str, str, int], OutputRow] = {}
+    questions: dict[str, QuestionRow] = {}
     for batch in batches:
         batch = _with_its_run(batch, batches)
         with Problems(batch.name).at():
@@ -31,7 +32,12 @@ def merged(batches: Sequence[Batch], wanted: Sequence[str]) -> Batch:
                 earlier = outputs.get(output[:3])
                 outputs[output[:3]] = _joined_output(earlier, output) if earlier else output
             whole.votes += batch.votes
-            if max(len(outputs), len(whole.votes)) > limits.ROWS:
+            whole.ratings += batch.ratings
+            for one in batch.questions:
+                questions[one.name] = _joined_question(questions.get(one.name, one), one)
+            if len(questions) > limits.IMPORTED_QUESTIONS:
+                raise Fault(f"brings more than the limit of {limits.IMPORTED_QUESTIONS} questions")
+            if max(len(outputs), len(whole.votes) + len(whole.ratings)) > limits.ROWS:
                 raise too_many_rows()
         whole.notes += [f"{batch.name}: {note}" for note in batch.notes]
         whole.unclaimed += batch.unclaimed
@@ -40,6 +46,7 @@ def merged(batches: Sequence[Batch], wanted: Sequence[str]) -> Batch:
         whole.media |= batch.media
         whole.cited_media |= batch.cited_media
     whole.cases, whole.outputs = list(cases.values()), list(outputs.values())
+    whole.questions = list(questions.values())
     with Problems(whole.name).at():
         if wanted:
             _keep_only(whole, [composed(name) for name in wanted])
@@ -81,6 +88,15 @@ def _joined_output(earlier: OutputRow, output: OutputRow) -> OutputRow:
     return _filled(earlier, output)
 
 
+def _joined_question(earlier: QuestionRow, question: QuestionRow) -> QuestionRow:
+    options = tuple(dict.fromkeys(earlier.options + question.options))
+    if (earlier.type, earlier.scale) != (question.type, question.scale):
+        raise Fault(f"answers {quote(question.name)} with another kind of value than an earlier file does")
+    if len(options) > limits.LABELS:
+        raise Fault(f"gives {quote(question.name)} more than the limit of {limits.LABELS} different labels")
+    return earlier._replace(text=earlier.text or question.text, options=options)
+
+
 def _filled(earlier: R, later: R) -> R:
     fields: list[Any] = [new if old is None else old for old, new in zip(earlier, later, strict=True)]
     return type(earlier)(*fields)
@@ -88,7 +104,9 @@ def _filled(earlier: R, later: R) -> R:
 
 def _keep_only(batch: Batch, wanted: Sequence[str]) -> None:
     found = {row.candidate for row in batch.outputs} | {name for vote in batch.votes for name in vote[1:3]}
+    found.update(rating.candidate for rating in batch.ratings)
     if missing := [name for name in wanted if name not in found]:
         raise Fault(f"have no candidate {quote_all(missing)}; they have {quote_all(sorted(found)) or 'none'}")
     batch.outputs = [output for output in batch.outputs if output.candidate in wanted]
+    batch.ratings = [rating for rating in batch.ratings if rating.candidate in wanted]
     batch.votes = [vote for vote in batch.votes if vote.a in wanted and vote.b in wanted]

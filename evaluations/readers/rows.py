@@ -1,5 +1,6 @@
 """What a reader is given, and the checked rows that it gives back."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -44,6 +45,8 @@ class ReadOptions:
     """As a spreadsheet numbers it. Without it, the header is found."""
     file_candidate: str | None = None
     """Set for one of several files: what its `output` column is called, if it names no candidate."""
+    scale: tuple[float, float] | None = None
+    """The lowest and highest of the numbers in a file of ratings."""
 
     @classmethod
     def from_text(
@@ -55,6 +58,7 @@ class ReadOptions:
         map: Sequence[str] = (),
         media: Sequence[str] = (),
         header_row: int | None = None,
+        scale: str | None = None,
     ) -> "ReadOptions":
         """Options as people type them: lists as `A,B,C`, and each `map` as `input=Question`."""
         if not all("=" in entry for entry in map):
@@ -63,7 +67,16 @@ class ReadOptions:
         if len(columns) < len(map):
             raise BadInput("gives one name twice", field="map")
         lists = split_commas(*candidates), columns, split_commas(*media)
-        return cls(encoding, sheet, *lists, header_row=header_row)
+        if scale and read_scale(scale) is None:
+            raise BadInput("write the lowest and the highest value, as in 1-4", field="scale")
+        return cls(encoding, sheet, *lists, header_row=header_row, scale=read_scale(scale or ""))
+
+
+def read_scale(text: str) -> tuple[float, float] | None:
+    """`1-4`, `-2 to 2` or `0..10`. `None` if it is no such range."""
+    number = r"\s*(-?[0-9]{1,9}(?:\.[0-9]{1,9})?)\s*"
+    found = re.fullmatch(rf"(?:from)?{number}(?:[-\u2013]|to|\.\.){number}", text)
+    return (float(found[1]), float(found[2])) if found and float(found[1]) < float(found[2]) else None
 
 
 class CaseRow(NamedTuple):
@@ -103,6 +116,28 @@ class VoteRow(NamedTuple):
     reason: str | None = None
     judge: str | None = None
     row: int | None = None
+    question: str | None = None
+
+
+class RatingRow(NamedTuple):
+    """A person's answer about one output. Its `value` is as a round stores it."""
+
+    case: str
+    candidate: str
+    question: str
+    value: Value
+    reviewer: str | None
+    row: int
+
+
+class QuestionRow(NamedTuple):
+    """What a file's ratings answer."""
+
+    name: str
+    type: str
+    text: str | None
+    scale: tuple[float, float]
+    options: tuple[str, ...]
 
 
 class Unclaimed(NamedTuple):
@@ -120,6 +155,8 @@ class Batch:
     cases: list[CaseRow] = field(default_factory=list)
     outputs: list[OutputRow] = field(default_factory=list)
     votes: list[VoteRow] = field(default_factory=list)
+    ratings: list[RatingRow] = field(default_factory=list)
+    questions: list[QuestionRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """How the file was understood, in sentences for the user."""
     media: dict[Media, Callable[[], bytes]] = field(default_factory=dict)

@@ -7,9 +7,11 @@ from core import limits
 from core.values import Choice
 from evaluations.readers import cells
 from evaluations.readers.candidates import look_alike_note
-from evaluations.readers.columns import VOTES, Layout, find_layout, fold
+from evaluations.readers.columns import RATINGS, VOTES, Layout, find_layout, fold
 from evaluations.readers.paths import with_paths
 from evaluations.readers.problems import Fault, quote
+from evaluations.readers.ratings import REQUIRED as REQUIRED_OF_RATINGS
+from evaluations.readers.ratings import collect_ratings
 from evaluations.readers.rows import Batch, ReadOptions, VoteRow
 from evaluations.readers.table import ABSENT, Table
 
@@ -27,14 +29,20 @@ _CHOICES: dict[str, Choice] = {
 
 
 def collect_votes(table: Table, options: ReadOptions) -> Batch:
+    """Or ratings, from a table that has a value and no choice."""
     problems = table.problems
     with problems.at():
-        VOTES.spellings(options.columns)  # Refuses a name that is not a vote's.
-        table, renamed, _ = with_paths(table, VOTES, options.columns)
-        layout = find_layout(table.headers, VOTES, renamed)
-        if missing := [name for name in _REQUIRED if name not in layout.known]:
+        named = set(map(fold, (*table.headers, *options.columns)))
+        is_rated = "choice" not in named and not named.isdisjoint(("value", "candidate"))
+        words, required = (RATINGS, REQUIRED_OF_RATINGS) if is_rated else (VOTES, _REQUIRED)
+        words.spellings(options.columns)  # Refuses a name that such a file cannot have.
+        table, renamed, _ = with_paths(table, words, options.columns)
+        layout = find_layout(table.headers, words, renamed)
+        if missing := [name for name in required if name not in layout.known]:
             raise layout.missing(" or ".join(map(repr, missing)), missing[0])
     table.refuse_unsaved(layout.known.values())
+    if is_rated:
+        return collect_ratings(table, layout, options)
     reader = _VoteReader(layout)
     votes = []
     for number, row in table.rows:
@@ -48,6 +56,9 @@ def collect_votes(table: Table, options: ReadOptions) -> Batch:
         for vote in votes:
             if vote.judge is None:
                 problems.add(vote.row, Fault(cause, layout.header("judge")))
+    for vote in votes if len(reader.questions) > 1 else ():
+        if vote.question is None:
+            problems.add(vote.row, Fault("is empty, though there are several", layout.header("question")))
     problems.raise_any()
     if not votes:
         raise problems.fatal(None, Fault("has a header but no rows"))
@@ -63,6 +74,8 @@ class _VoteReader:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self.candidates: dict[str, None] = {}
+        self.questions: dict[str, None] = {}
+        self._question = cells.remembered(self._new_question, layout.header("question"))
         self._cells = itemgetter(*(layout.position(name) for name in VOTES.names))
         self._case = cells.remembered(cells.case_id, layout.header("case"))
         self._a = cells.remembered(self._candidate, layout.header("a"))
@@ -72,7 +85,7 @@ class _VoteReader:
         self._judge = cells.remembered(cells.name, layout.header("judge"))
 
     def read(self, number: int, row: list[Any]) -> VoteRow:
-        case_cell, a_cell, b_cell, choice_cell, reviewer, reason, judge = self._cells(row)
+        case_cell, a_cell, b_cell, choice_cell, reviewer, reason, judge, question = self._cells(row)
         case, a, b = self._case(case_cell), self._a(a_cell), self._b(b_cell)
         if case is None or a is None or b is None:
             raise Fault("is empty", self._layout.header(_REQUIRED[(case, a, b).index(None)]))
@@ -83,7 +96,14 @@ class _VoteReader:
             reason = None
         else:
             reason = cells.label(reason, self._layout.header("reason"), limits.REASON_CHARACTERS)
-        return VoteRow(case, a, b, choice, self._reviewer(reviewer), reason, self._judge(judge), number)
+        who, asked = self._reviewer(reviewer), self._question(question)
+        return VoteRow(case, a, b, choice, who, reason, self._judge(judge), number, asked)
+
+    def _new_question(self, cell: object, column: str) -> str | None:
+        if (text := cells.question(cell, column)) is not None:
+            self.questions[text] = None
+            cells.check_question_count(len(self.questions), limits.QUESTIONS, column)
+        return text
 
     def _candidate(self, cell: object, column: str) -> str | None:
         name = cells.name(cell, column)

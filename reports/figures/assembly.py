@@ -12,7 +12,7 @@ from reports.figures.usage import DatasetFigures
 from reports.schema import Report, StudyInfo
 from reviews.stats.caveats import ranking_caveats, review_caveats, review_disagrees
 from reviews.stats.judges.advice import closing_sentence
-from reviews.stats.judges.results import JudgeResult, VerdictRanking
+from reviews.stats.judges.results import JudgeResult, QuestionAgreement, VerdictRanking
 from reviews.stats.results import Review, Standings
 
 R = TypeVar("R", bound=Report)
@@ -28,6 +28,7 @@ class Parts(NamedTuple):
     standings: Standings | None
     verdicts: list[VerdictRanking]
     judges: list[JudgeResult]
+    judges_by_question: list[QuestionAgreement]
 
 
 def assemble(
@@ -42,9 +43,12 @@ def assemble(
     """`decision` is given the report with its caveats. `fields` go into the report as they are."""
     rankings: list[Review | VerdictRanking] = [*parts.reviews, *parts.verdicts]
     voted_on = (rank.candidate for one in rankings for rank in one.ranking)
+    n_cases = [one.n_cases for one in rankings] + [
+        one.n_cases for each in parts.reviews for one in each.ratings
+    ]
     size = {
         # A study of imported votes or verdicts has no outputs: its cases are those voted on.
-        "n_cases": parts.dataset.n_cases or max((one.n_cases for one in rankings), default=0),
+        "n_cases": parts.dataset.n_cases or max(n_cases, default=0),
         "candidates": list(dict.fromkeys([*study.candidates, *voted_on])),
     }
     report = kind(
@@ -58,6 +62,7 @@ def assemble(
         reviews=parts.reviews,
         judges=parts.judges,
         judges_advice=closing_sentence(parts.judges),
+        judges_by_question=parts.judges_by_question,
         caveats=[],
         **fields,
     )

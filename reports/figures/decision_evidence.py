@@ -24,7 +24,7 @@ def cited_evidence(report: Report, n_imported_verdicts: int) -> DecisionEvidence
     return DecisionEvidence(
         dataset_version=report.study.dataset_version,
         evaluation_id=evaluation.id if evaluation else None,
-        reviews=[_cite(one) for one in report.reviews if one.n_votes],
+        reviews=[_cite(one) for one in report.reviews if one.n_votes or one.n_ratings],
         n_imported_verdicts=n_imported_verdicts,
         finding=str(study_finding(report)),
         preferred=review.preferred if review else None,
@@ -44,8 +44,13 @@ def _cite(review: Review) -> CitedReview:
         for answers in (review, *review.more_results)
     ]
     flags = sorted(item for item in review.flags.items() if item[1])
+    rated = [
+        (one.question, [(own.candidate, own.n_answers, round(own.mean or 0, 9)) for own in one.candidates])
+        for one in review.ratings
+        if one.n_answers
+    ]
     return CitedReview(
-        id=review.id, state=review.state, n_votes=review.n_votes, digest=digest_of(tallies, flags)
+        id=review.id, state=review.state, n_votes=review.n_votes, digest=digest_of(tallies, flags, *rated)
     )
 
 

@@ -6,15 +6,23 @@ from collections.abc import Iterator
 from core.figures import count, listed, score
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
+from reports.figures.ratings_finding import answered, rating_sentence, ratings_finding
 from reports.figures.votes_finding import Finding, named, votes_finding
 from reports.schema import Report
 from reviews.stats.results import Review
 
 
 def study_finding(report: Report) -> Finding:
-    """People's votes lead where there are any; failing that, the quality metric does."""
+    """People's votes lead where there are any, then their ratings; failing those, the quality metric does."""
     if review := report.lead_review:
         finding = votes_finding(review)
+        rated = [
+            rating_sentence(answered(one)[0]) for one in [report.rated_review] if one and not one.interim
+        ]
+        notes = (*finding.notes, *(str(Finding("", one)) for one in rated), *_context(report, review))
+        return finding._replace(notes=notes)
+    if review := report.rated_review:
+        finding = ratings_finding(review)
         return finding._replace(notes=(*finding.notes, *_context(report, review)))
     votes = _why_no_votes(report)
     if report.evaluation and _highest(report.evaluation):
@@ -55,11 +63,12 @@ def _context(report: Report, review: Review) -> Iterator[str]:
 
 
 def _why_no_votes(report: Report) -> str:
-    voted = [review for review in report.reviews if review.n_votes]
+    voted = [review for review in report.reviews if review.n_votes or review.n_ratings]
     if not voted:
         return "nobody has voted yet"
     reasons = {"outputs since replaced" if review.stale else "specially chosen cases" for review in voted}
-    return f"the only votes, in {count(len(voted), 'review')}, are about {' or '.join(sorted(reasons))}"
+    given = "votes" if any(review.n_votes for review in voted) else "ratings"
+    return f"the only {given}, in {count(len(voted), 'review')}, are about {' or '.join(sorted(reasons))}"
 
 
 def _scorer(evaluation: EvaluationResult) -> str:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from core.values import Choice
 from evaluations.judging import Verdict, combine, combine_scores
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
-from reviews.stats.judges.results import ImportedJudge, JudgeResult, Scorer
+from reviews.stats.judges.results import ImportedJudge, JudgeResult, QuestionAgreement, Scorer
 from reviews.stats.results import Ballot, Review
 
 PANEL = "panel"
@@ -44,10 +45,32 @@ def against_people(
     # The statistics need numpy, which a study without votes should not wait for.
     from reviews.stats.judges.comparison import compare_with_people
 
-    scorers = [*evaluated, *(Scorer(one.judge, source="imported", choices=one.verdicts) for one in imported)]
+    scorers = _with_imported(evaluated, imported)
     for scorer in scorers:
         scorer.own_lab = frozenset(own_lab(scorer))
     return compare_with_people(review, review.votes, scorers, evidence=reasons)
+
+
+def against_each_question(
+    review: Review, evaluated: Iterable[Scorer], imported: Iterable[ImportedJudge]
+) -> list[QuestionAgreement]:
+    from reviews.stats.judges.by_question import compare_by_question
+
+    return list(compare_by_question(review, _with_imported(evaluated, imported)))
+
+
+def _with_imported(evaluated: Iterable[Scorer], imported: Iterable[ImportedJudge]) -> list[Scorer]:
+    return [*evaluated, *(Scorer(one.judge, source="imported", choices=one.verdicts) for one in imported)]
+
+
+def outputs_seen(review: Review) -> dict[str, set[str]]:
+    """By case, the candidates that any vote or rating is about."""
+    seen: dict[str, set[str]] = defaultdict(set)
+    for vote in chain(review.votes, *review.more_votes):
+        seen[vote.case].update((vote.a, vote.b))
+    for rating in review.given_ratings:
+        seen[rating.case].add(rating.candidate)
+    return seen
 
 
 def evaluation_scorers(

@@ -10,18 +10,22 @@ from evaluations.judging import Judge
 from evaluations.judging.related_models import shared_labs
 from evaluations.models import Candidate, Evaluation, Study
 from evaluations.selectors import evaluation_result
-from reports.figures.scorers import against_people, evaluation_scorers
+from reports.figures.scorers import against_each_question, against_people, evaluation_scorers, outputs_seen
 from reports.loading.cache import stored
 from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scores
 from reviews.evidence import imported_ballots
 from reviews.models import Round
-from reviews.stats.judges.results import ImportedJudge, JudgeResult, Scorer, VerdictRanking
+from reviews.stats.judges.results import ImportedJudge, JudgeResult, QuestionAgreement, Scorer, VerdictRanking
 from reviews.stats.results import Ballot, Review
 
 
 class Comparisons(Result):
     results: list[JudgeResult]
+
+
+class ByQuestion(Result):
+    results: list[QuestionAgreement]
 
 
 class Rankings(Result):
@@ -61,6 +65,35 @@ def judges_against_people(
     return []
 
 
+def judges_by_question(
+    study: Study, evaluation: Evaluation | None, rounds: Sequence[ReportedRound]
+) -> list[QuestionAgreement]:
+    asking = [one for one in rounds if one.summary.review.n_ratings or one.summary.review.more_questions]
+    files = [file.id for file in _verdict_files(study)] if asking else []
+    if evaluation is None and not files:
+        return []
+
+    def compare(review: ReportedRound) -> ByQuestion:
+        people = review.with_votes
+        imported = imported_judges(study, people.dataset_version)
+        return ByQuestion(
+            results=against_each_question(people, _evaluated(study, evaluation, people), imported)
+        )
+
+    return [
+        result
+        for one in asking
+        for result in stored(
+            ByQuestion,
+            partial(compare, one),
+            study=study,
+            evaluation=evaluation,
+            name=f"judges by question {one.round.id} {evaluation.id if evaluation else ''}",
+            made_from=(one.made_from, evaluation and (evaluation.id, evaluation.finished_at), files),
+        ).results
+    ]
+
+
 def imported_judges(study: Study, version: int) -> list[ImportedJudge]:
     """Each judge with its verdicts on the text that the study had at `version`."""
     by_judge: defaultdict[str, list[Ballot]] = defaultdict(list)
@@ -98,14 +131,18 @@ def _unfitness(review: Review) -> tuple[bool, bool, int]:
     return not review.sampled, review.stale, -review.n_votes
 
 
+def _evaluated(study: Study, evaluation: Evaluation | None, review: Review) -> list[Scorer]:
+    if evaluation is None:
+        return []
+    changed = changed_outputs(study, review.dataset_version, evaluation.dataset_version)
+    scores = voted_scores(evaluation, outputs_seen(review))
+    return evaluation_scorers(evaluation_result(evaluation), scores, changed)
+
+
 def _compare(study: Study, evaluation: Evaluation | None, people: ReportedRound) -> Comparisons:
     review = people.with_votes
-    evaluated, panel = [], []
-    if evaluation:
-        result = evaluation_result(evaluation)
-        changed = changed_outputs(study, review.dataset_version, evaluation.dataset_version)
-        evaluated = evaluation_scorers(result, voted_scores(evaluation, review.votes), changed)
-        panel = result.method.judges
+    evaluated = _evaluated(study, evaluation, review)
+    panel = evaluation_result(evaluation).method.judges if evaluation else []
     stated = dict(Candidate.objects.at(study.id, review.dataset_version).values_list("name", "model"))
     own_lab = partial(_own_lab, panel, {name: stated.get(name) for name in review.candidates})
     imported = imported_judges(study, review.dataset_version)

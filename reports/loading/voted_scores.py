@@ -1,7 +1,7 @@
-"""An evaluation's scores of the outputs that people voted on, without their text."""
+"""An evaluation's scores of the outputs that people voted on or rated, without their text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
 from core.db import batches, load_json
 from evaluations.dataset import IDS_PER_QUERY
@@ -9,13 +9,10 @@ from evaluations.models import Evaluation
 from evaluations.runs.scores import Judged
 from evaluations.stored_scores import scores_of_cases
 from reports.figures.scorers import ScoredCase, ScoredOutput
-from reviews.stats.results import Ballot
 
 
-def voted_scores(evaluation: Evaluation, ballots: Iterable[Ballot]) -> Iterator[ScoredCase]:
-    voted: defaultdict[str, set[str]] = defaultdict(set)
-    for ballot in ballots:
-        voted[ballot.case].update((ballot.a, ballot.b))
+def voted_scores(evaluation: Evaluation, voted: Mapping[str, set[str]]) -> Iterator[ScoredCase]:
+    """`voted` has the candidates of each case."""
     for ids in batches(sorted(voted), IDS_PER_QUERY):
         outputs = defaultdict(list)
         for case, candidate, number, error, metrics, judged in scores_of_cases(evaluation, ids):

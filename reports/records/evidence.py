@@ -1,6 +1,6 @@
 """A record's evidence, and working its whole report out from that alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,12 +11,12 @@ from evaluations.scoring.method import JUDGE, Method, metric_order
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from reports.decisions import Decision
 from reports.figures.assembly import Parts, assemble
-from reports.figures.scorers import against_people, evaluation_scorers
+from reports.figures.scorers import against_each_question, against_people, evaluation_scorers, outputs_seen
 from reports.figures.usage import DatasetFigures, imported_means, usage_totals
 from reports.records.format import Comparison, FrozenReport
 from reports.schema import ImportedScore, StudyInfo, Usage
 from reviews.stats.judges.rankings import rank_verdicts
-from reviews.stats.judges.results import ImportedJudge, JudgeResult
+from reviews.stats.judges.results import ImportedJudge, JudgeResult, QuestionAgreement
 from reviews.stats.results import Ballot, Review, RoundFacts
 from reviews.stats.standings import work_out_standings
 from reviews.stats.summary import summarise
@@ -46,6 +46,7 @@ class Evidence(NamedTuple):
     rounds: Sequence[Votes]
     imported_judges: Sequence[ImportedJudge]
     comparison: Comparison | None
+    question_comparisons: Sequence[Comparison]
     usage: list[Usage]
     """Read only when the study has newer outputs than `cases`, like `imported_scores`."""
     imported_scores: list[ImportedScore]
@@ -64,6 +65,7 @@ def evidence_of(report: FrozenReport) -> Evidence:
         rounds=[Votes(review, review.votes) for review in report.reviews],
         imported_judges=report.imported_judges,
         comparison=report.comparison,
+        question_comparisons=report.question_comparisons,
         usage=report.usage,
         imported_scores=report.imported_scores,
         decision=report.decision,
@@ -88,6 +90,7 @@ def work_out(evidence: Evidence) -> FrozenReport:
         standings=work_out_standings(reviews),
         verdicts=list(rank_verdicts(evidence.imported_judges)),
         judges=_judges(evidence, evaluation, cases, reviews),
+        judges_by_question=list(_by_question(evidence, evaluation, cases, reviews)),
     )
     return assemble(
         FrozenReport,
@@ -100,6 +103,7 @@ def work_out(evidence: Evidence) -> FrozenReport:
         pushed=evidence.pushed,
         imported_judges=list(evidence.imported_judges),
         comparison=evidence.comparison,
+        question_comparisons=list(evidence.question_comparisons),
     )
 
 
@@ -154,6 +158,22 @@ def _judges(
         lambda one: given.own_labs.get(f"{one.source} {one.kind} {one.name}", ()),
         reasons=evidence.receipts,
     )
+
+
+def _by_question(
+    evidence: Evidence,
+    evaluation: EvaluationResult | None,
+    cases: Sequence[CaseResult],
+    reviews: list[Review],
+) -> Iterator[QuestionAgreement]:
+    givens = {one.review_id: one for one in evidence.question_comparisons}
+    for review in reviews:
+        if given := givens.get(review.id):
+            seen = outputs_seen(review)
+            scored = (case for case in cases if case.id in seen)
+            evaluated = evaluation_scorers(evaluation, scored, set(given.changed)) if evaluation else []
+            imported = evidence.imported_judges if given.imported is None else given.imported
+            yield from against_each_question(review, evaluated, imported)
 
 
 def own_labs(judges: Sequence[JudgeResult]) -> dict[str, list[str]]:

@@ -16,7 +16,13 @@ def excerpt_of(report: R) -> R:
     cases = report.cases[:CASES_SHOWN] if report.receipts else []
     shown = {case.id for case in cases}
     reviews = [_review(one, shown) if report.receipts else _figures(one) for one in report.reviews]
-    kept = {"cases": cases, "reviews": reviews, "imported_judges": [], "comparison": None}
+    kept = {
+        "cases": cases,
+        "reviews": reviews,
+        "imported_judges": [],
+        "comparison": None,
+        "question_comparisons": [],
+    }
     standings = report.standings if report.receipts else report.standings and _figures(report.standings)
     return report.model_copy(update={**kept, "standings": standings})
 

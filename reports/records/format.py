@@ -34,6 +34,8 @@ class FrozenReport(Report):
     imported_judges: list[ImportedJudge] = Field(default_factory=list)
     """The verdicts behind `imported_verdicts`."""
     comparison: Comparison | None = None
+    question_comparisons: list[Comparison] = Field(default_factory=list)
+    """One for each review in `judges_by_question`."""
 
     @property
     def blocking(self) -> list[Caveat]:

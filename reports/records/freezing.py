@@ -35,14 +35,14 @@ def salt_of(record_id: str) -> bytes:
 def _own(study: Study) -> FrozenReport:
     report = FrozenReport.model_construct(**dict(build_report(study)))
     report.imported_judges = imported_judges(study, study.dataset_version)
-    report.comparison = _comparison(study, report)
+    report.comparison = _comparison(study, report, report.judges[0].review_id) if report.judges else None
+    compared = dict.fromkeys(one.review_id for one in report.judges_by_question)
+    report.question_comparisons = [_comparison(study, report, id) for id in compared]
     return report
 
 
-def _comparison(study: Study, report: FrozenReport) -> Comparison | None:
-    if not report.judges:
-        return None
-    review = next(one for one in report.reviews if one.id == report.judges[0].review_id)
+def _comparison(study: Study, report: FrozenReport, review_id: str) -> Comparison:
+    review = next(one for one in report.reviews if one.id == review_id)
     on_what_they_saw = imported_judges(study, review.dataset_version)
     return Comparison(
         review_id=review.id,

@@ -36,6 +36,11 @@ def pushed_evidence(sent: FrozenReport, *, file: str) -> Evidence:
         # A stop is a finding in words. The votes say what it said, if it is true.
         rounds=[Votes(facts.model_copy(update={"stop": None}), votes) for facts, votes in evidence.rounds],
         comparison=_comparison(sent),
+        question_comparisons=[
+            Comparison(review_id=one.id)
+            for one in sent.reviews
+            if sent.shows_text_of(one) and (one.rated_questions or one.more_questions)
+        ],
         usage=[],
         imported_scores=[],
         decision=None,

@@ -40,6 +40,7 @@ def redact(evidence: Evidence, salt: bytes) -> Evidence:
         ],
         imported_judges=[_judge(one, hashes) for one in evidence.imported_judges],
         comparison=evidence.comparison and _comparison(evidence.comparison, hashes),
+        question_comparisons=[_comparison(one, hashes) for one in evidence.question_comparisons],
         usage=[
             only(Usage, one, "candidate n_outputs n_errors cost_usd n_priced latency_ms n_timed")
             for one in evidence.usage

@@ -43,6 +43,7 @@ _NOT_FIGURES: dict[str, Any] = {
     "cases": True,
     "imported_judges": True,
     "comparison": True,
+    "question_comparisons": True,
     "record": True,
     "reviews": {"__all__": set(EVIDENCE)},
 }
@@ -63,6 +64,7 @@ class Verification(Result):
     pushed: bool = False
     n_outputs: int = 0
     n_votes: int = 0
+    n_ratings: int = 0
     taken_as_stated: list[str] = Field(default_factory=list)
     """What the record says that its scores and votes cannot confirm."""
     not_worked_out: list[str] = Field(default_factory=list)
@@ -130,6 +132,7 @@ def verify(envelope: Envelope, keys: KeySet, *, file: str = "the record") -> Ver
         pushed=stated.pushed,
         n_outputs=sum(len(case.outputs) for case in stated.cases),
         n_votes=sum(review.n_votes for review in again.reviews),
+        n_ratings=sum(review.n_ratings for review in again.reviews),
         taken_as_stated=list(_taken_as_stated(stated)),
         not_worked_out=rules.passed_over,
         new_caveats=_new_caveats(stated, again),

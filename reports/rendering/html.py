@@ -10,8 +10,8 @@ from django.template.loader import render_to_string
 
 from core.text import Addresses
 from reports.figures.headline import study_finding
+from reports.figures.ratings_finding import review_finding
 from reports.figures.remarks import Remarks, pick_remarks
-from reports.figures.votes_finding import votes_finding
 from reports.rendering.outline import Page, outline
 from reports.schema import Report
 from reports.sections.blocks import Fold, More, PageBlock
@@ -47,7 +47,7 @@ def report_context(
     return {
         "report": report,
         "addresses": addresses,
-        "finding": votes_finding(asked) if asked else study_finding(report),
+        "finding": review_finding(asked) if asked else study_finding(report),
         "asked_review": asked and {"id": asked.id, "title": report.title_of(asked)},
         "blocking": [one for one in report.caveats if one.blocking],
         "sections": [(one, _runs(one.blocks)) for one in outline(report, Page(limit, remarks, wanted))],

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from core.figures import count
 from reports.decisions import decision_paragraphs
 from reports.figures.headline import study_finding
+from reports.figures.ratings_finding import review_finding
 from reports.figures.remarks import Remarks
-from reports.figures.votes_finding import votes_finding
 from reports.schema import Report
 from reports.sections import against_people, taught
 from reports.sections import review as one_review
@@ -20,6 +20,7 @@ from reports.sections.cases import case_views
 from reports.sections.charts import review_charts, study_charts
 from reports.sections.evaluation import evaluation_folds
 from reports.sections.method import method_entries
+from reports.sections.ratings import judges_table, rating_blocks
 from reports.sections.scatter import quality_against_cost
 from reports.sections.summary import summary_table
 from reviews.stats.results import Review
@@ -62,6 +63,7 @@ def outline(report: Report, page: Page | None = None) -> list[Section]:
             )
             for one in reviews
         ),
+        _section("questions", "Judges against each question", [judges_table(report)]),
         _section("caveats", "Caveats", _caveats(report, page)),
         _section("method", "Method" if page else "", _method(report, page)),
         _section("cases", "Cases", _cases(report, page), Drawn("cases_heading")),
@@ -164,7 +166,9 @@ def _review(report: Report, review: Review, page: Page | None) -> _Blocks:
     facts, questions = one_review.review_facts(review), questions_table(review)
     said = {
         "chosen": one_review.chosen_sentence(review),
-        "finding": "" if is_lead else str(votes_finding(review)),
+        "finding": ""
+        if is_lead or (review.n_ratings and not review.n_votes)
+        else str(review_finding(review)),
         "progress": one_review.progress_sentence(report, review),
     }
     if page:
@@ -175,6 +179,9 @@ def _review(report: Report, review: Review, page: Page | None) -> _Blocks:
         figures = _review_figures(review, questions, page, is_lead=is_lead)
         beside_others = len(report.reviews) > 1 or report.lead_review is not None
         yield from _more("The figures of this review", figures, when=not is_lead and beside_others)
+    yield from rating_blocks(review)
+    if page and not review.n_votes and review.n_ratings:
+        yield from _more("Each reviewer", [one_review.reviewers_table(review, limit)])
     flags, left_out = one_review.flags_sentence(review), one_review.left_out_sentence(review)
     yield from () if page else (flags, left_out)
     yield from review_folds(review)

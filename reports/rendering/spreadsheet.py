@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from statistics import fmean
 
 from core.cells import csv_lines
 from core.media import without_media
@@ -9,6 +10,7 @@ from core.values import Value
 from evaluations.scoring.results import CaseResult, OutputResult
 from reports.figures.tallies import TALLY_COLUMNS, vote_cells
 from reports.schema import Report
+from reports.sections.rated_output import Said, ratings_by_output
 from reviews.stats.results import Ballot
 
 CASE_COLUMNS = ("id", "input", "reference", "tags", "candidate", "pass", "output", "error", "quality")
@@ -28,7 +30,8 @@ def _rows(report: Report, cases: Iterable[CaseResult]) -> Iterator[list[Value]]:
     judges = list(dict.fromkeys(judge.judge for one in results for judge in one.judges))
     facts = list(dict.fromkeys(fact.name for one in results for fact in one.facts))
     imported = list(dict.fromkeys(one.name for one in report.imported_scores))
-    votes = _votes(report)
+    votes, ratings = _votes(report), ratings_by_output(report)
+    questions = list(dict.fromkeys(one.question for review in report.reviews for one in review.ratings))
 
     def row(case: CaseResult, output: OutputResult) -> list[Value]:
         return [
@@ -48,6 +51,7 @@ def _rows(report: Report, cases: Iterable[CaseResult]) -> Iterator[list[Value]]:
             case.context,
             output.sources,
             *vote_cells(output.candidate, votes.pop((case.id, output.candidate), ())),
+            *_rated(ratings.pop((case.id, output.candidate), []), questions),
         ]
 
     yield [
@@ -62,12 +66,23 @@ def _rows(report: Report, cases: Iterable[CaseResult]) -> Iterator[list[Value]]:
         "sources",
         *TALLY_COLUMNS,
         "reasons",
+        *(f"rated {name}" for name in questions),
     ]
     for case in cases:
         yield from (row(case, output) for output in case.outputs)
     # Imported votes may be about outputs that were never handed in.
-    for case_id, candidate in list(votes):
+    for case_id, candidate in dict.fromkeys([*votes, *ratings]):
         yield row(CaseResult(id=case_id), OutputResult(candidate=candidate))
+
+
+def _rated(said: list[Said], questions: list[str]) -> Iterator[Value]:
+    """The mean of yes or no and of a scale, and any other answers in words."""
+    for name in questions:
+        own = [one for one in said if one.asked.question == name]
+        if own and all(one.asked.type in ("yes_no", "scale") for one in own):
+            yield fmean(one.asked.kind.measure(one.value) or 0 for one in own)
+        else:
+            yield "\n".join(f"{one.who}: {one.words}" for one in own) or None
 
 
 def _judged(output: OutputResult, judges: list[str]) -> Iterator[Value]:

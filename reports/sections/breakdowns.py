@@ -24,7 +24,7 @@ def review_folds(review: Review) -> list[Fold]:
 
 def _exclusions_fold(review: Review) -> Fold | None:
     everyone = review.with_excluded
-    if everyone is None:
+    if everyone is None or not everyone.pairs:
         return None
     both = [("Without the excluded", review), ("With everyone", everyone)]
     table = _outcomes_table("With and without exclusions", "Votes counted", review, both)

@@ -14,6 +14,7 @@ from reports.figures.remarks import REMARKS_SHOWN, Remark, pick_remarks
 from reports.schema import Report
 from reports.sections.agent_profile import amount
 from reports.sections.panel import cause_in_words
+from reports.sections.rated_output import RatedOutput, Said, rated_output, ratings_by_output
 from reviews.stats.results import Ballot, Review
 
 PREVIEW_CHARACTERS = 140
@@ -44,6 +45,7 @@ class OutputView(NamedTuple):
     imported: str
     facts: str
     evidence: list[tuple[str, str]]
+    rated: RatedOutput | None
 
 
 class CaseView(NamedTuple):
@@ -59,6 +61,7 @@ class CaseView(NamedTuple):
 
 def case_views(report: Report) -> Iterator[CaseView]:
     reviews = [(review, _title(report, review), _by_case(review.votes)) for review in report.reviews]
+    ratings = ratings_by_output(report)
     for case in report.cases:
         counted: list[Ballot] = []
         shown = []
@@ -71,6 +74,9 @@ def case_views(report: Report) -> Iterator[CaseView]:
                     CaseVotes(title, _tallies(kept), pick_remarks(review, votes, REMARKS_SHOWN).shown)
                 )
         n_votes = sum(vote.choice != "skip" for vote in counted)
+        n_ratings = sum(
+            len(ratings.get((case.id, name), ())) for name in {one.candidate for one in case.outputs}
+        )
         repeated = any(output.pass_number > 1 for output in case.outputs)
         by_pass = sorted(case.outputs, key=lambda output: output.pass_number)
         yield CaseView(
@@ -79,8 +85,14 @@ def case_views(report: Report) -> Iterator[CaseView]:
             n_errors=sum(output.error is not None for output in case.outputs),
             n_flags=sum(vote.flag_a + vote.flag_b for vote in counted),
             review_required=any(one.consensus.review_required for one in case.outputs if one.consensus),
-            votes_cast=count(n_votes, "vote") if n_votes else "",
-            outputs=[_output_view(output, repeated=repeated) for output in by_pass],
+            votes_cast=", ".join(
+                count(n, noun) for n, noun in ((n_votes, "vote"), (n_ratings, "rating")) if n
+            ),
+            # Reviewers are shown each candidate's first pass.
+            outputs=[
+                _output_view(one, ratings.pop((case.id, one.candidate), []), repeated=repeated)
+                for one in by_pass
+            ],
             reviews=shown,
         )
 
@@ -99,7 +111,7 @@ def _by_case(votes: list[Ballot]) -> dict[str, list[Ballot]]:
     return found
 
 
-def _output_view(output: OutputResult, *, repeated: bool) -> OutputView:
+def _output_view(output: OutputResult, said: list[Said], *, repeated: bool) -> OutputView:
     facts = (f"{describe_fact(name).label}: {amount(value)}" for name, value in (output.facts or {}).items())
     return OutputView(
         result=output,
@@ -111,6 +123,7 @@ def _output_view(output: OutputResult, *, repeated: bool) -> OutputView:
         ),
         facts=" · ".join(facts),
         evidence=list((output.evidence or {}).items()),
+        rated=rated_output(output.output, said),
     )
 
 

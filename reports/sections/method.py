@@ -33,9 +33,11 @@ def method_entries(report: Report) -> Iterator[tuple[str, str]]:
         masked = f"Names were masked {count(masks, 'time')}." if masks else "No name was masked."
         left = sorted({name for review in by_link for name in review.names_left})
         stayed = f" Left as a case’s subject or in an everyday use: {listed(left)}." if left else ""
+        by_pairs = any(review.question or not review.ratings for review in by_link)
+        shown = "two outputs at a time, with sides shuffled" if by_pairs else "one output at a time, unnamed"
         yield (
             "Blinding",
-            f"Reviewers who came by link saw two outputs at a time, with sides shuffled. {masked}{stayed}",
+            f"Reviewers who came by link saw {shown}. {masked}{stayed}",
         )
     if any(review.n_votes for review in report.reviews):
         yield (
@@ -48,6 +50,12 @@ def method_entries(report: Report) -> Iterator[tuple[str, str]]:
             "Preference",
             "A candidate is preferred when its interval against every other is above 50%, and stays there "
             "with its errors counted as losses. An open round names none, unless it is adaptive.",
+        )
+    if any(review.n_ratings for review in report.reviews):
+        yield (
+            "Ratings",
+            "A mean is over cases, each counted once, and has a win rate's interval. Candidates are compared "
+            "on the cases where both were rated. A rating is never turned into a vote.",
         )
     if report.judges:
         yield (

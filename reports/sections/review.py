@@ -27,7 +27,9 @@ def review_facts(review: Review) -> list[str]:
     facts = [
         origin,
         review.opened_at and moment(review.opened_at),
-        f"{count(review.n_votes, 'vote')} on {count(review.n_cases, 'case')}",
+        (review.n_votes or not review.ratings)
+        and f"{count(review.n_votes, 'vote')} on {count(review.n_cases, 'case')}",
+        review.ratings and count(review.n_ratings, "rating"),
         review.n_copies and f"Copies of a case, counted with it: {review.n_copies:,}",
         review.interim
         and review.n_planned_votes
@@ -153,8 +155,12 @@ def reviewers_table(review: Review, limit: int | None = None) -> Table | None:
     people = review.reviewers[:limit]
     if not people:
         return None
-    ranked = [rank.candidate for rank in review.ranking]
+    ranked = [rank.candidate for rank in review.ranking if review.pairs]
     shown = ranked[:REVIEWER_COLUMNS]
+    voting = [
+        counts("Votes", [one.n_votes for one in people]),
+        counts("Skipped", [one.skipped for one in people]),
+    ]
     quality = [
         Column("Time", [figure(one.median_seconds, _seconds) for one in people], "median"),
         Column("Chose side A", [_side(one) for one in people]),
@@ -167,8 +173,8 @@ def reviewers_table(review: Review, limit: int | None = None) -> Table | None:
             [Cell(one.reviewer, ("excluded",) if one.excluded else ()) for one in people],
             numeric=False,
         ),
-        counts("Votes", [one.n_votes for one in people]),
-        counts("Skipped", [one.skipped for one in people]),
+        *(voting if review.pairs or not review.ratings else []),
+        *([counts("Ratings", [one.n_ratings for one in people])] if review.ratings else []),
         *measured(quality),
         *(
             Column(name, [figure(one.win_rates.get(name), percent) for one in people], "win rate")

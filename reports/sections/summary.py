@@ -11,6 +11,7 @@ from reports.figures.decision_evidence import ranked_candidates
 from reports.figures.matchups import Matchup, groups, matchups
 from reports.schema import Report, Usage
 from reports.sections.blocks import MISSING, Cell, Column, Table, figure, measured, outcome
+from reports.sections.ratings import summary_columns
 from reviews.stats.judges.results import VerdictRanking
 from reviews.stats.results import Review
 
@@ -40,6 +41,7 @@ def _columns(report: Report, names: list[str]) -> list[Column]:
         *_metric_columns(report, names),
         *_verdict_columns(report.imported_verdicts, names),
         *_vote_columns(report, names),
+        *_rating_columns(report, names),
         *_usage_columns(report.usage, names),
         *_gate_columns(report.evaluation, names),
     ]
@@ -141,7 +143,7 @@ def _verdict_columns(judges: list[VerdictRanking], names: list[str]) -> Iterator
 def _vote_columns(report: Report, names: list[str]) -> Iterator[Column]:
     review = report.lead_review
     if review is None:
-        yield Column("Win rate", [MISSING] * len(names), group=PEOPLE)
+        yield from () if report.rated_review else [Column("Win rate", [MISSING] * len(names), group=PEOPLE)]
         return
     group = (PEOPLE if review is report.standings else report.title_of(review)) + (
         " (interim)" if review.interim else ""
@@ -159,6 +161,11 @@ def _vote_columns(report: Report, names: list[str]) -> Iterator[Column]:
             for name, record in zip(names, records, strict=True)
         ]
         yield Column("Flags", flags, "serious problems", group)
+
+
+def _rating_columns(report: Report, names: list[str]) -> Iterator[Column]:
+    if review := report.rated_review:
+        yield from summary_columns(review, names, "Ratings (interim)" if review.interim else "Ratings")
 
 
 def _strengths(review: Review, names: list[str]) -> list[Cell]:
@@ -229,6 +236,11 @@ def _notes(report: Report) -> Iterator[str]:
         if report.evaluation or len(review.ranking) > 2:
             yield "Other ranges are plain 95% intervals."
     elif review or report.evaluation:
+        yield "Ranges are 95% intervals."
+    rated = report.rated_review
+    if rated and rated.interval_kind == "anytime":
+        yield f"Ratings have {percent(rated.confidence)} intervals that hold however often you look."
+    elif rated and not (review or report.evaluation):
         yield "Ranges are 95% intervals."
     if review and review.interim:
         yield "The votes are interim, and name no preference."

@@ -50,6 +50,8 @@ def review_disagrees(review: Review, winner: str | None) -> Caveat | None:
 def _review_open(review: Review) -> str | None:
     if review.state != "open":
         return None
+    if not review.question and review.ratings:
+        return "This round is still open. Its intervals are safe to watch, and it names no lead yet."
     until = (
         "it closes itself once it has an answer"
         if review.adaptive
@@ -63,7 +65,7 @@ def _closed_early(review: Review) -> str | None:
         return None
     return (
         "This round was closed before its planned end. Stopping early can make luck look like a lead, so its "
-        "win rates have wider intervals, at 99%, that allow for it."
+        f"{_figures(review)} have wider intervals, at 99%, that allow for it."
     )
 
 
@@ -72,8 +74,8 @@ def _chosen_cases(review: Review) -> str | None:
         return None
     because = f" because {review.chosen_because}" if review.chosen_because else ""
     return (
-        f"These cases were chosen{because}, not sampled. The win rates describe these cases alone, and are "
-        "not the study's."
+        f"These cases were chosen{because}, not sampled. The {_figures(review)} describe these cases "
+        "alone, and are not the study's."
     )
 
 
@@ -86,10 +88,14 @@ def _excluded_reviewers(review: Review) -> str | None:
         return f"{outcome.preferred} is preferred" if outcome.preferred else "no candidate is preferred"
 
     who = listed([f"{one.reviewer} ({one.reason})" for one in review.excluded])
+    n_ratings = count(sum(one.n_ratings for one in review.reviewers if one.excluded), "rating")
+    if review.ratings and not everyone.n_votes:
+        return f"The figures leave out {n_ratings} by {who}. The tables give both means."
+    rated = f" and {n_ratings}" if review.ratings else ""
     both = f"With them {finding(everyone)}; without them {finding(review)}."
     if everyone.preferred == review.preferred:
         both = f"With or without them, {finding(review)}."
-    return f"The figures leave out {count(everyone.n_votes - review.n_votes, 'vote')} by {who}. {both}"
+    return f"The figures leave out {count(everyone.n_votes - review.n_votes, 'vote')}{rated} by {who}. {both}"
 
 
 def _failed_checks(review: Review) -> str | None:
@@ -145,9 +151,10 @@ def _length_bias(review: Review) -> str | None:
 def _stale_review(review: Review) -> str | None:
     if not review.stale:
         return None
+    aside = "and the standings set the votes on those aside"
     return (
-        f"These votes are on dataset version {review.dataset_version}. Some of its outputs have since "
-        "been replaced, and the standings set the votes on those aside."
+        f"These {_given(review)} are on dataset version {review.dataset_version}. Some of its outputs "
+        f"have since been replaced, {aside if review.pairs else 'so they are left out of the headline'}."
     )
 
 
@@ -156,15 +163,17 @@ def _imported_votes(review: Review) -> str | None:
         return None
     origin = f" from {review.name}" if review.name else ""
     return (
-        f"These votes were imported{origin}. Evenhand cannot tell who cast them or whether they were blind."
+        f"These {_given(review)} were imported{origin}. "
+        "Evenhand cannot tell who cast them or whether they were blind."
     )
 
 
 def _small_sample(review: Review) -> str | None:
-    if not 0 < review.n_cases < SMALL_SAMPLE_CASES:
+    n_cases = review.n_cases or max((one.n_cases for one in review.ratings), default=0)
+    if not 0 < n_cases < SMALL_SAMPLE_CASES:
         return None
     return (
-        f"The votes cover only {count(review.n_cases, 'case')}. With fewer than {SMALL_SAMPLE_CASES}, "
+        f"The {_given(review)} cover only {count(n_cases, 'case')}. With fewer than {SMALL_SAMPLE_CASES}, "
         "only a large difference can show, and whole kinds of case may be missing."
     )
 
@@ -178,6 +187,32 @@ def _low_agreement(review: Review) -> str | None:
         f"(alpha {alpha:.2f}, where 0 is chance and 1 is full agreement). The outputs may be close, or "
         "reviewers may read the question differently."
     )
+
+
+def _low_rating_agreement(review: Review) -> str | None:
+    low = [
+        f"“{one.title}” (alpha {one.agreement.alpha:.2f})"
+        for one in review.ratings
+        if one.agreement.alpha is not None and one.agreement.alpha < LOW_ALPHA
+    ]
+    if not low:
+        return None
+    return (
+        f"Agreement between reviewers is low on {listed(low)}, where 0 is chance and 1 is full agreement. "
+        "The outputs may be much alike, or reviewers may read the question differently."
+    )
+
+
+def _any_low_agreement(review: Review) -> str | None:
+    return " ".join(filter(None, [_low_agreement(review), _low_rating_agreement(review)]))
+
+
+def _given(review: Review) -> str:
+    return "ratings" if review.ratings and not review.pairs else "votes"
+
+
+def _figures(review: Review) -> str:
+    return "ratings" if review.ratings and not review.pairs else "win rates"
 
 
 def _reviewer_dependent(review: Review) -> str | None:
@@ -227,7 +262,7 @@ _RULES: dict[str, Callable[[Review], str | None]] = {
     "stale_review": _stale_review,
     "imported_votes": _imported_votes,
     "small_sample": _small_sample,
-    "low_agreement": _low_agreement,
+    "low_agreement": _any_low_agreement,
     "reviewer_dependent": _reviewer_dependent,
     "failed_checks": _failed_checks,
     "side_bias": _side_bias,

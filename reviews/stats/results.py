@@ -192,6 +192,17 @@ class RoundFacts(Result):
         }
         return self.model_copy(update=kept)
 
+    def votes_on(self, place: int, ballots: Sequence[Ballot]) -> list[Ballot]:
+        """The answers to one of `more_questions`, as ballots. `ballots` are those on the main one."""
+        if place < len(self.more_votes):
+            return self.more_votes[place]
+        return [
+            one._replace(
+                choice=one.more_choices[place] if place < len(one.more_choices) else "skip", reason=None
+            )
+            for one in ballots
+        ]
+
     def counted_ratings(self) -> list[Rating]:
         excluded = {one.reviewer for one in self.excluded}
         return [one for one in self.given_ratings if one.reviewer not in excluded]

@@ -14,6 +14,8 @@ from evaluations.models import Case, Evaluation, Output, Score, Study
 from evaluations.scoring.results import CaseResult, OutputResult
 from evaluations.selectors import case_results
 from reports.figures.tallies import tally_votes
+from reports.sections.rated_output import RatedOutput, Said, rated_output
+from workspace.explorer.ratings import FurtherVote, ShownRating, further_answers
 from workspace.explorer.scope import Scope
 from workspace.explorer.votes import FileVerdict, StandingVote, imported_verdicts, standing_votes
 from workspace.searching import preview
@@ -26,6 +28,12 @@ class ShownOutput(NamedTuple):
     result: OutputResult
     votes: list[StandingVote]
     """Those cast on this very text."""
+    said: list[Said]
+    """The ratings of this very text."""
+
+    @property
+    def rated(self) -> RatedOutput | None:
+        return rated_output(self.result.output, self.said)
 
     @property
     def preview(self) -> str:
@@ -59,6 +67,13 @@ class ShownCase(NamedTuple):
     outputs: list[ShownOutput]
     votes: list[StandingVote]
     verdicts: list[FileVerdict]
+    ratings: list[ShownRating]
+    further_votes: list[FurtherVote]
+
+    @property
+    def other_ratings(self) -> list[ShownRating]:
+        """Those of text that is not shown."""
+        return [one for one in self.ratings if not one.same_text]
 
     def sample(self, n: int) -> list[ShownOutput]:
         """Up to `n` outputs, in order: each candidate's before any second pass, and failures first."""
@@ -105,20 +120,25 @@ def shown_cases(scope: Scope, case_ids: Sequence[str]) -> Iterator[ShownCase]:
     """In the study's order, with the text of only a few in memory at once."""
     votes = standing_votes(scope.study.id, scope.version, case_ids)
     verdicts = imported_verdicts(scope.study.id, scope.version, case_ids)
+    ratings, further = further_answers(scope.study, scope.version, case_ids)
     for some in batches(case_ids, CASES_AT_ONCE):
         for case in case_results(scope.study, scope.evaluation, some):
-            yield _shown(case, votes.pop(case.id, []), verdicts.pop(case.id, []))
+            on_it, rated = votes.pop(case.id, []), ratings.pop(case.id, [])
+            outputs = _outputs(case, on_it, rated)
+            yield ShownCase(case, outputs, on_it, verdicts.pop(case.id, []), rated, further.pop(case.id, []))
 
 
-def _shown(case: CaseResult, votes: list[StandingVote], verdicts: list[FileVerdict]) -> ShownCase:
+def _outputs(case: CaseResult, votes: list[StandingVote], ratings: list[ShownRating]) -> list[ShownOutput]:
     outputs, seen = [], set()
     for result in case.outputs:
         # Reviewers are shown each candidate's first pass.
         on_it = votes if result.candidate not in seen else []
         own = [vote for vote in on_it if vote.same_text and result.candidate in (vote.a, vote.b)]
-        outputs.append(ShownOutput(result, own))
+        rated = ratings if result.candidate not in seen else []
+        said = [one.said for one in rated if one.same_text and one.candidate == result.candidate]
+        outputs.append(ShownOutput(result, own, said))
         seen.add(result.candidate)
-    return ShownCase(case, outputs, votes, verdicts)
+    return outputs
 
 
 def worst_cases(study: Study, evaluation: Evaluation | None, candidate: str | None, n: int) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db import connection
 
 from core.db import load_json
-from core.values import Value, as_text
+from core.values import Value
 from evaluations.dataset import IDS_PER_QUERY, same_text
 from reviews.case_answers import STUDY_ANSWERS, STUDY_VERDICTS
 from reviews.counting import STUDY_VOTES
@@ -25,7 +25,7 @@ _VOTES = f"""
 """
 _ANSWERS = f"""
     SELECT round_id, number, question, candidate, value
-    FROM {STUDY_ANSWERS} answer WHERE {{among}} ORDER BY id
+    FROM {STUDY_ANSWERS} answer WHERE candidate IS NULL AND {{among}} ORDER BY id
 """
 _VERDICTS = f"""
     SELECT case_id, judge, a, b, choice, reason, round_id, version, {_SAME_TEXT}
@@ -35,7 +35,7 @@ _NEITHER = {"tie": "equal", "both_bad": "both bad", "skip": "skipped"}
 
 
 class Answer(NamedTuple):
-    """To a further question. One about the pair has no `candidate`, and its `value` is a choice."""
+    """To a further question about the pair, so it has no `candidate`. Its `value` is a choice."""
 
     question: str
     candidate: str | None
@@ -55,7 +55,7 @@ class FileVerdict(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return _outcome(self.choice, self.a, self.b)
+        return outcome_in_words(self.choice, self.a, self.b)
 
 
 class StandingVote(NamedTuple):
@@ -74,15 +74,7 @@ class StandingVote(NamedTuple):
     answers: tuple[Answer, ...] = ()
 
     def answers_in_words(self) -> list[tuple[Answer, str]]:
-        return [
-            (
-                one,
-                f"{one.candidate}: {as_text(one.value)}"
-                if one.candidate
-                else _outcome(str(one.value), self.a, self.b),
-            )
-            for one in self.answers
-        ]
+        return [(one, outcome_in_words(str(one.value), self.a, self.b)) for one in self.answers]
 
     @property
     def winner(self) -> str | None:
@@ -140,7 +132,7 @@ def _answers(study_id: str, among: str, params: dict[str, Any]) -> dict[tuple[st
     return found
 
 
-def _outcome(choice: str, a: str, b: str) -> str:
+def outcome_in_words(choice: str, a: str, b: str) -> str:
     return {"a": f"{a} over {b}", "b": f"{b} over {a}"}.get(choice) or f"{a} and {b} {_NEITHER[choice]}"
 
 

@@ -17,6 +17,7 @@ from reports.figures.tallies import TALLY_COLUMNS, vote_cells
 from workspace.explorer.cases import ShownCase, ShownOutput, shown_cases
 from workspace.explorer.filters import CaseFilters, matching_cases
 from workspace.explorer.scope import Scope
+from workspace.exports.answers import Answers
 from workspace.exports.pairs import preference_pairs
 
 CASE_COLUMNS = ("id", "input", "reference", "tags", "candidate", "pass", "output", "error", "quality")
@@ -28,6 +29,8 @@ class ExportedCase(CaseResult):
         description="People's standing votes. `same_text` is false for one cast on other text than this."
     )
     imported_verdicts: list[dict[str, Value]] = Field([], description="Models' choices that came in files.")
+    ratings: list[dict[str, Value]] = Field([], description="People's answers about one output.")
+    further_votes: list[dict[str, Value]] = Field([], description="Files' votes on further questions.")
 
 
 class CasesDocument(Result):
@@ -87,7 +90,7 @@ class CasesExport:
                     case.context,
                     output.result.sources,
                     *vote_cells(output.result.candidate, output.votes),
-                    _answers_cell(output),
+                    _answers_cell(shown, output),
                     _verdicts_cell(shown, output),
                 ]
 
@@ -101,6 +104,10 @@ class CasesExport:
         }
         return json_with_lists(to_json(head), cases=map(case_json, shown_cases(scope, self._ids)))
 
+    def answers(self, round_id: str) -> Answers:
+        study = self._scope.study
+        return Answers(study, set(self._ids) if study.dataset_version else None, round_id)
+
     def pairs(self) -> Iterator[dict[str, Value]]:
         return preference_pairs(self._scope.study, self._ids)
 
@@ -110,18 +117,39 @@ def case_json(shown: ShownCase) -> list[bytes]:
         vote._asdict() | {"answers": [one._asdict() for one in vote.answers]} for vote in shown.votes
     ]
     verdicts = [one._asdict() for one in shown.verdicts]
-    return [
-        to_json(ExportedCase.model_construct(**dict(shown.case), votes=votes, imported_verdicts=verdicts))
+    ratings = [
+        {
+            "question": said.asked.question,
+            "candidate": candidate,
+            "value": said.value,
+            "reviewer": said.reviewer,
+        }
+        | {"round_id": round_id, "dataset_version": version, "same_text": same}
+        for candidate, said, round_id, version, same in shown.ratings
     ]
+    case = ExportedCase.model_construct(
+        **dict(shown.case),
+        votes=votes,
+        imported_verdicts=verdicts,
+        ratings=ratings,
+        further_votes=[one._asdict() for one in shown.further_votes],
+    )
+    return [to_json(case)]
 
 
-def _answers_cell(output: ShownOutput) -> str | None:
+def _answers_cell(shown: ShownCase, output: ShownOutput) -> str | None:
     lines = [
         f"{vote.reviewer}: {answer.question} {words}"
         for vote in output.votes
         for answer, words in vote.answers_in_words()
-        if answer.candidate in (None, output.result.candidate)
     ]
+    name = output.result.candidate
+    lines += [
+        f"{one.reviewer or 'An unnamed reviewer'}: {one.question} {one.outcome}"
+        for one in shown.further_votes
+        if one.same_text and name in (one.a, one.b) and output is shown.first_passes[name]
+    ]
+    lines += [f"{one.who}: {one.asked.title} {one.words}" for one in output.said]
     return "\n".join(lines) or None
 
 

@@ -1,13 +1,14 @@
 """The dashboard's evaluations as a file."""
 
 from collections.abc import Iterator, Sequence
+from typing import NoReturn
 
 from django.db.models import Exists, OuterRef
 from pydantic_core import to_json
 
 from core.caveats import Caveat
 from core.db import batches
-from core.errors import NotFound
+from core.errors import BadInput, NotFound
 from core.schema import Result
 from core.streaming import json_with_lists
 from core.values import Value
@@ -77,6 +78,9 @@ class EvaluationsExport:
 
     def document(self) -> Iterator[bytes]:
         return json_with_lists(b"{}", evaluations=map(_evaluation_json, self._rows()))
+
+    def answers(self, round_id: str) -> NoReturn:
+        raise BadInput("votes, ratings and rewrites are exported from one study", field="format")
 
     def pairs(self) -> Iterator[dict[str, Value]]:
         """Votes belong to a study, so each comes once however many of its evaluations are listed."""

@@ -11,10 +11,11 @@ from workspace.searching import filters_in
 
 def download(request: HttpRequest, export: Export, page: str) -> HttpResponseBase:
     """In place of an empty file, `page` says why there is none."""
-    format = filters_in(request, FormatChoice).format
+    choice = filters_in(request, FormatChoice)
+    format = choice.format
     if format == "pairs" and next(export.pairs(), None) is None:
         messages.info(request, NO_PAIRS)
         filters = request.GET.copy()
         del filters["format"]
         return redirect(f"{page}?{filters.urlencode()}")
-    return export_response(export, format)
+    return export_response(export, format, choice.round)

@@ -15,13 +15,15 @@ from workspace.exports.evaluations import EvaluationsExport
 from workspace.exports.files import export_chunks
 
 
-def export(study: str | None, out: Path | None, format: Any, team: Team, **given: Any) -> None:
+def export(
+    study: str | None, out: Path | None, format: Any, team: Team, round: str = "", **given: Any
+) -> None:
     export = (
         CasesExport(find_study(team=team, name_or_id=study), parse(CaseFilters, given))
         if study
         else EvaluationsExport(team, parse(EvaluationFilters, given))
     )
     with whole_file(out) if out and str(out) != "-" else click.open_file("-", "wb") as file:
-        file.writelines(export_chunks(export, format))
+        file.writelines(export_chunks(export, format, round))
     if out:
         say(f"Saved {out}")

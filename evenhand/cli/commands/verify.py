@@ -46,7 +46,8 @@ def _lines(found: Verification) -> Iterator[str]:
         yield "Figures: FAILED." if found.figures == "fail" else "Figures: not checked."
         yield from (f"  {problem}" for problem in found.problems)
         return
-    evidence = f"{count(found.n_outputs, 'output')} and {count(found.n_votes, 'vote')}"
+    rated = [count(found.n_ratings, "rating")] if found.n_ratings else []
+    evidence = listed([count(found.n_outputs, "output"), count(found.n_votes, "vote"), *rated])
     yield f"Figures: the same when worked out again from {evidence}."
     if found.taken_as_stated:
         yield f"Taken as stated: {listed(found.taken_as_stated)}."

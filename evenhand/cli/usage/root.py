@@ -56,6 +56,7 @@ def run(function: str, /, **given: Any) -> None:
     if "sheet" in given:
         typed = {name: given.pop(name) for name in ("encoding", "sheet", "map", "media", "header_row")}
         typed["candidates"] = [given.pop("candidates") or ""]
+        typed["scale"] = given.pop("scale", None)
         given["reading"] = call("evaluations.readers.rows:ReadOptions.from_text", **typed)
     call("evenhand.startup:start")
     team = call("evenhand.cli.local:open_team", name=given.get("team"))

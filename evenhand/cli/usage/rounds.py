@@ -103,10 +103,11 @@ def plan(**given: Any) -> None:
 @evenhand.command()
 @click.argument("study_name", metavar="STUDY")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE_OR_FOLDER)
+@click.option("--scale", metavar="LOW-HIGH", help="The range of ratings that are numbers. Default: 1-5.")
 @read_options
 @team_option
 def votes(**given: Any) -> None:
-    """Import votes or verdicts collected elsewhere."""
+    """Import votes, ratings or verdicts collected elsewhere."""
     run("evenhand.cli.commands.votes:votes", **given)
 
 

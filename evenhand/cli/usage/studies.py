@@ -134,8 +134,11 @@ KINDS = click.Choice(["errors", "regressions", "disagreement", "flags"])
 @click.argument("study", required=False)
 @click.option("--out", type=NEW_FILE, help="Default: standard output.")
 @click.option(
-    "--format", type=click.Choice(list(FORMATS.values())), help="Default: by --out's suffix, else csv."
+    "--format",
+    type=click.Choice([*FORMATS.values(), "votes", "ratings", "rewrites"]),
+    help="Default: by --out's suffix, else csv.",
 )
+@click.option("--round", metavar="ID", help="Only this round's votes, ratings or rewrites.")
 @click.option("--search", "q", metavar="TEXT", help="Only those with this text or id.")
 @click.option("--tag", metavar="TAG", multiple=True, help="Only those with this tag. Repeatable.")
 @click.option("--strategy", metavar="NAME", help="Without STUDY: only evaluations with this strategy.")
@@ -149,7 +152,8 @@ KINDS = click.Choice(["errors", "regressions", "disagreement", "flags"])
 def export(study: str | None, out: Path | None, format: str | None, team: str | None, **options: Any) -> None:
     """Export a study's cases or, without STUDY, the team's evaluations.
 
-    The format `pairs` is people's votes as JSON Lines of prompt, chosen and rejected.
+    The format `pairs` is people's votes as JSON Lines of prompt, chosen and rejected, and `rewrites`
+    is their corrections in that form. `votes` and `ratings` are CSV that `evenhand votes` reads.
     """
     given = {name: value for name, value in options.items() if value}
     if misplaced := given.keys() & (

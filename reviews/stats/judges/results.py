@@ -132,3 +132,24 @@ class JudgeResult(Result):
     """Whether it is near enough to the people to gate on."""
     why: str = ""
     """A clause that gives the grounds for `near_enough`."""
+
+
+class QuestionAgreement(Result):
+    """One judge, the panel or one metric against the people's answers to one further question."""
+
+    review_id: str
+    question: str
+    judge: str
+    kind: Kind
+    source: Source
+    n_items: int = 0
+    """Pairs. Of ratings, the people's choice is the output with the higher mean."""
+    agreement: float | None = None
+    agreement_interval: Interval | None = None
+    kappa: float | None = None
+    kappa_interval: Interval | None = None
+    n_outputs: int = 0
+    """Those with both a score and a rating."""
+    correlation: float | None = None
+    """Spearman's, between an output's score and its mean rating."""
+    correlation_interval: Interval | None = None

@@ -2,7 +2,13 @@
 
 from typing import NamedTuple
 
-from reviews.counting import reviewer_labels, reviewer_tallies, standing_exclusions
+from reviews.counting import (
+    Tally,
+    imported_answer_counts,
+    reviewer_labels,
+    reviewer_tallies,
+    standing_exclusions,
+)
 from reviews.links import LinkInfo, round_links
 from reviews.models import ExclusionChange, Round
 
@@ -29,10 +35,13 @@ class Roster(NamedTuple):
 def roster_of(round: Round) -> Roster:
     excluded = standing_exclusions(round.id)
     if round.source == "imported":
-        named = ((who, tally) for who, tally in reviewer_tallies(round).items() if who is not None)
-        return Roster(
-            None, [Reviewer(who, who, one.n_votes, one.n_skipped, excluded.get(who)) for who, one in named]
-        )
+        tallies, further = reviewer_tallies(round), imported_answer_counts(round)
+        named = ((who, tallies.get(who, Tally())) for who in {**tallies, **further} if who is not None)
+        people = [
+            Reviewer(who, who, one.n_votes + further.get(who, 0), one.n_skipped, excluded.get(who))
+            for who, one in named
+        ]
+        return Roster(None, people)
     links, labels = round_links(round, joined=True), reviewer_labels(round)
     return Roster(
         next((link for link in links if link.kind == "shared"), None),

@@ -8,7 +8,7 @@ from core.errors import PROBLEMS_SHOWN, BadInput, Problem
 from core.values import split_commas
 from evaluations.readers import is_export, open_content, read_outputs
 from evaluations.readers.candidates import file_stem
-from evaluations.readers.columns import OUTPUTS, VOTES
+from evaluations.readers.columns import OUTPUTS, RATINGS, VOTES
 from evaluations.readers.formats import open_table
 from evaluations.readers.merging import merged
 from evaluations.readers.named_files import Folder, Packed
@@ -35,6 +35,8 @@ class Corrections:
     header_row: int | None = None
     paths: str = ""
     """As `result.answer, choices.0.text`: fields to offer beside those that are found."""
+    scale: str = ""
+    """As `1-4`, for ratings."""
     lone_candidate: str = ""
     """For a file that holds one candidate's outputs, and does not name it."""
     roles: Mapping[int, str] | None = None
@@ -164,18 +166,22 @@ def _read_file(source: Source, options: ReadOptions, corrections: Corrections, r
             shape = _shape_of(table, kind, corrections, reading)
             shape.files.append(source.name)
             name = corrections.lone_candidate.strip() if reading.n_files == 1 else ""
-            return _collect(table, shape, options, files, name or file_stem(source.name))
+            scale = ReadOptions.from_text(scale=corrections.scale if kind == "ratings" else None).scale
+            return _collect(
+                table, shape, replace(options, scale=scale), files, name or file_stem(source.name)
+            )
         finally:
             sheets = _sheet_names(file, is_measured=shape is not None)
             reading.sheets = list(dict.fromkeys(reading.sheets + sheets))
 
 
 def _open(file: Source, options: ReadOptions, corrections: Corrections) -> tuple[Table, str]:
-    if corrections.kind != "votes":
+    kind = corrections.kind
+    if kind in ("", "outputs"):
         table = open_table(file, options, OUTPUTS)
-        if (corrections.kind or guess_kind(table.headers, corrections.earlier_roles)) == "outputs":
-            return table, "outputs"
-    return open_table(file, options, VOTES), "votes"
+        if (kind := kind or guess_kind(table.headers, corrections.earlier_roles)) == "outputs":
+            return table, kind
+    return open_table(file, options, VOTES if kind == "votes" else RATINGS), kind
 
 
 def _sheet_names(file: Source, *, is_measured: bool) -> list[str]:
@@ -226,6 +232,6 @@ def _collect(
         columns={column.role: column.header for column in used if column.role not in (WIDE, DETAIL)},
         candidates=tuple(column.header for column in used if column.role == WIDE) or options.candidates,
     )
-    if shape.kind == "votes":
+    if shape.kind != "outputs":
         return collect_votes(table, options)
     return collect_outputs(table, options, files, lone_candidate)

@@ -10,7 +10,7 @@ from core import limits
 from workspace.pages.uploading.corrections import Corrections
 from workspace.pages.uploading.roles import ROLES
 
-KINDS = {"outputs": "Cases and outputs", "votes": "Votes"}
+KINDS = {"outputs": "Cases and outputs", "votes": "Votes", "ratings": "Ratings"}
 ENCODINGS = {
     "": "Unicode (UTF-8)",
     "windows-1252": "Western European (Windows)",
@@ -63,6 +63,7 @@ def read_corrections(data: QueryDict) -> Corrections:
         encoding=encoding if encoding in ENCODINGS else "",
         header_row=int(row) or None if re.fullmatch("[0-9]{1,9}", row) else None,
         paths=data.get("paths", ""),
+        scale=data.get("scale", ""),
         lone_candidate=data.get("lone_candidate", ""),
         roles=roles if roles and is_same_table else None,  # type: ignore[arg-type]
         left_out=frozenset(data.getlist("offered")).difference(data.getlist("candidates")),

@@ -44,6 +44,20 @@ ROLES = {
         "reviewer": "Reviewer",
         "reason": "Reason",
         "judge": "Model judge",
+        "question": "Question asked",
+    },
+    "ratings": {
+        IGNORED: "Not imported",
+        "case": "Case id",
+        "candidate": "Candidate's name",
+        "question": "Question's name",
+        "value": "Rating",
+        "reviewer": "Reviewer",
+        "judge": "Model judge",
+        "question_text": "Question's words",
+        "question_type": "Question's type",
+        "question_scale": "Question's scale",
+        "question_options": "Question's labels",
     },
 }
 
@@ -66,6 +80,8 @@ _UNNAMED_CANDIDATES = 2
 
 
 def guess_kind(headers: Sequence[str], earlier: Mapping[str, str]) -> str:
+    if {"candidate", "question", "value"} <= set(map(fold, headers)) and "output" not in map(fold, headers):
+        return "ratings"
     return "votes" if {"a", "b", "choice"} <= set(guess_roles(headers, "votes", earlier)) else "outputs"
 
 
@@ -100,7 +116,7 @@ def guess_roles(
 def _guess(headers: Sequence[str], kind: str, taken: set[str], several: bool) -> list[str]:
     roles = [IGNORED if role in taken else role for role in _named_roles(headers, kind)]
     used = {*roles, *taken}
-    if kind == "votes" or ("candidate" in used and not used.isdisjoint(("output", "error"))):
+    if kind != "outputs" or ("candidate" in used and not used.isdisjoint(("output", "error"))):
         return roles
     unknown = [header for header, role in zip(headers, roles, strict=True) if header and not role]
     if "output" in used and "candidate" not in used:
@@ -138,6 +154,8 @@ def check_roles(roles: Sequence[str], kind: str) -> None:
             raise BadInput(f"{times} columns are used as {label[role]}. Choose one of them.")
     if kind == "votes":
         needed = ["case", "a", "b", "choice"]
+    elif kind == "ratings":
+        needed = ["case", "candidate", "question", "value"]
     else:
         per_output = set(roles) - {IGNORED, WIDE, *CASE_COLUMNS}
         if per_output and WIDE in roles:

@@ -144,7 +144,7 @@ def _import(upload: Upload, batch: Batch, member: Member, name: str, sent: Query
 
 def _next_step(summary: ImportSummary, batch: Batch) -> str:
     """The page that does the most with what came in."""
-    if batch.votes:
+    if batch.votes or batch.ratings:
         return "reports:study"
     can_score = default_judges() or has_references(summary.study_id, summary.dataset_version)
     return "workspace:evaluate" if can_score or len(summary.candidates) < 2 else "workspace:new_round"
@@ -159,14 +159,16 @@ def _free_name(team: Team, stem: str) -> str:
 
 def _contents(batch: Batch) -> dict[str, int]:
     n_verdicts = sum(vote.judge is not None for vote in batch.votes)
-    candidates = {output.candidate for output in batch.outputs}
+    candidates = {output.candidate for output in batch.outputs} | {one.candidate for one in batch.ratings}
     counts = {
-        "Cases": len(batch.cases) or len({vote.case for vote in batch.votes}),
+        "Cases": len(batch.cases)
+        or len({one.case for one in batch.votes} | {one.case for one in batch.ratings}),
         "Candidates": len(candidates.union(name for vote in batch.votes for name in (vote.a, vote.b))),
         "Outputs": len(batch.outputs),
         "Errors": sum(output.error is not None for output in batch.outputs),
         "References": sum(case.reference is not None for case in batch.cases),
         "Votes": len(batch.votes) - n_verdicts,
+        "Ratings": len(batch.ratings),
         "Judge verdicts": n_verdicts,
     }
     return {label: number for label, number in counts.items() if number}
