@@ -50,7 +50,9 @@ def test_a_read_key_changes_nothing_and_is_shown_no_link(ids, team):
     reader = api_for(team, scopes=["read"])
     for endpoint in ENDPOINTS:
         response = call(reader, endpoint, ids)
-        if (endpoint.method == "GET" and not endpoint.path.endswith("links")) or endpoint.path == "grade":
+        if (
+            endpoint.method == "GET" and not endpoint.path.endswith(("links", "workbook"))
+        ) or endpoint.path == "grade":
             assert response.status_code == 200
             assert b"/r/" not in response.getvalue()
         else:

@@ -23,6 +23,7 @@ from tests.support.api_client import EVERY_SCOPE, api_for, png
 from tests.support.decision_steps import RECIPES, accept, client_of, decide, scored, standardise
 from tests.support.html_parsing import form_of, parse
 from tests.support.published_records import submit
+from tests.support.simulated_reviewers import restart
 from tests.support.taught_judges import teaching_ids
 from workspace.pages.decisions.forms import WINNER
 from workspace.pending_uploads import keep_upload
@@ -185,3 +186,5 @@ def _undone():
         with connection.execute_wrapper(watch):
             yield writes
         transaction.set_rollback(True)
+    # What a request committed is gone, which a server never sees.
+    restart()

@@ -16,6 +16,7 @@ from teams.sign_in import create_sign_in_link
 from tests.support.access_rules import ANYONE, PAGES, SENDER, WITHOUT_CSRF_TOKEN
 from tests.support.furnished_study import fields_of
 from tests.support.html_parsing import parse
+from tests.support.simulated_reviewers import restart
 from tests.system.access.test_routes import forms_on
 
 TEAM_PAGES = [name for name, (get, _) in PAGES.items() if get not in (ANYONE, None)]
@@ -32,6 +33,7 @@ def undone():
     with transaction.atomic():
         yield
         transaction.set_rollback(True)
+    restart()
 
 
 def send(client, action, fields):
