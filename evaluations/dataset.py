@@ -134,7 +134,7 @@ def evidence_names(study_id: str, version: int) -> Iterator[Collection[str]]:
     """Those of each output that has any."""
     outputs = Output.objects.at(study_id, version).alias(text=Cast("details", TextField()))
     for details in outputs.filter(text__contains='"evidence"').values_list("details", flat=True).iterator():
-        yield details.get("evidence", {}).keys()
+        yield (details or {}).get("evidence", {}).keys()
 
 
 def has_references(study_id: str, version: int) -> bool:

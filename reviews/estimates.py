@@ -122,5 +122,5 @@ def _plan(
         adaptive=request.adaptive,
         budget=request.budget,
         difference=request.difference,
-        seconds_per_vote=request.seconds_per_vote,
+        seconds_per_vote=request.seconds_per_vote or planner.DEFAULT_SECONDS_PER_VOTE,
     )

@@ -16,7 +16,7 @@ from reviews.asked_pairs import AskedPairs
 from reviews.dealing.allowances import equal_quotas
 from reviews.dealing.layout import ABSENT, FAILED, Layout, pattern_of
 from reviews.dealing.singles import Singles
-from reviews.reading_time import Pages, Reading, ReadingTime
+from reviews.reading_time import SECONDS_PER_ANSWER, Pages, Reading, ReadingTime
 from reviews.round_plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
 from reviews.routing import Routing
 
@@ -67,7 +67,7 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
     stays = not plan.adaptive and len(candidates) > (2 if plan.has_pairs else 1)
     time = ReadingTime(study.id, version, plan, pages_of, stays)
     if plan.minutes and not plan.adaptive:
-        drawn = islice(_timed(_shuffled(case_ids, plan), load, time), plan.sample)
+        drawn = islice(_timed(_shuffled(case_ids, plan), plan.minutes, load, time), plan.sample)
         patterns, readings = _fitting(drawn, plan, routing)
     else:
         patterns = _draw(case_ids, plan, load)
@@ -172,10 +172,10 @@ def _load_patterns(
     if len(case_ids) <= IDS_PER_QUERY:
         outputs = outputs.filter(case_id__in=case_ids)
     digests: dict[str, list[str | None]] = {case_id: [None] * len(columns) for case_id in case_ids}
-    rows = outputs.order_by("-pass_number").values_list("case_id", "candidate", "digest")
-    if plan.show_evidence:
-        rows = rows.values_list("case_id", "candidate", "digest", "details")  # type: ignore[assignment]
-    for case_id, candidate, digest, *details in rows.iterator():
+    fields = ["case_id", "candidate", "digest", *(["details"] if plan.show_evidence else [])]
+    for case_id, candidate, digest, *details in (
+        outputs.order_by("-pass_number").values_list(*fields).iterator()
+    ):
         if case_id in digests:
             if digest and details:
                 # The same words are another answer when what is shown with them differs.
@@ -213,9 +213,10 @@ def _shuffled(case_ids: list[str], plan: RoundPlan) -> list[str]:
 
 
 def _timed(
-    order: list[str], load: Callable[[list[str]], dict[str, str]], time: ReadingTime
+    order: list[str], minutes: float, load: Callable[[list[str]], dict[str, str]], time: ReadingTime
 ) -> Iterator[tuple[str, str, Reading]]:
-    for ids in batches(order, _CASES_TIMED):
+    # As a rule, one batch has more cases than fit.
+    for ids in batches(order, min(IDS_PER_QUERY, 1 + int(60 * minutes / SECONDS_PER_ANSWER))):
         patterns = load(ids)
         readings = time.of(patterns)
         yield from ((case, pattern, readings[case]) for case, pattern in patterns.items())

@@ -34,7 +34,8 @@ REPLACE = "Also remove the cases, and the outputs that were handed in, which the
 class CaseRows(Input):
     rows: Rows
     """Long rows have `id`, `input`, `candidate` and `output`, and may have `reference`, `tags`, `pass`,
-    `error`, `cost_usd`, `latency_ms`, `input_tokens`, `output_tokens`, `evidence` and `facts`. Wide rows have
+    `error`, `cost_usd`, `latency_ms`, `input_tokens`, `output_tokens`, `evidence`, `facts`, `context` and
+    `sources`. The last two are a text, or a list of texts or of `{title, text, url}`. Wide rows have
     no `candidate`, and a field for each candidate's output. An image or a recording is a `data:` URI, a
     chat message's part, or the value of an upload."""
     candidates: list[Name] = Field([], description="Which fields of wide rows to take, if more than two.")

@@ -38,6 +38,7 @@ size_options = together(
         "--review-required", is_flag=True, help="Review only the cases that the judges left in doubt."
     ),
     click.option("--sample", type=int, metavar="N", help="Review N cases drawn at random."),
+    click.option("--minutes", type=float, metavar="M", help="As many cases as take each reviewer M minutes."),
     click.option("--seed", type=int, help="The same seed draws the same sample. Default: 0."),
     click.option(
         "--study", "study_name", metavar="NAME", help="The study for a file. Default: the file's stem."
@@ -70,6 +71,7 @@ size_options = together(
 )
 @click.option("--deadline", metavar="WHEN", help="A date, an ISO time or a span such as 3d. Default: 14d.")
 @click.option("--mask", metavar="TEXT", multiple=True, help="Hide this too, in every output.")
+@click.option("--show-evidence", multiple=True, metavar="NAME", help="Show this evidence. Repeatable.")
 @click.option("--show-reference", is_flag=True, help="Show each case's reference to reviewers.")
 @click.option("--serve", is_flag=True, help="Go on to serve the links.")
 @address_options
@@ -85,7 +87,7 @@ def review(host: str, port: int, **given: Any) -> None:
 @click.option(
     "--difference", type=float, metavar="D", help="The lead to see: 0.1 is 60% to 40%. Default: 0.15."
 )
-@click.option("--seconds-per-vote", type=float, metavar="S", help="Default: 45.")
+@click.option("--seconds-per-vote", type=float, metavar="S", help="Default: from the words, else 45.")
 @click.option("--n-cases", type=int, metavar="N", help="Plan for N cases, without a study.")
 @click.option("--n-candidates", type=int, metavar="N", help="With --n-cases. Default: 2.")
 @size_options

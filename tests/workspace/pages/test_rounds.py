@@ -50,7 +50,8 @@ def test_every_setting_of_a_round_has_a_control(form):
     form.press("Open the round", adaptive="on", budget="9", margin="0.1", seed="7", checks=table)
     plan = Round.objects.get().seal.plan
     assert (plan["budget"], plan["margin"], plan["seed"]) == (9, 0.1, 7)
-    assert plan["checks"] == [{"input": "Dose?", "better": "5 mg, daily", "worse": "5 kg", "reference": None}]
+    check = {"input": "Dose?", "better": "5 mg, daily", "worse": "5 kg"}
+    assert plan["checks"] == [check | {"reference": None, "context": None}]
 
 
 def test_a_large_study_is_sampled_by_default(signed_in, make_study):
