@@ -16,7 +16,7 @@ from reports.rendering.outline import Page, outline
 from reports.schema import Report
 from reports.sections.blocks import Fold, More, PageBlock
 
-STYLESHEETS = ("core/base.css", "reports/report.css")
+STYLESHEETS = ("core/base.css", "core/team_pages.css", "reports/report.css")
 
 # Past this, formatting every output's Markdown makes a saved file slow to write and to open.
 OUTPUTS_FORMATTED = 2_000

@@ -91,6 +91,8 @@ async function load(url, options) {
 
 function show({ page, url }) {
   find("#main").replaceWith(find("#main", page));
+  // That page has styles of its own.
+  if (find(".welcome")) return location.replace(url);
   document.title = page.title;
   history.replaceState(null, "", url);
   prepare();

@@ -251,6 +251,6 @@ def test_a_reviewer_downloads_under_50_kb_of_scripts_and_styles(client, opened):
         urls = parse(first_pair(client, opened(**plan)[1]).content).xpath("//link/@href | //script/@src")
         return {url: (ROOT / url.split("/")[2] / url.lstrip("/")).stat().st_size for url in urls}
 
-    plain, marking = sizes(), sizes(questions=["Better?", *EVERY_KIND[:3]])
+    plain, marking = sizes(), sizes(questions=["Better?", *EVERY_KIND])
     assert plain.keys() < marking.keys()
     assert sum(marking.values()) < 50_000
