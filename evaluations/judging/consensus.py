@@ -43,11 +43,14 @@ def combine_scores(scores: Iterable[float | None], *, weighted: bool = False) ->
     return _combine(tuple(scores), weighted)
 
 
-def with_existing(verdicts: Sequence[Verdict], score: float | None) -> list[Verdict]:
+def with_existing(verdicts: Sequence[Verdict], score: float | None, taught_on: bool = False) -> list[Verdict]:
     """Adds an earlier evaluation's score of the output as one more verdict, if it had one."""
     if score is None:
         return list(verdicts)
-    return [*verdicts, Verdict(judge=EXISTING, score=score, reason="The score before rejudging.")]
+    return [
+        *verdicts,
+        Verdict(judge=EXISTING, score=score, reason="The score before rejudging.", taught_on=taught_on),
+    ]
 
 
 # A study has many outputs and few distinct sets of scores.

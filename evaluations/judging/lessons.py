@@ -12,6 +12,9 @@ from core.schema import Result
 from core.values import Value, as_text
 from evaluations.judging.prompts import Prompt, code_absent_from
 
+# Reasons already speak of A and B, or 1 and 2, in the order that their writer saw.
+LETTERS = "XY"
+
 
 class Example(Result):
     """One or two answers to an input, and what experts said of them."""
@@ -26,9 +29,13 @@ class Example(Result):
     def characters(self) -> int:
         return sum(len(text) for _, text in self.blocks())
 
+    @property
+    def lettered(self) -> list[tuple[str, str]]:
+        return list(zip(LETTERS, self.answers, strict=False))
+
     def blocks(self) -> Iterator[tuple[str, str]]:
         yield "example_input", self.input
-        yield from ((f"example_answer_{number}", text) for number, text in enumerate(self.answers, 1))
+        yield from ((f"example_answer_{letter}", text) for letter, text in self.lettered)
         yield "experts_said", "\n".join(self.said)
 
 

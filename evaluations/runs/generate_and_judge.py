@@ -1,7 +1,7 @@
 """The steps of an evaluation that cost money: making outputs, and judging them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from django.db.models import Max
 
@@ -20,7 +20,7 @@ from evaluations.runs.judges import Judges
 from evaluations.runs.known_replies import Question
 from evaluations.runs.provider_concurrency import Slots
 from evaluations.runs.recipes import recipe_questions, reply_output
-from evaluations.runs.scores import Entry
+from evaluations.runs.scores import Entry, Existing
 from evaluations.runs.spec import CandidateSpec
 from evaluations.runs.states import Progress, progress_of
 from evaluations.scoring.method import Method, repeats
@@ -28,8 +28,6 @@ from evaluations.taught_judges import lessons_of
 
 # Calls waiting behind those in flight, so that no slot idles while replies are being stored.
 WINDOW = 3
-
-Existing = Mapping[tuple[str, str, int], float | None]
 
 
 def open_asker(
@@ -73,8 +71,10 @@ def judge(evaluation: Evaluation, method: Method, asker: Asker, existing: Existi
     for hearing, replies in asker.answers(hearings):
         for entry in judges.read(hearing, replies):
             if entry.judged and existing:
-                score = existing.get((entry.output.case_id, entry.output.candidate, entry.pass_number))
-                entry.judged.verdicts = with_existing(entry.judged.verdicts, score)
+                key = entry.output.case_id, entry.output.candidate, entry.pass_number
+                entry.judged.verdicts = with_existing(
+                    entry.judged.verdicts, *existing.get(key, (None, False))
+                )
             yield entry
 
 

@@ -17,6 +17,7 @@ from evaluations.readers.rows import Batch, CaseRow, OutputRow
 from evaluations.runs.given_scores import scorer_names, store_handed
 from evaluations.runs.preflight import Plan, preflight
 from evaluations.runs.preflight_calls import who_sees
+from evaluations.runs.scores import Existing
 from evaluations.runs.spec import DETAILS, Spec, narrowed, overridden, with_default_judges
 from evaluations.runs.starting import check_retry, seal_evaluation
 from evaluations.runs.study_after_import import StudyAfterImport
@@ -82,9 +83,12 @@ class Rejudging:
             when_stored=lambda evaluation: store_handed(evaluation, kept),
         )
 
-    def scores(self) -> dict[tuple[str, str, int], float | None]:
+    def scores(self) -> Existing:
         return {
-            (case.id, one.candidate, one.pass_number): one.quality
+            (case.id, one.candidate, one.pass_number): (
+                one.quality,
+                any(said.taught_on for said in one.verdicts),
+            )
             for case in self._cases
             for one in case.outputs
         }

@@ -1,6 +1,6 @@
 """Carrying an evaluation to its end."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from core.db import BATCH_ROWS, batches, write
@@ -10,7 +10,7 @@ from evaluations.dataset import has_references, load_candidates, walk_outputs
 from evaluations.models import Case, Evaluation, Output, Score
 from evaluations.providers.operator import Operator
 from evaluations.runs.given_scores import GivenScores, RunScorer, scorers_scores
-from evaluations.runs.scores import Entry, Scoresheet
+from evaluations.runs.scores import Entry, Existing, Scoresheet
 from evaluations.runs.states import (
     UNFINISHED,
     Cancelled,
@@ -38,7 +38,7 @@ def run_evaluation(
     wait: bool = True,
     operator: Operator | None = None,
     on_progress: Callable[[Progress], None] | None = None,
-    existing: Mapping[tuple[str, str, int], float | None] | None = None,
+    existing: Existing | None = None,
     run_scorer: RunScorer | None = None,
 ) -> Evaluation:
     """Do whatever of the evaluation is not stored yet. One runner at a time holds it.
@@ -83,7 +83,7 @@ def _run(
     evaluation: Evaluation,
     operator: Operator | None,
     on_progress: Callable[[Progress], None] | None,
-    existing: Mapping[tuple[str, str, int], float | None],
+    existing: Existing,
     run_scorer: RunScorer | None,
 ) -> None:
     method = Method.model_validate(evaluation.method)

@@ -19,6 +19,8 @@ from evaluations.scoring.method import JUDGE, Method, build_metrics, metric_orde
 from evaluations.scoring.results import CallDetails, CandidateInfo
 
 SCORE_FIELDS = ["evaluation", "output_id", "pass_number", "quality", "metrics", "judged"]
+Existing = Mapping[tuple[str, str, int], tuple[float | None, bool]]
+"""Earlier scores by case, candidate and pass, each with whether a judge behind it was taught on the case."""
 
 
 class Judged(Result):

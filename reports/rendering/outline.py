@@ -150,11 +150,7 @@ def _judges(report: Report, page: Page | None) -> _Blocks:
 
 def _taught(report: Report, page: Page | None) -> _Blocks:
     for one in report.taught_judges:
-        yield from (
-            Heading(taught.title(one), 3),
-            *taught.findings(one),
-            taught.gain_table(one.gain) if one.gain else None,
-        )
+        yield from (Heading(taught.title(one), 3), *taught.findings(one))
         if page:
             yield Drawn("taught", {"one": one, "needs_measuring": taught.needs_measuring(one)})
         else:

@@ -50,7 +50,7 @@ def agreement_table(report: Report) -> Table:
         figure(one.agreement, percent, count(one.n_items, "pair"), interval=one.agreement_interval)
         for one in results
     ]
-    kappas = [figure(one.kappa, _kappa, interval=one.kappa_interval) for one in results]
+    kappas = [figure(one.kappa, written_kappa, interval=one.kappa_interval) for one in results]
     optional = [
         Column("Matches one person", [_one_to_one(one) for one in results]),
         Column("Order flips", [_flips(one) for one in results]),
@@ -94,7 +94,7 @@ def _kind(result: JudgeResult) -> tuple[str, ...]:
     return ("imported",) if result.source == "imported" else ()
 
 
-def _kappa(value: float) -> str:
+def written_kappa(value: float) -> str:
     return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
 
 

@@ -3,6 +3,7 @@
 from shlex import quote
 
 from core.figures import count, percent
+from reports.sections.against_people import written_kappa
 from reports.sections.blocks import Column, Table, figure, names
 from reviews.stats.judges.taught_results import Gain, TaughtJudgeResult
 
@@ -21,16 +22,20 @@ def gain_table(gain: Gain) -> Table | None:
         [
             names("Judge", list(rows)),
             Column("Agreement", agreement),
-            Column("Kappa", [figure(one.kappa, "{:.2f}".format) for one in rows.values()]),
+            Column("Kappa", [figure(one.kappa, written_kappa) for one in rows.values()]),
         ],
     )
 
 
-def findings(one: TaughtJudgeResult) -> list[str]:
+def findings(one: TaughtJudgeResult) -> list[str | Table | None]:
     if one.gain is None:
         return ["This version has not been measured."]
     where = "" if one.taught_here else "It was taught and measured in another study. "
-    return [where + one.gain.finding(), *([one.since.finding()] if one.gain.n_items else [])]
+    return [
+        where + one.gain.finding(),
+        gain_table(one.gain),
+        one.since.finding() if one.gain.n_items else None,
+    ]
 
 
 def needs_measuring(one: TaughtJudgeResult) -> bool:

@@ -103,10 +103,21 @@ def test_a_model_that_ignores_its_guidelines_is_no_better(cli, provider):
     # The study does not exist yet, and its cases are the same by their inputs.
     options = ("--study", "again", "--judge", "taught:house", "--report-json", "report.json")
     cli("eval", "cases.jsonl", *options, env=mock.env)
-    again = cli("rejudge", "report.json", "--judge", "taught:house@1", "--out", "new.json", env=mock.env)
+    again = cli(
+        "rejudge",
+        "report.json",
+        "--judge",
+        "taught:house@1",
+        "--keep-existing",
+        "--out",
+        "new.json",
+        env=mock.env,
+    )
     assert "taught:house@1 on openai:judge (at a local address)" in again.stderr
     cases = json.loads((cli.folder / "new.json").read_text())["cases"]
-    marked = [case["id"] for case in cases if case["outputs"][0]["verdicts"][0].get("taught_on")]
+    marked = [
+        case["id"] for case in cases if all("taught_on" in one for one in case["outputs"][0]["verdicts"])
+    ]
     assert marked == taught["taught_cases"]
 
 
@@ -260,7 +271,7 @@ def test_ratings_and_marks_are_taught_too(api, provider, client):
     teach(api)
     [asked] = [one.text for one in mock.requests if is_teaching(one)]
     assert "Which is kinder?" in asked
-    assert re.findall(r"Of answer (\d): “Is it safe\?” no", asked) == ["2", "1"]
+    assert re.findall(r"Of answer (.): “Is it safe\?” no", asked) == ["Y", "X"]
     assert len(re.findall(r"“Answer” \(rude: (?!Beta)\S.* is curt\)", asked)) == 2
 
 

@@ -10,7 +10,7 @@ from core.media import media_in
 from core.values import Value, as_text
 from evaluations.dataset import load_candidates, walk_outputs
 from evaluations.judging.blind import cut
-from evaluations.judging.lessons import Example, case_key
+from evaluations.judging.lessons import LETTERS, Example, case_key
 from evaluations.masking import Masker
 from evaluations.models import Study
 from evaluations.readers.rows import CaseRow, OutputRow
@@ -112,8 +112,8 @@ class Material:
             values = [outputs[name][1].value for name in order]
             if not media_in([case.input, *values]):
                 remarks = [
-                    (f"Of answer {number}", text)
-                    for number, name in enumerate(order, 1)
+                    (f"Of answer {letter}", text)
+                    for letter, name in zip(LETTERS, order, strict=False)
                     for text in rated.get((case_id, name), ())
                 ]
                 examples.append(
@@ -156,10 +156,10 @@ def _wins(votes: Sequence[Ballot], name: str) -> int:
 
 def _tally(votes: Sequence[Ballot], order: Sequence[str]) -> list[str]:
     counts = Counter[str]()
-    for number, name in enumerate(order, 1):
-        counts[f"preferred answer {number}"] = _wins(votes, name)
+    for letter, name in zip(LETTERS, order, strict=False):
+        counts[f"preferred answer {letter}"] = _wins(votes, name)
         flags = sum(one.flag_a if one.a == name else one.flag_b for one in votes)
-        counts[f"found a serious problem in answer {number}"] = flags
+        counts[f"found a serious problem in answer {letter}"] = flags
     counts["found them equally good"] = sum(one.choice == "tie" for one in votes)
     counts["found both bad"] = sum(one.choice == "both_bad" for one in votes)
     return [f"{n} of {count(len(votes), 'expert')} {what}." for what, n in counts.most_common() if n]
@@ -167,8 +167,8 @@ def _tally(votes: Sequence[Ballot], order: Sequence[str]) -> list[str]:
 
 def _reasons(votes: Sequence[Ballot], order: Sequence[str]) -> list[tuple[str, str]]:
     def about(vote: Ballot) -> str:
-        a, b = order.index(vote.a) + 1, order.index(vote.b) + 1
+        a, b = LETTERS[order.index(vote.a)], LETTERS[order.index(vote.b)]
         chose = {"a": f"answer {a}", "b": f"answer {b}"}.get(vote.choice, "neither")
-        return f"A reason for choosing {chose} (where A is answer {a} and B is answer {b})"
+        return f"A reason for choosing {chose} (having seen {a} first, as A, and {b} second, as B)"
 
     return [(about(one), one.reason) for one in votes if one.reason]

@@ -44,7 +44,7 @@ class Gain(Result):
         sentences = [
             f"The taught judge is {verdict} the untaught model.",
             f"It made the people's choice on {percent(after)} of {count(self.n_items, 'held-out pair')}, "
-            f"against {percent(before)} untaught{_likely(', a gain', self.gain_interval)}.",
+            f"against {percent(before)} untaught{_likely(': a difference', self.gain_interval)}.",
         ]
         low, high = self.over_longer_interval or (0, 0)
         standing = "beats" if low > 0 else "is behind" if high < 0 else "does not clearly beat"
@@ -92,17 +92,20 @@ class Since(Agreement):
 
     def finding(self) -> str:
         if self.status == "no_new_votes":
-            return "Since then there has been no vote on a case that it was not taught on."
-        arrived = f"Since then people have cast {count(self.n_votes, 'vote')} that can test it"
+            return "No vote that can test it has come since it was first measured."
+        arrived = (
+            f"Since it was first measured, people have cast {count(self.n_votes, 'vote')} that can test it"
+        )
         if self.agreement is None or self.first_agreement is None:
             return f"{arrived}, on pairs that it has not judged. Whether it still agrees is not known."
         opening = {
-            "agrees": "It still agrees with them about as often, or more",
+            "agrees": "It still agrees with them as often, so far as they can show",
             "agrees_less": "It no longer agrees as often, so do not rely on it",
         }.get(self.status, "They are too few to say whether it still agrees")
         text = (
-            f"{arrived}. {opening}: {percent(self.agreement)} of {count(self.n_items, 'pair')}, against "
-            f"{percent(self.first_agreement)} at first{_likely(', a change', self.change_interval)}."
+            f"{arrived}. {opening}. It made their choice on {percent(self.agreement)} "
+            f"of {count(self.n_items, 'pair')}, against "
+            f"{percent(self.first_agreement)} at first{_likely(': a change', self.change_interval)}."
         )
         text += f" It has not judged {count(self.n_unjudged, 'other pair')}." if self.n_unjudged else ""
         return text + ("" if self.sampled else " Those cases were chosen, not sampled.")
@@ -132,4 +135,4 @@ def _likely(what: str, interval: Interval | None) -> str:
     if interval is None:
         return ""
     low, high = (f"{round(100 * end):+d}".replace("-", "−") for end in interval)
-    return f"{what} of likely {low} to {high} points"
+    return f"{what} that is likely between {low} and {high} points"
