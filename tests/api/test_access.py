@@ -7,8 +7,14 @@ from teams.audit import OPERATOR
 from teams.keys import find_key, revoke_key
 from teams.models import AuditEvent
 from tests.support.api_client import EVERY_SCOPE, ROWS, Api, api_for, problem
+from tests.support.taught_judges import teaching_ids
 
 ENDPOINTS = all_endpoints()
+
+
+@pytest.fixture
+def ids(ids, api):
+    return teaching_ids(api) | ids
 
 
 def call(api, endpoint, ids):
