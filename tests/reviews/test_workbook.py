@@ -16,6 +16,7 @@ from reviews.rounds import close_round
 from reviews.workbook.making import describe, workbook_contents
 from reviews.workbook.text_size import fits_a_row, in_rows
 from teams.audit import OPERATOR
+from tests.support.api_client import png
 from tests.support.prerequisites import unavailable
 from tests.support.simulated_reviewers import ballots, ending, grid, restart, reviewers, votes_by_pair
 from tests.support.workbooks import Book, collect
@@ -226,6 +227,17 @@ def test_a_workbook_of_many_candidates_leaves_every_pair_its_votes(make_round):
     assert len(reviewers(round)[1].finish()) == 12
     assert collect(round, *(one.prefer("answer 0").saved() for one in books)).n_counted == 24
     assert (ending(round), list(votes_by_pair(round).values())) == ("complete", [2] * 18)
+
+
+def test_a_missing_image_is_said_to_the_team_and_to_the_reviewer(api, make_study):
+    study = make_study(grid(1))
+    picture = api.upload(f"studies/{study.id}/media", "dot.png", png()).json()["value"]
+    api.post(f"studies/{study.id}/cases", {"rows": [row | {"input": picture} for row in grid(1)]})
+    opened = api.post(f"studies/{study.id}/rounds", {"reviewers": 1}).json()
+    path = f"rounds/{opened['id']}/links/{opened['link_details'][0]['id']}/workbook"
+    assert "cannot hold images or audio" in api.post(path, {}).json()["notes"][0]
+    book = Book(api.get(f"{path}?content=true").content)
+    assert (book.values("Input"), book.values("Note")[0][:22]) == (["[image]"], "An image or recording ")
 
 
 def test_any_text_is_parted_into_rows_that_show_it_whole():
