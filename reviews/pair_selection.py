@@ -67,7 +67,8 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
     stays = not plan.adaptive and len(candidates) > (2 if plan.has_pairs else 1)
     time = ReadingTime(study.id, version, plan, pages_of, stays)
     if plan.minutes and not plan.adaptive:
-        drawn = islice(_timed(_shuffled(case_ids, plan), plan.minutes, load, time), plan.sample)
+        most = min(plan.sample or len(case_ids), len(case_ids))
+        drawn = islice(_timed(_shuffled(case_ids, plan), plan.minutes, load, time), most)
         patterns, readings = _fitting(drawn, plan, routing)
     else:
         patterns = _draw(case_ids, plan, load)

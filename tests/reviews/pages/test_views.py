@@ -51,7 +51,7 @@ def test_the_start_page_says_what_is_asked_by_whom_and_for_how_long(client, open
     team.name = "Pharmacy"  # Renamed while the round is open.
     team.save()
     text = text_of(client.get(path).content)
-    for part in ("Which is <safer>?", "Think of a child.", team.name, "3 minutes", "Reviewer 1"):
+    for part in ("Which is <safer>?", "Think of a child.", team.name, "1 minute", "Reviewer 1"):
         assert part in text
 
 
