@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from core.figures import count, listed, score
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
-from reports.figures.ratings_finding import answered, rating_sentence, ratings_finding
+from reports.figures.ratings_finding import answered, means_note, ratings_finding
 from reports.figures.votes_finding import Finding, named, votes_finding
 from reports.schema import Report
 from reviews.stats.results import Review
@@ -16,10 +16,8 @@ def study_finding(report: Report) -> Finding:
     """People's votes lead where there are any, then their ratings; failing those, the quality metric does."""
     if review := report.lead_review:
         finding = votes_finding(review)
-        rated = [
-            rating_sentence(answered(one)[0]) for one in [report.rated_review] if one and not one.interim
-        ]
-        notes = (*finding.notes, *(str(Finding("", one)) for one in rated), *_context(report, review))
+        rated = [means_note(answered(one)[0]) for one in [report.rated_review] if one and not one.interim]
+        notes = (*finding.notes, *rated, *_context(report, review))
         return finding._replace(notes=notes)
     if review := report.rated_review:
         finding = ratings_finding(review)

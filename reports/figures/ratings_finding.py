@@ -9,7 +9,7 @@ from reviews.stats.rating_results import CandidateRating, RatingDifference, Rati
 from reviews.stats.results import Review
 
 CANDIDATES_NAMED = 3
-QUESTIONS_NOTED = 2
+QUESTIONS_NOTED = 1
 
 # The one form of question whose answer is sure to read well as "NAME is …".
 _IS_IT = re.compile(
@@ -56,7 +56,7 @@ def ratings_finding(review: Review) -> Finding:
         sentence += " That is on the chosen cases only."
     if review.interim:
         sentence += " The round is still open, so this is interim."
-    notes = [str(Finding("", rating_sentence(one))) for one in rest[:QUESTIONS_NOTED]]
+    notes = [means_note(one) for one in rest[:QUESTIONS_NOTED]]
     if review.excluded:
         notes.append(f"This leaves out {count(len(review.excluded), 'excluded reviewer')}.")
     if review.stale:
@@ -69,6 +69,14 @@ def ratings_finding(review: Review) -> Finding:
 
 def rating_sentence(result: RatingResult) -> str:
     """Candidates' names are marked, as in a `Finding`."""
+    return " ".join([_means(result), *_gap(result)])
+
+
+def means_note(result: RatingResult) -> str:
+    return str(Finding("", _means(result)))
+
+
+def _means(result: RatingResult) -> str:
     top, *others = by_mean(result)
     if top.mean is None:
         given = listed([f"{one.n_answers:,} for {named(one.candidate)}" for one in result.candidates])
@@ -79,7 +87,7 @@ def rating_sentence(result: RatingResult) -> str:
         + _likely(result, one.interval)
         for one in others[: CANDIDATES_NAMED - 1]
     ]
-    return " ".join([f"{'; '.join(clauses)}.", *_gap(result)])
+    return f"{'; '.join(clauses)}."
 
 
 def _claim(result: RatingResult, one: CandidateRating) -> str:
@@ -112,7 +120,7 @@ def _gap(result: RatingResult) -> Iterator[str]:
         size = written_gap(result, sign * gap.difference) + ("" if result.type == "scale" else " points")
         unclear = ", which is too close to call" if gap.interval[0] <= 0 <= gap.interval[1] else ""
         yield (
-            f"On the same {count(gap.n_cases, 'case')}, {named(names[0])} is {size} from {named(names[1])}, "
+            f"On the same {count(gap.n_cases, 'case')}, {named(names[0])} minus {named(names[1])} is {size}, "
             f"likely {low} to {high}{unclear}."
         )
 

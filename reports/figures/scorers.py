@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from core.values import Choice
 from evaluations.judging import Verdict, combine, combine_scores
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from reviews.stats.judges.results import ImportedJudge, JudgeResult, QuestionAgreement, Scorer
+from reviews.stats.rating_results import Rating
 from reviews.stats.results import Ballot, Review
 
 PANEL = "panel"
@@ -63,12 +63,12 @@ def _with_imported(evaluated: Iterable[Scorer], imported: Iterable[ImportedJudge
     return [*evaluated, *(Scorer(one.judge, source="imported", choices=one.verdicts) for one in imported)]
 
 
-def outputs_seen(review: Review) -> dict[str, set[str]]:
+def outputs_seen(ballots: Iterable[Ballot], ratings: Iterable[Rating]) -> dict[str, set[str]]:
     """By case, the candidates that any vote or rating is about."""
     seen: dict[str, set[str]] = defaultdict(set)
-    for vote in chain(review.votes, *review.more_votes):
+    for vote in ballots:
         seen[vote.case].update((vote.a, vote.b))
-    for rating in review.given_ratings:
+    for rating in ratings:
         seen[rating.case].add(rating.candidate)
     return seen
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
+from itertools import chain
 
 from core.schema import Result
 from evaluations.dataset import replaced_since
@@ -10,7 +11,7 @@ from evaluations.judging import Judge
 from evaluations.judging.related_models import shared_labs
 from evaluations.models import Candidate, Evaluation, Study
 from evaluations.selectors import evaluation_result
-from reports.figures.scorers import against_each_question, against_people, evaluation_scorers, outputs_seen
+from reports.figures.scorers import against_each_question, against_people, evaluation_scorers
 from reports.loading.cache import stored
 from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scores
@@ -135,7 +136,7 @@ def _evaluated(study: Study, evaluation: Evaluation | None, review: Review) -> l
     if evaluation is None:
         return []
     changed = changed_outputs(study, review.dataset_version, evaluation.dataset_version)
-    scores = voted_scores(evaluation, outputs_seen(review))
+    scores = voted_scores(evaluation, chain(review.votes, *review.more_votes), review.given_ratings)
     return evaluation_scorers(evaluation_result(evaluation), scores, changed)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from core.caveats import Caveat, caveat
@@ -169,7 +170,7 @@ def _by_question(
     givens = {one.review_id: one for one in evidence.question_comparisons}
     for review in reviews:
         if given := givens.get(review.id):
-            seen = outputs_seen(review)
+            seen = outputs_seen(chain(review.votes, *review.more_votes), review.given_ratings)
             scored = (case for case in cases if case.id in seen)
             evaluated = evaluation_scorers(evaluation, scored, set(given.changed)) if evaluation else []
             imported = evidence.imported_judges if given.imported is None else given.imported

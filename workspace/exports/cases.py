@@ -117,7 +117,7 @@ def case_json(shown: ShownCase) -> list[bytes]:
         vote._asdict() | {"answers": [one._asdict() for one in vote.answers]} for vote in shown.votes
     ]
     verdicts = [one._asdict() for one in shown.verdicts]
-    ratings = [
+    ratings: list[Any] = [
         {
             "question": said.asked.question,
             "candidate": candidate,
