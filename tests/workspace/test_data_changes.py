@@ -80,7 +80,7 @@ def test_a_file_without_the_column_keeps_references_and_tags(make_study):
     study = make_study([{"id": "1", "b": "y"}])
     assert load_cases(study.id, study.dataset_version)[0][2:4] == ("r", ("t",))
     study = make_study([{"id": "1", "input": "q", "reference": "", "tags": ""}])
-    assert load_cases(study.id, study.dataset_version)[0][2:] == (None, ())
+    assert load_cases(study.id, study.dataset_version)[0][2:4] == (None, ())
 
 
 def test_scores_and_votes_outlive_what_is_removed(signed_in, make_study):
