@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from core import limits
 from core.errors import BadInput, Problem, TooLarge
-from core.figures import count, listed
+from core.figures import count
 from evaluations.models import Case
 from reviews.dealing.layout import Layout
 from reviews.dealing.routes import Takers, barred_pairs, pair_takers, routed_quotas, takers_of
@@ -14,7 +14,7 @@ from reviews.models import Link, Round
 from reviews.round_contents import load_contents
 from reviews.round_plan import RoundPlan
 
-_IDS_NAMED = 10
+_IDS_NAMED = 30
 
 
 class Routing:
@@ -67,8 +67,8 @@ def untaken_cases(round: Round) -> list[str]:
 def untaken_note(case_ids: Sequence[str]) -> str | None:
     if not case_ids:
         return None
-    more = [f"{len(case_ids) - _IDS_NAMED:,} more"] if len(case_ids) > _IDS_NAMED else []
-    named = listed([*case_ids[:_IDS_NAMED], *more])
+    more = f" and {len(case_ids) - _IDS_NAMED:,} more" if len(case_ids) > _IDS_NAMED else ""
+    named = ", ".join(case_ids[:_IDS_NAMED]) + more
     return f"Left out, as no reviewer has the tags: {count(len(case_ids), 'case')} ({named})."
 
 
