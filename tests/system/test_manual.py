@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and it names everything that a user can type or meet."""
+"""The manual's links lead somewhere, and it or `--help` explains all that a user can type or meet."""
 
 import re
 
@@ -64,9 +64,32 @@ def test_every_command_is_mentioned():
     assert unmentioned({name for name, _ in commands()}) == []
 
 
-def test_every_option_is_mentioned():
-    spellings = {name for _, command in commands() for param in command.params for name in param.opts}
-    assert unmentioned({name for name in spellings if name.startswith("--")}) == []
+def test_every_command_and_option_has_help():
+    helps = {name: command.help for name, command in commands()}
+    for name, command in commands():
+        helps |= {
+            f"{name} {one.opts[0]}": one.help for one in command.params if isinstance(one, click.Option)
+        }
+    assert [name for name, text in helps.items() if not text] == []
+
+
+def test_every_option_that_the_manual_names_exists():
+    """One in an example belongs to that line's command, and one in a sentence to any."""
+    options = {
+        name: {"--help", *(word for one in command.params for word in [*one.opts, *one.secondary_opts])}
+        for name, command in commands()
+    }
+    options[""] = set().union(*options.values())
+    about_other_programs = ("CHANGELOG.md", "performance.md")  # Earlier releases, and the benchmarks.
+    current = "\n".join(page for path, page in PAGES.items() if path.name not in about_other_programs)
+    uses = re.findall(r"(?:^|`|\$\()(evenhand [^`#|\n]*|--[^`\n]*)", current.replace("\\\n", ""), re.M)
+    named = {
+        (max((name for name in options if use.startswith(name)), key=len), option)
+        for use in uses
+        for option in re.findall(r"(?<![\w-])--[a-z][\w-]*", use)
+    }
+    assert {("evenhand eval", "--metric"), ("", "--map")} <= named
+    assert sorted((name, option) for name, option in named if option not in options[name]) == []
 
 
 def test_every_variable_is_mentioned():

@@ -21,7 +21,9 @@ def together(*options: Options) -> Options:
 team_option = click.option("--team", metavar="NAME", help="The team to work in. Default: the first.")
 address_options = together(
     click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 serves your network."),
-    click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535)),
+    click.option(
+        "--port", default=8000, show_default=True, type=click.IntRange(1, 65535), help="Where to listen."
+    ),
 )
 # `run` passes these on as one `reading`.
 read_options = together(
