@@ -291,7 +291,10 @@ def test_the_report_says_whether_it_still_agrees(api, provider):
     finish(api, api.post("judges/house/measure"))
     assert standing(api) == by_evaluation
 
+    third = [row | {"candidate": "gamma", "output": "Perhaps."} for row in rows(range(70))[::2]]
+    api.post("studies/study/cases", {"rows": third})
     opened = api.post("studies/study/judges/house/rounds").json()
+    assert (opened["candidates"], opened["progress"]["n_planned_votes"]) == (["beta", "gamma"], 30)
     cases = {case for case, _ in Study.objects.get().rounds.get(id=opened["id"]).seal.cases}
     assert (len(cases), cases & set(taught["taught_cases"])) == (30, set())
 

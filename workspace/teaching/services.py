@@ -10,6 +10,7 @@ from core import limits
 from core.db import write
 from core.errors import BadInput, Conflict
 from core.schema import Input, Options, Text
+from evaluations.dataset import candidate_names
 from evaluations.judging import Judge
 from evaluations.judging.guidelines import tidied
 from evaluations.judging.lessons import Example, Lesson
@@ -192,11 +193,12 @@ def edit(*, version: JudgeVersion, changes: Edit) -> JudgeVersion:
 
 
 def open_check_round(*, study: Study, version: JudgeVersion, actor: Actor) -> Round:
-    """One vote on each pair of a few cases that it was not taught on, through a shared link."""
+    """One vote on each of a few cases that it was not taught on, between the two newest candidates."""
     if not (cases := untaught_cases(study, version)):
         raise Conflict("It was taught on every case of this study. Import new cases to test it on.")
     plan = RoundPlan(
         cases=cases,
+        candidates=candidate_names(study.id, study.dataset_version)[-2:],
         sample=CHECK_CASES,
         seed=secrets.randbits(31),
         votes_per_pair=1,
