@@ -88,8 +88,5 @@ def _evaluated(
     if not (names := [one.name for one in result.method.judges if one.digest == version.digest]):
         return []
     changed = changed_outputs(study, evaluation.dataset_version, study.dataset_version)
-    voted: dict[str, set[str]] = {}
-    for ballot in ballots:
-        voted.setdefault(ballot.case, set()).update((ballot.a, ballot.b))
-    scorers = evaluation_scorers(result, voted_scores(evaluation, voted), changed)
+    scorers = evaluation_scorers(result, voted_scores(evaluation, ballots), changed)
     return [one for one in scorers if one.kind == "judge" and one.name in names]
