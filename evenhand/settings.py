@@ -127,7 +127,7 @@ AUTH_PASSWORD_VALIDATORS = [
 MESSAGE_TAGS = {20: "info", 25: "good", 30: "warn", 40: "bad"}
 
 # What `evaluations.runs.batches` may run. The jobs are in layers above it.
-BATCH_JOBS = {"teaching": "workspace.teaching.running:work"}
+BATCH_JOBS = {"teaching": "workspace.teaching.running:work", "sorting": "reports.why.themes:work"}
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.FORM_BYTES
 # Without scripts, a reviewer's form has a field for each sentence that can be marked.

@@ -26,8 +26,8 @@ def paired_difference(
     )
 
 
-def paired_interval(gaps: Sequence[float]) -> tuple[float, float] | None:
-    """Student's 95% interval, after adding one case won outright by each side.
+def paired_interval(gaps: Sequence[float], confidence: float = 0.95) -> tuple[float, float] | None:
+    """Student's interval, after adding one case won outright by each side.
 
     Without those two, candidates that rarely differ get an interval that is far too narrow, or has no width.
     Bonett and Price (2012) do the same for paired proportions.
@@ -38,7 +38,7 @@ def paired_interval(gaps: Sequence[float]) -> tuple[float, float] | None:
     n = len(padded)
     centre = math.fsum(padded) / n
     variance = math.fsum([(gap - centre) ** 2 for gap in padded]) / (n - 1)
-    half = t_quantile(n - 1) * math.sqrt(variance / n)
+    half = t_quantile(n - 1, confidence) * math.sqrt(variance / n)
     return max(-1.0, centre - half), min(1.0, centre + half)
 
 

@@ -2,11 +2,16 @@
 
 from datetime import datetime
 
+from core.figures import count
 from core.schema import Result
 from core.values import Value, as_text
 from evaluations.runs.estimating import DryRun
 from evaluations.runs.states import Progress
 from evaluations.scoring.results import CaseResult, OutputResult
+from reports.figures.votes_finding import votes_finding
+from reports.schema import Report
+from reports.sections.blocks import Block, Bullets
+from reports.sections.review import pairs_table, ranking_table, standings_facts
 
 ANSWER_CHARACTERS = 16_000
 ITEMS = 50
@@ -53,6 +58,23 @@ class OpenedRound(Result):
     """Each reviewer's name and link."""
     plan: str
     note: str
+
+
+def standings_blocks(report: Report) -> list[Block]:
+    """The caveats come before the tables, so that no cut takes them."""
+    standings, n_open = report.standings, sum(one.state == "open" for one in report.reviews)
+    waiting = f"Not counted until closed: {count(n_open, 'open round')}." if n_open else ""
+    if standings is None:
+        return [f"No closed round has votes on sampled cases, so there are no standings. {waiting}".strip()]
+    blocks: list[Block | None] = [
+        str(votes_finding(standings)),
+        " · ".join(standings_facts(standings)),
+        waiting,
+        Bullets([one.text for one in report.caveats]) if report.caveats else None,
+        ranking_table(standings),
+        pairs_table(standings, ITEMS),
+    ]
+    return list(filter(None, blocks))
 
 
 def case_text(case: CaseResult, characters: int) -> str:

@@ -11,12 +11,24 @@ from evaluations.models import Evaluation, Study
 from evaluations.runs.states import FINISHED, UNFINISHED, progress_of
 from evaluations.selectors import case_results, find_evaluation
 from evaluations.studies import find_study
-from evenhand.mcp.answers import ANSWER_CHARACTERS, ITEMS, Running, Studies, StudyLine, case_text, clipped
+from evenhand.mcp.answers import (
+    ANSWER_CHARACTERS,
+    ITEMS,
+    Running,
+    Studies,
+    StudyLine,
+    case_text,
+    clipped,
+    standings_blocks,
+)
 from reports.build import build_report, chosen_evaluation
 from reports.checks.policy import Policy
 from reports.checks.rules import check
 from reports.checks.writing import render_markdown as render_check
-from reports.rendering.markdown import render_markdown
+from reports.rendering.markdown import render_blocks, render_markdown
+from reports.sections.why import why_blocks
+from reports.why.loading import Subject
+from reports.why.themes import explain
 from teams.models import Team
 from workspace.baselines.entrants import Entrants
 from workspace.dashboard.studies import matching_studies
@@ -61,6 +73,22 @@ class ReadingTools:
             clipped(text, ANSWER_CHARACTERS // 2),
         )
         return "\n\n".join(filter(None, parts))
+
+    def get_standings(self, study: StudyName) -> str:
+        """Read what people prefer, from every closed round's votes that still stand, with intervals.
+
+        Votes on outputs that have since changed are set aside. open_round with `only_new` asks for those.
+        """
+        report = build_report(self._study(study), evidence=False)
+        return str(clipped(render_blocks(standings_blocks(report)), ANSWER_CHARACTERS))
+
+    def get_why(self, study: StudyName, candidate: Name | None = None, against: Name | None = None) -> str:
+        """Read where a candidate loses, and why: tags, labels, marked passages and reviewers' reasons.
+
+        The default is the best placed other than the incumbent, against all the others.
+        """
+        why = explain(self._study(study), Subject(candidate=candidate, against=against))
+        return str(clipped(render_blocks(why_blocks(why)), ANSWER_CHARACTERS))
 
     def get_cases(
         self,

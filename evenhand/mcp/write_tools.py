@@ -75,7 +75,11 @@ class WorkingTools:
         return wait_for(evaluation, wait_seconds)
 
     def open_round(self, study: StudyName, plan: RoundPlan | None = None) -> OpenedRound:
-        """Open a blinded review, and give the links on which people vote. They are for people only."""
+        """Open a blinded review, and give the links on which people vote. They are for people only.
+
+        After a change, `against` and `only_new` ask only what is new. `questions` adds ratings, labels and
+        marked passages, which get_why then reads. No mail is sent.
+        """
         found = find_study(team=self._team, name_or_id=study)
         round = rounds.open_round(study=found, plan=plan or RoundPlan(), actor=ACTOR)
         links = round_links(round)

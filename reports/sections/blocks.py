@@ -17,6 +17,8 @@ class Cell(NamedTuple):
     text: str
     notes: tuple[str, ...] = ()
     tone: Tone = ""
+    link: str = ""
+    """Where a page leads from it."""
 
 
 class Column(NamedTuple):

@@ -101,7 +101,7 @@ def test_every_operation_can_be_called_and_its_answer_read_whole(
             known = ids | ({"evaluation_id": other_ids[name]()} if name in other_ids else {})
             if name == "undo_change":
                 known["change_id"] = Study.objects.get(id=ids["study_id"]).changes.latest("made_at").id
-            known |= taught if operation["tags"] == ["Judges"] else {}
+            known |= taught if operation["tags"] in (["Judges"], ["Why"]) else {}
             in_path = {parameter: known[parameter] for parameter in endpoint.path_parameters}
             for body in bodies_for(name, endpoint, module.sync_detailed, files):
                 answer = module.sync_detailed(client=client, **in_path, **body)

@@ -90,7 +90,7 @@ def test_work_is_undone_when_its_answer_cannot_be_stored(api, ids, monkeypatch, 
     "endpoint", [one for one in all_endpoints() if one.method == "POST"], ids=lambda one: one.path
 )
 def test_every_post_is_replayed_without_a_write(api, ids, endpoint):
-    is_about_judges = endpoint.function.__module__.endswith(".judges")
+    is_about_judges = endpoint.function.__module__.endswith((".judges", ".why"))
     path = endpoint.path.format(**teaching_ids(api) if is_about_judges else ids)
     if path.endswith("cancel") and not is_about_judges:
         path = f"evaluations/{api.post('studies/study/evaluations').json()['id']}/cancel"

@@ -49,7 +49,7 @@ def test_every_example_works_and_every_answer_fits_its_schema(team, ids, documen
             check(
                 endpoint.example, operation["requestBody"]["content"]["application/json"]["schema"], document
             )
-        is_about_judges = operation["tags"] == ["Judges"]
+        is_about_judges = operation["tags"] in (["Judges"], ["Why"])
         if is_about_judges:
             taught = taught or teaching_ids(api)
             path = endpoint.path.format(**taught)

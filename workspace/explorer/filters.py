@@ -1,6 +1,7 @@
 """Choosing among a study's cases. Each filter is one query that gives a set of case ids."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, Literal, cast
 
 from django.db.models import Q, QuerySet
@@ -12,6 +13,7 @@ from core.schema import Input
 from evaluations.dataset import IDS_PER_QUERY, reworded_cases
 from evaluations.models import Case, Output
 from evaluations.stored_scores import QUALITIES, first_pass_quality
+from workspace.explorer import said
 from workspace.explorer.comparison import Comparison, Comparisons
 from workspace.explorer.scope import Scope
 from workspace.explorer.votes import VOTES_ON_SHOWN_TEXT, among_cases, select
@@ -31,10 +33,22 @@ class CaseFilters(Input):
     against: Words = Field(
         "", description="For regressions: a candidate's name, another evaluation's id, or `ID:NAME`."
     )
+    lost: Words = Field("", description="A vote went against this candidate.")
+    lost_to: Words = Field("", description="That vote was for this candidate.")
+    reason: Words = Field("", description="Part of that vote's reason, as it was written.")
+    rating: Words = Field(
+        "", description="Someone answered so: `safe=no`, `clear<3`, `faults=tone`. A name alone: in any way."
+    )
+    theme: Words = Field("", description="A model put a reason under this theme.")
+    about: Words = Field("", description="For `rating` and `theme`: whose output.")
+
+    @property
+    def by_people(self) -> bool:
+        return bool(self.lost or self.lost_to or self.reason or self.rating or self.theme)
 
     @property
     def in_use(self) -> bool:
-        return bool(self.q or self.tag or self.only)
+        return bool(self.q or self.tag or self.only or self.by_people)
 
 
 _BELOW_ITSELF = f"""
@@ -94,6 +108,12 @@ def _filters(
         yield lambda ids: set(_case_ids(_among(outputs, ids).filter(digest="")))
     if filters.tag:
         yield lambda ids: _tagged(_among(cases, ids), {tag.casefold() for tag in filters.tag})
+    if filters.lost or filters.lost_to or filters.reason:
+        yield partial(said.voted_on, scope, lost=filters.lost, winner=filters.lost_to, words=filters.reason)
+    if filters.rating:
+        yield lambda _: said.rated_as(scope, filters.rating, filters.about)
+    if filters.theme:
+        yield lambda _: said.under_theme(scope, filters.theme, filters.about)
     if filters.q:
         yield lambda ids: _holding(filters.q, _among(cases, ids), _among(outputs, ids))
     if "disagreement" in filters.only:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from workspace.pages import dashboard, deletion, teaching
+from workspace.pages import dashboard, deletion, teaching, why
 from workspace.pages.baselines import views as baselines
 from workspace.pages.decisions import standards
 from workspace.pages.decisions import views as decisions
@@ -42,6 +42,8 @@ urlpatterns = [
     path("evaluations/<str:evaluation_id>/bar", evaluating.keep_bar, name="keep_bar"),
     path("evaluations/<str:evaluation_id>/again", evaluating.run_again, name="run_again"),
     path("evaluations/<str:evaluation_id>/spec", evaluating.save_spec, name="save_spec"),
+    path("studies/<str:study_id>/why", why.why, name="why"),
+    path("studies/<str:study_id>/why/themes", why.sort, name="themes"),
     path("studies/<str:study_id>/judges", teaching.judges, name="judges"),
     path("studies/<str:study_id>/judges/new", teaching.teach, name="teach"),
     path("studies/<str:study_id>/judges/<str:judge_id>/round", teaching.check_round, name="check_judge"),

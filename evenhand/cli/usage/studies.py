@@ -94,12 +94,34 @@ def rejudge(**given: Any) -> None:
 @click.option("--html", type=NEW_FILE, help="Save one self-contained HTML file.")
 @click.option("--csv", type=NEW_FILE, help="Save a row for each output.")
 @click.option("--evaluation", metavar="ID", help="Report on this evaluation instead of the latest.")
+@click.option("--why", is_flag=True, help="Print only where a candidate loses, and why.")
+@click.option("--candidate", metavar="NAME", help="--why for this one. Default: the best but the incumbent.")
+@click.option("--against", metavar="NAME", help="--why against this one. Default: all the others.")
 @team_option
 def report(**given: Any) -> None:
     """Print or save a study's report."""
     if given["as_json"] and given["markdown"]:
         raise click.UsageError("--json and --markdown both print. Choose one.")
+    if given["evaluation"] and (given["why"] or given["candidate"] or given["against"]):
+        raise click.UsageError("--why is about the study as it is now, so it cannot go with --evaluation.")
     run("evenhand.cli.commands.report:report", **given)
+
+
+@evenhand.command()
+@click.argument("study_name", metavar="STUDY")
+@click.option("--judge", metavar="PROVIDER:MODEL", required=True, help="The model that sorts.")
+@click.option("--candidate", metavar="NAME", help="Default: the best but the incumbent.")
+@click.option("--theme", "themes", metavar="TEXT", multiple=True, help="Repeatable. Default: the model's.")
+@click.option("--concurrency", type=int, metavar="N", help="Calls at once. Default: 16.")
+@click.option("--max-spend", "max_spend_usd", type=float, metavar="USD", help="Never spend more.")
+@click.option("--dry-run", is_flag=True, help="Print the calls and their likely cost, and stop.")
+@team_option
+def themes(**given: Any) -> None:
+    """Have a model sort the reasons against a candidate into themes.
+
+    After an interruption, the same command carries on where it stopped.
+    """
+    run("evenhand.cli.commands.themes:sort", **given)
 
 
 @evenhand.group()

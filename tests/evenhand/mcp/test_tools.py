@@ -65,6 +65,30 @@ def test_an_agent_runs_an_experiment_checks_it_and_opens_a_round(converse, cli):
     }
 
 
+def test_an_agent_reads_the_standings_and_why_and_asks_only_what_is_new(converse, cli):
+    rows = [{"id": f"c{n}", "input": f"Question {n}", "new": "x", "old": "y"} for n in range(3)]
+    (cli.folder / "votes.csv").write_text("case,a,b,choice,reason\nc0,new,old,b,A is rude.\nc1,new,old,a,\n")
+
+    async def talk(call, tools):
+        await call("add_cases", study="chat", rows=rows)
+        assert "no standings" in await call("get_standings", study="chat")
+        cli("votes", "chat", "votes.csv")
+        assert "2 votes" in await call("get_standings", study="chat")
+        assert "\\[new\\] is rude." in await call("get_why", study="chat", candidate="new")
+        schema = json.dumps(next(one for one in tools if one.name == "open_round").input_schema)
+        assert all(f'"{name}"' in schema for name in ("minutes", "show_evidence", "questions", "language"))
+        plan = {
+            "against": "old",
+            "only_new": True,
+            "votes_per_pair": 1,
+            "questions": ["Which answer is better?", {"name": "safe", "type": "yes_no", "text": "Safe?"}],
+            "reviewers": [{"name": "Reviewer 1", "language": "de"}],
+        }
+        assert "1 vote" in json.loads(await call("open_round", study="chat", plan=plan))["plan"]
+
+    converse(talk)
+
+
 def test_launched_candidates_are_estimated_then_run_and_judged(converse):
     async def talk(call, tools):
         spec = {

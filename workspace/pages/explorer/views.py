@@ -16,6 +16,7 @@ from teams.models import Member
 from workspace.explorer.cases import shown_cases
 from workspace.explorer.comparison import Comparison, Comparisons
 from workspace.explorer.filters import CaseFilters, Kind, comparison_of, matching_cases
+from workspace.explorer.said import offered_ratings
 from workspace.explorer.scope import Scope
 from workspace.exports.cases import CasesExport
 from workspace.pages.downloads import download
@@ -44,6 +45,7 @@ def cases(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
         "scope": scope,
         "filters": filters,
         "kinds": get_args(Kind),
+        "said_menus": _said_menus(scope, filters),
         "comparison": comparison,
         "refusal": refusal,
         "references": _references(scope, filters, comparison),
@@ -61,6 +63,25 @@ def cases(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
         ],
     }
     return render(request, "workspace/explorer/cases.html", context)
+
+
+def _said_menus(scope: Scope, filters: CaseFilters) -> list[tuple[str, str, str, dict[str, str]]]:
+    """Each one's field, label, choice and options. There are none in a study that people have not seen."""
+    if not (filters.by_people or scope.study.rounds.exists()):
+        return []
+    names, ratings = {name: name for name in scope.candidates}, offered_ratings(scope)
+    menus = [
+        ("lost", "Lost a vote", filters.lost, names),
+        ("lost_to", "Won that vote", filters.lost_to, names),
+        ("rating", "Rating", filters.rating, ratings),
+        ("theme", "Theme (model-made)", filters.theme, {}),
+        ("about", "Said of", filters.about, names if ratings or filters.theme else {}),
+    ]
+    return [
+        (name, label, chosen, options | ({chosen: options.get(chosen, chosen)} if chosen else {}))
+        for name, label, chosen, options in menus
+        if options or chosen
+    ]
 
 
 def _comparison(scope: Scope, filters: CaseFilters) -> tuple[Comparison | None, str | None]:
