@@ -10,7 +10,18 @@ import click
 EXIT_PIPE_CLOSED = 141
 GROUPS = {
     "Start here": ("demo", "eval", "review", "report", "serve", "login"),
-    "Studies": ("data", "votes", "plan", "round", "evaluation", "rejudge", "themes", "teach", "judge", "export"),
+    "Studies": (
+        "data",
+        "votes",
+        "plan",
+        "round",
+        "evaluation",
+        "rejudge",
+        "themes",
+        "teach",
+        "judge",
+        "export",
+    ),
     "Checks and records": ("check", "push", "verify", "signing"),
     "Teams and other programs": ("team", "key", "mcp"),
 }
