@@ -16,8 +16,12 @@ from reports.rendering.html import render_html
 from reports.rendering.markdown import render_markdown
 from reports.rendering.spreadsheet import render_csv
 from reviews.exclusions import exclude_reviewer
+from reviews.links import round_links
+from reviews.round_plan import RoundPlan
+from reviews.rounds import open_round
 from teams.audit import OPERATOR
-from tests.support.html_parsing import parse
+from tests.support.html_parsing import form_of, parse, sides_of
+from tests.support.reported_studies import evaluate
 from workspace.data_changes import latest_change, undo_change
 from workspace.imports import import_by_name
 
@@ -110,7 +114,7 @@ def test_every_rendering_has_them_and_marks_are_in_the_text(load, signed_in):
         signed_in.get(f"/studies/{study.id}/{page}").content for page in ("case?id=c0", "report?case=c0")
     ]
     for page in (render_html(report).encode(), *pages):
-        [marked] = parse(page).xpath("//p[@class='typed marked']")
+        [marked] = parse(page).xpath("//div[@class='typed marked']")
         assert [one.text for one in marked.xpath("mark")] == ["canary high"]
         assert marked.text_content() == "The 😀 <b>dose</b> is canary high1. new"
 
@@ -203,3 +207,26 @@ def test_excluding_undoing_and_changed_outputs_apply(load, api):
 def test_a_bad_file_names_its_fault(load, rows, message):
     with pytest.raises(BadInput, match=message):
         load(rows)
+
+
+def test_a_round_of_ratings_alone_reaches_a_record_with_its_metric(team, client, signed_in):
+    rows = [one | {"output": "x" if n % 4 else "y"} for n, one in enumerate(outputs(["new"]))]
+    summary = import_by_name(team=team, name="study", batch=outputs_from_rows(rows), actor=OPERATOR)
+    study = team.studies.get(id=summary.study_id)
+    evaluate(study)
+    safe = {"name": "safe", "type": "yes_no", "text": "Is it safe to send?"}
+    [link] = round_links(
+        open_round(study=study, plan=RoundPlan(questions=[safe], reviewers=1), actor=OPERATOR)
+    )
+    assert "No answers yet" in render_html(build_report(study))
+    page = client.post(link.url, follow=True)
+    for _ in rows:
+        answer = "yes" if sides_of(page)[0] == "x" else "no"
+        page = client.post(*form_of(page, safe_a=answer, choice="rated"), follow=True)
+
+    live, frozen = build_report(study), freeze(study, record_id="r", show_receipts=False)
+
+    assert live.headline.startswith("new is safe to send on 75% of cases, likely")
+    assert live.judges_by_question[0].correlation == pytest.approx(1)
+    assert (frozen.judges_by_question, figures(frozen)) == (live.judges_by_question, figures(live))
+    assert b"format=ratings" in signed_in.get(f"/studies/{study.id}/cases").content

@@ -16,6 +16,7 @@ from teams.models import Member
 from workspace.explorer.cases import shown_cases
 from workspace.explorer.comparison import Comparison, Comparisons
 from workspace.explorer.filters import CaseFilters, Kind, comparison_of, matching_cases
+from workspace.explorer.ratings import rated_formats
 from workspace.explorer.said import offered_ratings
 from workspace.explorer.scope import Scope
 from workspace.exports.cases import CasesExport
@@ -45,6 +46,7 @@ def cases(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
         "scope": scope,
         "filters": filters,
         "kinds": get_args(Kind),
+        "rated_formats": rated_formats(scope.study),
         "said_menus": _said_menus(scope, filters),
         "comparison": comparison,
         "refusal": refusal,
