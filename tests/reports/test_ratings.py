@@ -20,7 +20,7 @@ from reviews.links import round_links
 from reviews.round_plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
-from tests.support.html_parsing import form_of, parse, sides_of
+from tests.support.html_parsing import form_of, parse
 from tests.support.reported_studies import evaluate
 from workspace.data_changes import latest_change, undo_change
 from workspace.imports import import_by_name
@@ -221,7 +221,8 @@ def test_a_round_of_ratings_alone_reaches_a_record_with_its_metric(team, client,
     assert "No answers yet" in render_html(build_report(study))
     page = client.post(link.url, follow=True)
     for _ in rows:
-        answer = "yes" if sides_of(page)[0] == "x" else "no"
+        [shown] = parse(page.content).xpath("//*[@data-side='a']")
+        answer = "yes" if "x" in shown.text_content().split() else "no"
         page = client.post(*form_of(page, safe_a=answer, choice="rated"), follow=True)
 
     live, frozen = build_report(study), freeze(study, record_id="r", show_receipts=False)
