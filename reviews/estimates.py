@@ -1,23 +1,16 @@
-"""What a round is likely to need before it opens, and what it has left while it runs."""
-
-from statistics import median
+"""What a round is likely to need before it opens."""
 
 from pydantic import Field
 
 from core import limits
 from core.schema import Input
 from evaluations.models import Study
-from reviews.dealing.adaptive import AdaptivePool
-from reviews.models import Round, Vote
+from reviews.models import Round
 from reviews.pair_selection import PairSelection, select_pairs, votes_per_pair_of
 from reviews.round_contents import load_contents
 from reviews.round_plan import RoundPlan
-from reviews.round_state import read_state
 from reviews.stats.sequential import planner
-from reviews.stats.sequential.results import Plan, Remaining
-
-# The pace is that of the latest answers, once there are enough to go by.
-_FEWEST_TIMED, _MOST_TIMED = 10, 200
+from reviews.stats.sequential.results import Plan
 
 
 class PlanRequest(RoundPlan):
@@ -93,20 +86,6 @@ def plan_of_round(round: Round) -> Plan:
         budget=round.budget,
         seconds_per_vote=round.seconds_per_pair or planner.DEFAULT_SECONDS_PER_VOTE,
     )
-
-
-def round_remaining(round: Round) -> Remaining | None:
-    """`None` unless the round is open. It hints at the result, so it is for the team alone."""
-    if round.state != "open":
-        return None
-    timed = Vote.objects.filter(round=round, seconds__gt=0).order_by("-id")
-    seconds = [one for one in timed.values_list("seconds", flat=True)[:_MOST_TIMED] if one]
-    estimate = round.seconds_per_pair or planner.DEFAULT_SECONDS_PER_VOTE
-    pace = median(seconds) if len(seconds) >= _FEWEST_TIMED else estimate
-    with read_state(round.id, round.quota_version) as state:
-        if isinstance(state.pool, AdaptivePool):
-            return planner.remaining_adaptive(state.pool.tournament, seconds_per_vote=pace)
-        return planner.remaining_fixed(n_missing=state.pool.n_missing, seconds_per_vote=pace)
 
 
 def _plan(

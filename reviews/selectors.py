@@ -8,9 +8,9 @@ from core.schema import Result
 from evaluations.dataset import candidate_names, replaced_since
 from evaluations.models import Study
 from reviews.counting import count_votes, reviewer_labels, standing_exclusions
-from reviews.estimates import round_remaining
 from reviews.evidence import imported_answers, imported_ballots, link_answers
 from reviews.models import Round, review_rounds
+from reviews.remaining import round_remaining
 from reviews.round_contents import load_contents
 from reviews.stats.results import Ballot, Deal, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining

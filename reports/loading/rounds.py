@@ -48,7 +48,7 @@ class ReportedRound:
 
     def _summarise(self) -> RoundSummary:
         # It brings in the dealing and masking code, which a study without rounds should not wait for.
-        from reviews.estimates import round_remaining
+        from reviews.remaining import round_remaining
 
         review = self.with_votes
         return RoundSummary(

@@ -1,0 +1,26 @@
+"""What an open round is likely to have left."""
+
+from statistics import median
+
+from reviews.dealing.adaptive import AdaptivePool
+from reviews.models import Round, Vote
+from reviews.round_state import read_state
+from reviews.stats.sequential import planner
+from reviews.stats.sequential.results import Remaining
+
+# The pace is that of the latest answers, once there are enough to go by.
+_FEWEST_TIMED, _MOST_TIMED = 10, 200
+
+
+def round_remaining(round: Round) -> Remaining | None:
+    """`None` unless the round is open. It hints at the result, so it is for the team alone."""
+    if round.state != "open":
+        return None
+    timed = Vote.objects.filter(round=round, seconds__gt=0).order_by("-id")
+    seconds = [one for one in timed.values_list("seconds", flat=True)[:_MOST_TIMED] if one]
+    estimate = round.seconds_per_pair or planner.DEFAULT_SECONDS_PER_VOTE
+    pace = median(seconds) if len(seconds) >= _FEWEST_TIMED else estimate
+    with read_state(round.id, round.quota_version) as state:
+        if isinstance(state.pool, AdaptivePool):
+            return planner.remaining_adaptive(state.pool.tournament, seconds_per_vote=pace)
+        return planner.remaining_fixed(n_missing=state.pool.n_missing, seconds_per_vote=pace)
