@@ -76,6 +76,8 @@ class Judge(AlsoText):
 class Panel(Input):
     judges: list[Judge] = Field(default_factory=list, max_length=limits.JUDGES)
     judge_mode: Mode = "pointwise"
+    against: Name | None = None
+    """In pairwise mode, judge only the pairs with this candidate."""
     judge_instructions: Text = Field("", max_length=limits.INSTRUCTIONS_CHARACTERS)
     """What matters in this study, in the team's words."""
     rubric: Rubric | None = None
@@ -123,6 +125,12 @@ class Panel(Input):
     @classmethod
     def _without_repeats(cls, names: list[str]) -> list[str]:
         return list(dict.fromkeys(names))
+
+    @model_validator(mode="after")
+    def _against_in_pairs(self) -> Self:
+        if self.against is not None and self.judge_mode != "pairwise":
+            raise ValueError("against goes only with the judge_mode pairwise")
+        return self
 
     @model_validator(mode="after")
     def _roles_have_rubrics(self) -> Self:

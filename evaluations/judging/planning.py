@@ -34,15 +34,21 @@ def plan_calls(
     outputs: Sequence[BlindOutput],
     *,
     salt: str = "",
+    candidates: Sequence[str] = (),
     lessons: Mapping[str, Taught] | None = None,
 ) -> list[JudgeCall]:
-    """`salt` tells this case and pass from others, so that each is shuffled its own way."""
+    """`salt` tells this case and pass from others, so that each is shuffled its own way.
+
+    `candidates` names the outputs, for `against`. No prompt gets them.
+    """
     planned = []
     asked: Counter[str] = Counter()
     mode = panel.judge_mode
     for judge in panel.judges:
         seed = f"{panel.judge_seed}/{salt}/{judge.name}"
         for shown in _showings(mode, [output.rubric for output in outputs], seed):
+            if not _is_asked(panel, shown, candidates):
+                continue
             rubric = outputs[shown[0]].rubric
             prompt = write_prompt(panel, case, [outputs[place] for place in shown])
             if judge.is_taught:
@@ -68,7 +74,12 @@ def plan_calls(
 def count_calls(panel: Panel, candidates: Sequence[str]) -> int:
     """For one case and pass on which every candidate has an output."""
     rubrics = [panel.rubric_for(candidate) for candidate in candidates]
-    return len(panel.judges) * sum(1 for _ in _showings(panel.judge_mode, rubrics, ""))
+    showings = _showings(panel.judge_mode, rubrics, "")
+    return len(panel.judges) * sum(_is_asked(panel, shown, candidates) for shown in showings)
+
+
+def _is_asked(panel: Panel, shown: tuple[int, ...], candidates: Sequence[str]) -> bool:
+    return panel.against is None or any(candidates[place] == panel.against for place in shown)
 
 
 def _showings(mode: Mode, rubrics: Sequence[Rubric | None], seed: str) -> Iterator[tuple[int, ...]]:

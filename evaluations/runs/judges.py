@@ -73,8 +73,14 @@ class Judges:
             answered = [one for one in entries if one.output.error is None]
             blinded = [self._blind(blind, one.output) for one in answered]
             salt = f"{number}/{case.id}"
+            names = [one.output.candidate for one in answered]
             planned = plan_calls(
-                self._panel, blind, [one.output for one in blinded], salt=salt, lessons=self._lessons
+                self._panel,
+                blind,
+                [one.output for one in blinded],
+                salt=salt,
+                candidates=names,
+                lessons=self._lessons,
             )
             failed = [one for one in entries if one.output.error is not None]
             yield Hearing(answered, failed, blinded, planned if answered else [], salt, taught_on)

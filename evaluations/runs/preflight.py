@@ -95,7 +95,7 @@ def _candidate_problems(plan: Plan, upcoming: StudyAfterImport, names: list[str]
             cause = f"{one.name!r} has no handed-in outputs. To launch it, give it a provider and a model"
             yield Problem(cause, column=f"candidates.{index}")
     named = [("incumbent", plan.method.incumbent), *(("roles", name) for name in plan.method.roles)]
-    for field, name in named:
+    for field, name in [*named, ("against", plan.method.against)]:
         if name is not None and name not in names:
             yield Problem(f"{name!r} is not a candidate. The candidates are {listed(names)}", column=field)
 

@@ -19,7 +19,7 @@ from reports.checks.earlier_scores import scores_stand
 from reports.checks.runs import Entrant, Run, entrant
 
 CASES_SHOWN = 10
-_PANEL_SETTINGS = ("judge_mode", "judge_instructions", "rubric", "role_rubrics", "judge_evidence")
+_PANEL_SETTINGS = ("judge_mode", "against", "judge_instructions", "rubric", "role_rubrics", "judge_evidence")
 
 
 class Drift(Result):

@@ -68,7 +68,7 @@ def _method(result: EvaluationResult, hashes: Hashes) -> Method:
     return only(
         Method,
         method,
-        "judge_mode judge_evidence_characters judge_seed weighted repeat_n quality_bar incumbent "
+        "judge_mode against judge_evidence_characters judge_seed weighted repeat_n quality_bar incumbent "
         "volume_per_month max_spend_usd",
         # Their options are in the evaluation's `metrics`.
         metrics=[
