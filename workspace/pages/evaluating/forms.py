@@ -52,6 +52,7 @@ _AS_THEY_ARE = (
     "tags",
     "judge_instructions",
     "judge_mode",
+    "against",
     "judge_evidence",
     "judge_evidence_characters",
     "judge_seed",
@@ -103,6 +104,7 @@ class SpecForm(forms.Form):
         max_value=1,
         help_text="From 0 to 1. You can move it later.",
     )
+    against = forms.ChoiceField(label="Only pairs with", required=False, help_text="For two at a time.")
     incumbent = forms.ChoiceField(required=False, help_text="The candidate in use today.")
     repeat_n = forms.IntegerField(
         label="Passes",
@@ -135,6 +137,7 @@ class SpecForm(forms.Form):
         offer(self, "metrics", offered_metrics())
         taught = [f"{TAUGHT}:{one.name}" for one in team_judges(study.team_id)]
         offer(self, "judges", {name: name for name in [*judges, *taught]})
+        offer(self, "against", {"": "Any candidate"} | {name: name for name in self.candidates})
         offer(self, "incumbent", {"": "None"} | {name: name for name in self.candidates})
         self.rows = {
             prefix: formset(data, prefix=prefix, form_kwargs={"candidates": self.candidates})
