@@ -26,6 +26,7 @@ WORKLOADS = {
     "w4": "w4_ranking",
     "w5": "w5_votes_needed",
     "w6": "w6_reading",
+    "w7": "w7_next_day",
     "w8": "w8_python",
     "pages": "pages",
     "scale": "scale",
