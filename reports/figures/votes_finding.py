@@ -8,6 +8,7 @@ from reports.figures.matchups import Matchup, groups, matchups
 from reviews.stats.results import Alike, Review, Standings
 
 BOTH_BAD_WORTH_SAYING = 0.25
+FLAGS_WORTH_SAYING = 5
 NO_PREFERENCE = "No clear preference"
 # No name holds a control character.
 _MARK = "\x1f"
@@ -51,7 +52,12 @@ def votes_finding(review: Review) -> Finding:
     ]
     if doubted:
         title += ", but other reviewers might differ"
-    notes = (*_doubts(doubted), *_how_few_differ(review, closest), *_warnings(review))
+    notes = (
+        *_main_reason(review, closest),
+        *_doubts(doubted),
+        *_how_few_differ(review, closest),
+        *_warnings(review),
+    )
     return Finding(title, f"{clause[0].upper()}{clause[1:]}.{_who_favours(closest)}", notes)
 
 
@@ -65,6 +71,17 @@ def _who_favours(one: Matchup | None) -> str:
 
     said = f" {n_for:,} of {one.pair.reviewers.n:,} reviewers {favour(n_for, one.candidate)}"
     return f"{said}, and {n_against:,} {favour(n_against, one.rival)}." if n_against else f"{said}."
+
+
+def _main_reason(review: Review, one: Matchup | None) -> list[str]:
+    """What else the reviewers recorded that goes the same way as their preference."""
+    if one is None or review.preferred != one.candidate:
+        return []
+    own, theirs = (review.flags.get(name, 0) for name in (one.candidate, one.rival))
+    if len(review.ranking) == 2 and theirs >= max(FLAGS_WORTH_SAYING, 2 * own):
+        return [f"They flagged a serious problem in {one.rival} {theirs:,} times, against {own:,}."]
+    alike = [other.question for other in review.more_results if other.preferred == review.preferred]
+    return [f"They also chose it when asked “{question}”" for question in alike[:1]]
 
 
 def _doubts(doubted: list[Matchup]) -> Iterator[str]:
@@ -94,7 +111,7 @@ def _preference(review: Review) -> tuple[str, str, Matchup | None]:
     tally = _tally(review, closest, ",")
     if review.preferred:
         swept = f"{who} preferred {named(top)} to each of the other {len(met)} candidates"
-        return title, f"{swept}; where its lead is least sure, they chose {tally}", closest
+        return title, f"{swept}. Where its lead is least sure, they chose {tally}", closest
     cast = f"{who} cast {count(review.n_votes, 'vote')} on {len(linked[0])} candidates"
     if unmet := [named(rank.candidate) for rank in review.ranking if rank.candidate not in {top, *met}]:
         return (
@@ -103,7 +120,7 @@ def _preference(review: Review) -> tuple[str, str, Matchup | None]:
             None,
         )
     hardest = f"against the rival it is least sure to beat they chose {tally}"
-    return title, f"{cast}; {named(top)} is at the top, and {hardest}{verdict}", closest
+    return title, f"{cast}. {named(top)} is at the top, and {hardest}{verdict}", closest
 
 
 def _voters(review: Review) -> str:
