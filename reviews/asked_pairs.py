@@ -9,6 +9,7 @@ from core.errors import BadInput
 from evaluations.models import Study
 from reviews.dealing.layout import Layout, Matchup, is_shown
 from reviews.round_plan import RoundPlan
+from reviews.standings import standing_ballots
 
 
 class AskedPairs:
@@ -69,9 +70,6 @@ class AskedPairs:
         return {(a, b) for a, b in self._matchups if is_shown(pattern[a], pattern[b])}
 
     def _load_voted(self, study: Study, plan: RoundPlan) -> dict[str, set[Matchup]]:
-        # Reading rounds takes in their estimates, which come here.
-        from reviews.standings import standing_ballots
-
         places = {name: place for place, name in enumerate(self._candidates)}
         n_votes = Counter(
             (one.case, min(places[one.a], places[one.b]), max(places[one.a], places[one.b]))
