@@ -4,6 +4,7 @@ Plain blocks reach every format. `page` is `None` for Markdown and the terminal,
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from core.figures import count
@@ -107,7 +108,7 @@ def _candidates(report: Report, page: Page | None) -> _Blocks:
     evaluation, table = report.evaluation, summary_table(report)
     if not table.rows:
         return
-    yield table
+    yield replace(table.compact(), kind=table.kind)
     if page:
         yield Drawn("winner")
         yield Drawn("charts", study_charts(report))
