@@ -1,8 +1,12 @@
+import os
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from core.schema import check_name
+import click
+
+from core.errors import NotFound
+from core.schema import check_name, parse
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import Batch, ReadOptions
 from evaluations.runs.preflight import asks_for_nothing, preflight
@@ -35,14 +39,21 @@ def evaluate(**given: Any) -> None:
 
 def _evaluate(
     scorers: OwnScorers,
-    files: tuple[Path, ...],
+    sources: tuple[str, ...],
     report_json: Path | None,
     dry_run: bool,
     reading: ReadOptions,
     team: Team,
     **given: Any,
 ) -> None:
-    spec, operator, batch = _read(files, reading, given, team, scorers)
+    files = tuple(map(Path, sources))
+    missing = [source for source in sources if not os.path.exists(source)]
+    if not missing:
+        spec, operator, batch = _read(files, reading, given, team, scorers)
+    elif len(sources) == 1:
+        spec, operator, batch = _last_spec(sources[0], given, team, scorers), None, None
+    else:
+        raise NotFound(f"The file {missing[0]!r} does not exist.")
     scorers.concurrency = spec.concurrency
     name = check_name(spec.name or default_study_name(files), field="name")
     upcoming = StudyAfterImport(lookup_study(team=team, name_or_id=name), batch)
@@ -69,6 +80,18 @@ def _evaluate(
     else:
         say(NO_REFERENCES if has_outputs else NO_OUTPUTS)
     show_report(study, evaluation_id, save_to=report_json)
+
+
+def _last_spec(name: str, given: dict[str, Any], team: Team, scorers: OwnScorers) -> Spec:
+    """The study's latest method, with the options laid over it. It launches nothing."""
+    study = lookup_study(team=team, name_or_id=name)
+    if study is None:
+        raise NotFound(f"The file {name!r} does not exist, and no study has that name.")
+    if given["name"] is not None:
+        raise click.UsageError(f"--study goes with a file, and {name!r} is a study.")
+    last = study.evaluations.order_by("-created_at").values_list("method", flat=True).first()
+    metrics = tuple(scorers.loaded(given["metrics"], Path()))
+    return overridden(parse(Spec, last or {}), given | {"name": study.name, "metrics": metrics})
 
 
 def _read(

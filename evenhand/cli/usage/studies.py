@@ -8,7 +8,6 @@ import click
 
 from evenhand.cli.usage.options import (
     EXISTING_FILE,
-    FILE_OR_FOLDER,
     NEW_FILE,
     address_options,
     read_options,
@@ -48,7 +47,7 @@ def demo(host: str, port: int, **given: Any) -> None:
 
 
 @evenhand.command()
-@click.argument("files", nargs=-1, required=True, type=FILE_OR_FOLDER)
+@click.argument("sources", metavar="FILES...", nargs=-1, required=True)
 @click.option("--study", "name", metavar="NAME", help="Default: the spec's name, else the file's.")
 @click.option("--metric", "metrics", metavar="M", multiple=True, help="Repeatable. The first ranks.")
 @judge_option
@@ -66,7 +65,7 @@ def demo(host: str, port: int, **given: Any) -> None:
 def eval(**given: Any) -> None:
     """Import outputs or run a spec, score, and print the ranking.
 
-    FILES is one spec, or files or folders of outputs.
+    FILES is one spec, or files or folders of outputs, or a study to score again as it last was.
     After an interruption, the same command carries on where it stopped.
     """
     check_writable(given["report_json"], "--report-json")
