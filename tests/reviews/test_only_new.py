@@ -54,7 +54,7 @@ def test_a_newcomer_meets_only_its_rival_and_is_judged_alone(make_study, provide
 def test_changed_cases_are_asked_again_and_white_space_is_no_change(make_study):
     study = make_study(two_candidates())
     review(study)
-    make_study([{"id": "c0", "input": "q0 ", "candidate": "new", "output": " right\n"}])
+    make_study([row | {"input": "q0 ", "output": f" {row['output']}\n"} for row in two_candidates(1)])
     with pytest.raises(BadInput, match="nothing is new"):
         asked(study, only_new=True)
     make_study([{"id": "c1", "input": "q1", "candidate": "new", "output": "better"}])

@@ -1,4 +1,3 @@
-import os
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -47,7 +46,7 @@ def _evaluate(
     **given: Any,
 ) -> None:
     files = tuple(map(Path, sources))
-    missing = [source for source in sources if not os.path.exists(source)]
+    missing = [source for source in sources if not Path(source).exists()]
     if not missing:
         spec, operator, batch = _read(files, reading, given, team, scorers)
     elif len(sources) == 1:

@@ -1,4 +1,5 @@
 import io
+import json
 
 import pytest
 from django.urls import reverse
@@ -155,3 +156,25 @@ def test_the_baseline_tab_listens_as_votes_come_in(make_study, signed_in):
     make_study([{"id": "c0", "input": "q0", "candidate": "new", "output": "reworded"}])
     evaluation.study.refresh_from_db()
     assert check_evaluation(evaluation=evaluation, candidate="new").result == "indeterminate"
+
+
+def test_a_rating_is_held_to_its_mean(cli):
+    rows = "".join(f"c{n},q{n},{'hard' if n < 2 else 'easy'},wrong,right\n" for n in range(10))
+    (cli.folder / "s.csv").write_text(f"id,input,tags,old,new\n{rows}")
+    rated = "".join(f"c{n},new,safe,{'no' if n < 2 else 'yes'}\nc{n},new,clear,4\n" for n in range(10))
+    (cli.folder / "rated.csv").write_text(f"case,candidate,question,value\n{rated}")
+    cli("eval", "s.csv")
+    cli("votes", "s", "rated.csv")
+    (cli.folder / "report.json").write_text(cli("report", "s", "--json").stdout)
+    policy = {
+        "min_rating": {"safe": 0.8, "clear": 4.1, "kind": 1},
+        "by_tag": {"hard": {"min_rating": {"safe": 0.8}}},
+    }
+    (cli.folder / "policy.json").write_text(json.dumps(policy))
+    done = cli("check", "report.json", "--policy", "policy.json", "--candidate", "new", "--json", code=1)
+    assert [one["result"] for one in json.loads(done.stdout)["rules"]] == [
+        "pass",
+        "fail",
+        "indeterminate",
+        "fail",
+    ]
