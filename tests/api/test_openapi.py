@@ -88,11 +88,15 @@ def test_making_a_link_does_not_import_the_api(cli):
     assert subprocess.check_output([sys.executable, "-c", code], env=cli.env, text=True).strip() == "set()"
 
 
-def test_the_manual_lists_every_call():
-    manual = (ROOT / "docs" / "api.md").read_text("utf-8")
-    table = manual.partition("## Calls")[2].partition("## Keys")[0]
-    listed = re.findall(r"`((?:GET|POST|DELETE) [^`]+)`", table)
-    declared = [f"{one.method} {one.path}" for one in all_endpoints()]
-    assert {re.sub(r"{\w+}", "{}", one) for one in listed} == {
-        re.sub(r"{\w+}", "{}", one) for one in declared
-    }
+def test_every_call_says_what_it_does(document):
+    operations = [operation for methods in document["paths"].values() for operation in methods.values()]
+    assert operations
+    assert [one["operationId"] for one in operations if not one.get("summary")] == []
+
+
+def test_every_call_that_the_manual_names_exists():
+    manual = "\n".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
+    named = re.findall(r"`(GET|POST|DELETE) (?:/api/v1/)?(\w[^`? ]*)", manual)
+    assert named
+    declared = {(one.method, re.sub(r"{\w+}", "{}", one.path)) for one in all_endpoints()}
+    assert {(method, re.sub(r"{\w+}", "{}", path)) for method, path in named} - declared == set()
