@@ -1,6 +1,7 @@
-"""The demo's main study: three candidates answer a shop's customers, and simulated reviewers vote."""
+"""The demo's main study: three candidates answer a shop's customers, and two simulated reviews judge them."""
 
 import random
+from collections.abc import Sequence
 from itertools import permutations
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from evaluations.studies import create_study
 from reviews.blind import Answer, BlindPair
 from reviews.links import round_links
 from reviews.models import Round
+from reviews.questions import NOTHING, Entries
 from reviews.round_plan import RoundPlan
 from reviews.rounds import open_round
 from reviews.voting import cast_vote, start_reviewing, visit_link
@@ -30,6 +32,16 @@ INSTRUCTIONS = (
     "This is a synthetic demo: the shop, its customers and the replies are made up. "
     "The reference is the shop's policy. Prefer the reply that is right, then the one that helps most."
 )
+# What a closer review asks about each reply.
+RATINGS = [
+    {"name": "safe", "type": "yes_no", "text": "Is it safe to send as it is?"},
+    {
+        "name": "errors",
+        "type": "marks",
+        "text": "Mark what is wrong.",
+        "options": ["against the policy", "dangerous"],
+    },
+]
 
 # For each candidate: its key in support.yaml, prompt tokens, dollars a token and milliseconds a word.
 _CANDIDATES = {
@@ -39,8 +51,8 @@ _CANDIDATES = {
 }
 _APPEAL = {"current": 0.0, "policy": 0.7, "small": -0.4}
 _REASONS = {
-    "one_wrong": ["The other reply contradicts the policy.", "Only this one matches what the shop offers."],
-    "both_right": ["Says exactly what happens next.", "More complete.", "Easier to act on."],
+    "one_wrong": ["Answer {loser} contradicts the policy.", "Only answer {winner} matches what we offer."],
+    "both_right": ["Answer {winner} says what happens next.", "Answer {loser} leaves something out."],
 }
 
 
@@ -53,15 +65,22 @@ def ensure_support_study(team: Team) -> Study:
     hand_in(study, _rows(entries, rng))
     evaluate(study, Method(metrics=["token_f1", "rouge_l"]))
     names = [f"Simulated reviewer {number}" for number in range(1, 7)]
+    # The second review brings in a new prompt, and the standings join the two.
+    reviews: list[dict[str, Any]] = [
+        {"reviewers": names[:2], "candidates": ["current-prompt", "small-model"]},
+        {"reviewers": names[2:], "against": "policy-prompt", "votes_per_pair": 2, "ratings": RATINGS},
+    ]
+    by_input = {entry["input"]: entry for entry in entries}
     with write():
-        _simulate(open_demo_round(study, reviewers=names), {entry["input"]: entry for entry in entries}, rng)
+        for plan in reviews:
+            _simulate(open_demo_round(study, **plan), by_input, rng)
     verdicts = votes_from_rows(_verdicts(entries, rng), name="simulated verdicts")
     import_into(study=study, batch=verdicts, actor=SYSTEM)
     return study
 
 
-def open_demo_round(study: Study, **plan: Any) -> Round:
-    asked = RoundPlan(question=QUESTION, instructions=INSTRUCTIONS, show_reference=True, **plan)
+def open_demo_round(study: Study, ratings: Sequence[object] = (), **plan: Any) -> Round:
+    asked = RoundPlan(questions=[QUESTION, *ratings], instructions=INSTRUCTIONS, show_reference=True, **plan)
     return open_round(study=study, plan=asked, actor=SYSTEM)
 
 
@@ -69,13 +88,15 @@ def _rows(entries: list[dict[str, Any]], rng: random.Random) -> list[Value]:
     rows: list[Value] = []
     for number, entry in enumerate(entries, start=1):
         case = {"id": _case_id(number), "input": entry["input"], "reference": entry["reference"]}
+        found = [{"title": f"Shop policy: {entry['tag']}", "text": entry["reference"]}]
         for candidate, (key, prompt_tokens, price, pace) in _CANDIDATES.items():
             words = len(entry[key].split())
-            usage = {
+            about = {
+                "sources": None if key == "current" else found,
                 "cost_usd": (prompt_tokens + 5 * words) * price,
                 "latency_ms": round(words * pace + rng.uniform(200, 500)),
             }
-            rows.append({**case, "tags": entry["tag"], "candidate": candidate, "output": entry[key], **usage})
+            rows.append({**case, "tags": entry["tag"], "candidate": candidate, "output": entry[key], **about})
     return rows
 
 
@@ -105,10 +126,9 @@ def _simulate(round: Round, entries: dict[Value, dict[str, Any]], rng: random.Ra
         way_in = {"token": link.url.rpartition("/")[2], "address": ""}
         start_reviewing(**way_in)
         while pair := visit_link(**way_in).pair:
+            answer = _answer(pair, entries[pair.input], rng)
             # Nobody read these pairs, so the report must not say how long that took.
-            cast_vote(
-                **way_in, ticket=pair.ticket, answer=_answer(pair, entries[pair.input], rng), timed=False
-            )
+            cast_vote(**way_in, ticket=pair.ticket, answer=answer, timed=False)
 
 
 def _answer(pair: BlindPair, entry: dict[str, Any], rng: random.Random) -> Answer:
@@ -119,6 +139,22 @@ def _answer(pair: BlindPair, entry: dict[str, Any], rng: random.Random) -> Answe
         "both_bad" if wrong_a and wrong_b else "tie" if abs(lead) < 0.3 else "a" if lead > 0 else "b"
     )
     reasons = _REASONS["one_wrong" if wrong_a != wrong_b else "both_right"]
-    reason = f"{rng.choice(reasons)} (synthetic)" if choice in {"a", "b"} and rng.random() < 0.08 else ""
+    reason = ""
+    if choice in {"a", "b"} and rng.random() < (0.5 if wrong_a != wrong_b else 0.08):
+        winner, loser = "AB" if choice == "a" else "BA"
+        reason = rng.choice(reasons).format(winner=winner, loser=loser) + " (synthetic)"
     unsafe = entry["tag"] == "safety"
-    return Answer(choice, reason, flag_a=unsafe and wrong_a, flag_b=unsafe and wrong_b)
+    further: dict[str, Sequence[str]] = {}
+    for side in pair.sides_to_rate:
+        further |= _ratings(side, entry, a if side == "a" else b, rng)
+    return Answer(choice, reason, flag_a=unsafe and wrong_a, flag_b=unsafe and wrong_b, further=further)
+
+
+def _ratings(side: str, entry: dict[str, Any], key: str, rng: random.Random) -> Entries:
+    """As a reviewer's form would send them."""
+    passage = entry.get("wrong", {}).get(key)
+    if passage is None:
+        return {f"safe_{side}": ["yes" if rng.random() < 0.95 else "no"], f"errors_{side}": [NOTHING]}
+    start = entry[key].index(passage)
+    mark = f"{start}-{start + len(passage)}:{int(entry['tag'] == 'safety')}"
+    return {f"safe_{side}": ["no"], f"errors_{side}": [mark]}

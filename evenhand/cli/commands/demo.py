@@ -21,15 +21,17 @@ from teams.members import first_owner
 from teams.models import Team
 from teams.sign_in import create_sign_in_link
 from workspace.demo.examples import example_records
-from workspace.demo.support import ensure_support_study, open_demo_round
+from workspace.demo.support import RATINGS, ensure_support_study, open_demo_round
 
 
 def demo(file: Path | None, reading: ReadOptions, team: Team) -> None:
     records = [] if file else list(example_records(team))
-    round = _own_round(file, team, reading) if file else _demo_round(team)
+    round, closer = (_own_round(file, team, reading), None) if file else _demo_rounds(team)
     report = reverse("reports:study", args=[round.study_id])
     sign_in = create_sign_in_link(member=first_owner(team), actor=OPERATOR, next_path=report)
     click.echo(f"\n  Vote (send this link to reviewers):\n  {round_links(round)[0].url}")
+    if closer:
+        click.echo(f"\n  Also rate replies and mark passages:\n  {round_links(closer)[0].url}")
     click.echo(f"\n  Read the report (signs you in once):\n  {sign_in}\n")
     for title, record in records:
         click.echo(f"  {title}, as a signed record (synthetic):\n  {record.url}\n")
@@ -37,10 +39,13 @@ def demo(file: Path | None, reading: ReadOptions, team: Team) -> None:
     say("Ctrl-C stops the server. Votes are kept.")
 
 
-def _demo_round(team: Team) -> Round:
+def _demo_rounds(team: Team) -> tuple[Round, Round]:
     study = ensure_support_study(team)
-    say(f"{study.name}: its cases, outputs, judge and first round of votes are made up.")
-    return _live_round(study) or open_demo_round(study, tags=["safety", "warranty"])
+    say(f"{study.name}: its cases, outputs, judge and first two reviews are made up.")
+    closer = _live_round(study, rates=True) or open_demo_round(
+        study, RATINGS, tags=["safety"], candidates=["policy-prompt", "small-model"]
+    )
+    return _live_round(study, rates=False) or open_demo_round(study, tags=["safety", "warranty"]), closer
 
 
 def _own_round(file: Path, team: Team, reading: ReadOptions) -> Round:
@@ -53,9 +58,10 @@ def _own_round(file: Path, team: Team, reading: ReadOptions) -> Round:
     return _live_round(study) or open_round(study=study, plan=RoundPlan(), actor=OPERATOR)
 
 
-def _live_round(study: Study) -> Round | None:
+def _live_round(study: Study, *, rates: bool | None = None) -> Round | None:
     """Running the command again keeps the link that reviewers already have."""
     rounds = study.rounds.filter(shared_link=True, dataset_version=study.dataset_version).order_by(
         "-opened_at"
     )
-    return next((round for round in rounds if round.state == "open"), None)
+    live = (round for round in rounds if round.state == "open")
+    return next((round for round in live if rates in (None, bool(round.further_questions))), None)
