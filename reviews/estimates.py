@@ -73,7 +73,10 @@ def plan_of_round(round: Round) -> Plan:
     n_cases = len(load_contents(round.id).layout.cases)
     if not round.question:
         return planner.plan_ratings(
-            n_cases=n_cases, n_outputs=round.n_pairs, votes_per_pair=round.votes_per_pair
+            n_cases=n_cases,
+            n_outputs=round.n_pairs,
+            votes_per_pair=round.votes_per_pair,
+            seconds_per_vote=round.seconds_per_pair or planner.DEFAULT_SECONDS_PER_VOTE,
         )
     return planner.plan_round(
         n_candidates=len(round.candidates),
