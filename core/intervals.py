@@ -64,4 +64,5 @@ def _beta(x: float, a: float, b: float) -> float:
         total += term
         term *= x * (a + b + n) / (a + 1 + n)
         n += 1
-    return total * x**a * (1 - x) ** b / a * math.exp(math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b))
+    scale = math.exp(math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b))
+    return total * math.pow(x, a) * math.pow(1 - x, b) / a * scale

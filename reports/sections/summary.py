@@ -229,7 +229,7 @@ def _covered(part: int, whole: int, noun: str) -> str:
 
 def _notes(report: Report) -> Iterator[str]:
     review = report.lead_review
-    if review and review.interval_kind == "anytime" and review is report.standings:
+    if review and review.interval_kind == "anytime" and review.kind == "standings":
         yield f"{review.interval_note} Other ranges are plain 95% intervals."
     elif review and review.interval_kind == "anytime":
         yield f"Win rates have {percent(review.confidence)} intervals that hold however often you look."
