@@ -95,8 +95,16 @@ def test_every_call_says_what_it_does(document):
 
 
 def test_every_call_that_the_manual_names_exists():
+    """The manual may give only the end of a path, such as `POST rounds`."""
+
+    def shape(path):
+        return "/" + re.sub(r"{\w+}|[A-Z_]{2,}", "{}", path)
+
     manual = "\n".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
     named = re.findall(r"`(GET|POST|DELETE) (?:/api/v1/)?(\w[^`? ]*)", manual)
     assert named
-    declared = {(one.method, re.sub(r"{\w+}", "{}", one.path)) for one in all_endpoints()}
-    assert {(method, re.sub(r"{\w+}", "{}", path)) for method, path in named} - declared == set()
+    assert [
+        (method, path)
+        for method, path in named
+        if not any(one.method == method and shape(one.path).endswith(shape(path)) for one in all_endpoints())
+    ] == []
