@@ -12,7 +12,7 @@ from evaluations.scoring.results import CaseResult
 from evaluations.selectors import case_results
 from evaluations.standing import in_snapshot, snapshot
 from reports.build import build_figures, build_overview
-from reports.records.pushes import standing_report
+from reports.records.pushes import standing_push, standing_report
 from reports.rendering.markdown import render_markdown
 from reports.rendering.spreadsheet import render_csv
 from reports.schema import Report
@@ -63,9 +63,15 @@ def _pieces(study: Study, evaluation: Evaluation | None, format: Format, evidenc
     # Templates and images are slow to import, and only this format needs them.
     from evaluations.media.addresses import EmbeddedAddresses
     from reports.rendering.html import render_html
+    from reports.why.loading import Subject
+    from reports.why.themes import explain
 
-    report.cases = list(cases)
-    return [render_html(report, EmbeddedAddresses(study.id)).encode()]
+    report.cases, why = list(cases), None
+    if evidence and report.reviews and not report.later_evaluation and not standing_push(study):
+        why = explain(study, Subject())
+    return [
+        render_html(report, EmbeddedAddresses(study.id), why if why and why.has_findings else None).encode()
+    ]
 
 
 def report_response(

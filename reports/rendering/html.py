@@ -13,8 +13,11 @@ from reports.figures.headline import study_finding
 from reports.figures.ratings_finding import review_finding
 from reports.figures.remarks import Remarks, pick_remarks
 from reports.rendering.outline import Page, outline
+from reports.rendering.why_html import why_context
 from reports.schema import Report
 from reports.sections.blocks import Fold, More, PageBlock
+from reports.sections.why import QUOTES_SHOWN
+from reports.why.results import Why
 
 STYLESHEETS = ("core/base.css", "core/team_pages.css", "reports/report.css")
 
@@ -22,10 +25,11 @@ STYLESHEETS = ("core/base.css", "core/team_pages.css", "reports/report.css")
 OUTPUTS_FORMATTED = 2_000
 
 
-def render_html(report: Report, addresses: Addresses | None = None) -> str:
+def render_html(report: Report, addresses: Addresses | None = None, why: Why | None = None) -> str:
     """One file that needs nothing else: no script, no request. Without `addresses`, media is only named."""
     css = "\n".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in STYLESHEETS)
-    return render_to_string("reports/file.html", {**report_context(report, addresses=addresses), "css": css})
+    own = {"css": css, "why": why and why_context(why, why.reasons[:QUOTES_SHOWN])}
+    return render_to_string("reports/file.html", report_context(report, addresses=addresses) | own)
 
 
 def report_context(

@@ -57,6 +57,8 @@ def tags_sentence(why: Why) -> str:
         return f"No tag has {LEAST_CASES} cases to compare it on.{waiting}"
     behind = list(dict.fromkeys(one.tag for one in tags.results if one.behind))
     weaker = list(dict.fromkeys(one.tag for one in tags.results if one.weaker))
+    if behind and behind == weaker:
+        return f"On {listed(behind)} it does clearly worse than {_rivals(why)}, and than on its other cases."
     said = [
         behind and f"It is clearly behind {_rivals(why)} on {listed(behind)}.",
         weaker and f"It does clearly worse on {listed(weaker)} than on its other cases.",
@@ -88,7 +90,7 @@ def tags_table(why: Why, link: Link = no_link, *, named: bool) -> Table | None:
         why.scores_are_stale and "The scores are of an earlier version of the study.",
     ]
     name = "Tags on which it does worse" if named else "The lowest tags with no clear finding"
-    return Table(name, measured(columns), tuple(map(str, filter(None, notes))))
+    return Table(name, measured(columns), tuple(map(str, filter(None, notes))), "summary")
 
 
 def labels_table(why: Why, link: Link = no_link) -> Table | None:

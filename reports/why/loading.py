@@ -122,6 +122,7 @@ class _Gathering:
         why.n_passages, why.passages = len(passages), passages[: limits.QUOTES]
         against = _by_turns(one for one in said if (one.reason or "").strip() and self._verdict(one))
         why.n_reasons, why.reasons = len(against), list(map(self._reason, against[: limits.QUOTES]))
+        why.reasons.sort(key=lambda one: all(name != self._own for _, name in one.pieces))
         return why
 
     def _met(self, ballots: Iterable[Ballot]) -> list[Ballot]:

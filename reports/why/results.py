@@ -124,5 +124,9 @@ class Why(Result):
     """The most marked first. A long list is cut, like `reasons`."""
     n_reasons: int = 0
     reasons: list[Reason] = Field(default_factory=list)
-    """With a vote for its rival, for both bad, or that flagged it. Each case has one before any has two."""
+    """With a vote for its rival, for both bad, or that flagged it. Those that speak of it come first."""
     themes: Themes | None = None
+
+    @property
+    def has_findings(self) -> bool:
+        return bool(self.tags.n_named or self.labels or self.passages or self.reasons)

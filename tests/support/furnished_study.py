@@ -61,6 +61,8 @@ class Furnished:
             furnish()
         self.ids = teaching_ids(self.api) | self.ids
         self.callers = self._callers()
+        # A first reading stores its figures, as publishing has stored the report's.
+        self.api.get("studies/replies/why")
 
     def address(self, name, /, **changed):
         known = {**self.ids, "token": self.tokens.get(name), **changed}

@@ -74,6 +74,10 @@ def test_it_gives_the_tags_and_reasons_and_each_figure_leads_to_its_cases(api, s
     [case, *_] = page.xpath("//*[contains(@class, 'quotes')]//a/@href")
     assert signed_in.get(case).context["shown"].case.id == "c0"
 
+    saved = parse(api.get("studies/study/report?format=html").getvalue()).get_element_by_id("why")
+    assert "new overdoses on vitamin B" in saved.text_content()
+    assert not saved.xpath(".//a")
+
     cases = f"/studies/{study.id}/cases"
     assert listed_by(signed_in, f"{cases}?lost=old&reason=vitamin") == set()
     assert listed_by(signed_in, f"{cases}?reason=VITAMIN+b+<b>1<") == {"c1"}
