@@ -186,7 +186,7 @@ def _own(why: Why, one: TagResult, link: Link) -> Cell:
 
 
 def _finding(one: TagResult) -> Cell:
-    said = " and ".join(filter(None, [one.behind and "behind", one.weaker and "weaker here"]))
+    said = " and ".join(["behind"] * one.behind + ["weaker here"] * one.weaker)
     gap = one.gap_interval and f"gap {span(one.gap_interval, lambda end: f'{end * 100:+.0f}')}".replace(
         "-", "−"
     )

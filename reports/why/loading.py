@@ -111,7 +111,7 @@ class _Gathering:
         if self._tags:
             by_votes = self._by_votes(counted, list(behind.values()))
             why.tags = compare_tags([by_votes, *self._by_ratings(fair), *self._by_scores()])
-        why.evaluation = report.evaluation and report.evaluation.id
+        why.evaluation = report.evaluation.id if report.evaluation else None
         why.scores_are_stale = report.evaluation_is_stale
 
         rated = current_ratings(reviews)
