@@ -1,1 +1,1 @@
-"""Evenhand timed beside its peers. Run `python -m benchmarks`; docs/performance.md has the method."""
+"""Evenhand timed beside its peers. Run `python -m benchmarks`; the README here has the method."""

@@ -18,7 +18,7 @@ from types import ModuleType
 from benchmarks.results import markdown_table
 
 ROOT = Path(__file__).parent.parent
-PAGE = ROOT / "docs" / "performance.md"
+PAGE = ROOT / "benchmarks" / "README.md"
 WORKLOADS = {
     "w1": "w1_metrics",
     "w2": "w2_judges",
@@ -66,7 +66,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", type=str.lower, help=f"any of {known} (default: all)")
     size = parser.add_mutually_exclusive_group()
     size.add_argument("--quick", action="store_true", help="small inputs and one run, to see that it works")
-    size.add_argument("--write", action="store_true", help="also put the tables in docs/performance.md")
+    size.add_argument("--write", action="store_true", help="also put the tables in benchmarks/README.md")
     parser.add_argument("--no-isolation", action="store_true", help="for systems without `unshare` and `ip`")
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
