@@ -6,8 +6,24 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from core.answers.parts import (
+    ARGUMENT_KEYS,
+    SPEAKER_KEYS,
+    TEXT_PARTS,
+    is_bare_call,
+    is_call,
+    is_part,
+    is_picture,
+    is_reasoning,
+    is_result,
+    kind_of,
+    public_part,
+    text_of,
+    thought_of,
+    word_at,
+)
 from core.answers.reasoning import split_reasoning
-from core.media import as_media, media_in
+from core.media import media_in
 from core.values import Value, as_text, dig, list_at
 
 _ROLES = {
@@ -20,7 +36,6 @@ _ROLES = {
     }.items()
     for name in names.split()
 }
-_SPEAKER_KEYS = ("role", "from", "speaker")
 _CONTENT_KEYS = ("content", "parts", "value", "text")
 _CALL_KEYS = ("tool_calls", "invalid_tool_calls", "function_call")
 # What vendors put on a message beside its words. Any other field is the user's own.
@@ -29,17 +44,6 @@ _VENDOR_KEYS = frozenset(
     "phase reasoning reasoning_content reasoning_details refusal response_metadata status stop_reason "
     "stop_sequence thinking tool_call_id type usage usage_metadata".split()
 ).union(_CALL_KEYS)
-_TEXT_PARTS = ("text", "input_text", "output_text")
-_UNTYPED_TEXT_KEYS = {"text", "thought", "thoughtSignature", "thought_signature"}
-_PART_KEYS = _UNTYPED_TEXT_KEYS.union(
-    "annotations cache_control citations content data encrypted_content extras id index internal logprobs "  # noqa: SIM905
-    "reasoning redacted refusal signature status summary thinking type".split()
-)
-_REASONING_PARTS = ("reasoning", "thinking", "redacted_thinking")
-_CALL_PARTS = ("tool_use", "server_tool_use", "tool_call", "function_call", "custom_tool_call")
-_RESULT_PARTS = ("tool_call_response", "function_call_output", "custom_tool_call_output")
-_ARGUMENT_KEYS = ("arguments", "args", "input", "parameters")
-_PRIVATE_KEYS = ("id", "call_id", "tool_use_id", "signature", "thoughtSignature", "thought_signature")
 
 
 @dataclass(slots=True)
@@ -82,7 +86,7 @@ def turns_of(value: Value) -> list[Turn]:
     Each result is a turn of its own, and results are in the order of their calls.
     """
     items = _items(value)
-    if any(map(_is_part, items)) and all(_is_part(item) or _is_picture(item) for item in items):
+    if any(map(is_part, items)) and all(is_part(item) or is_picture(item) for item in items):
         items = [{"role": "assistant", "content": items}]
     turns: list[Turn] = []
     for item in items:
@@ -103,7 +107,12 @@ def calls_of(value: Value) -> list[ToolCall]:
     if turns := turns_of(value):
         return [call for turn in turns for call in turn.calls]
     items: list[Any] = list_at(value, "tool_calls") or (value if isinstance(value, list) else [value])
-    return [_call(item) for item in items] if all(map(_is_bare_call, items)) else []
+    return [_call(item) for item in items] if all(map(is_bare_call, items)) else []
+
+
+def chat_words(value: Any) -> list[str]:
+    """What each message of a chat says."""
+    return [turn.text for turn in turns_of(value) if turn.content and turn.role != "tool"]
 
 
 def reasoning_apart(message: Any) -> str | None:
@@ -113,11 +122,11 @@ def reasoning_apart(message: Any) -> str | None:
         dig(message, key) for key in ("reasoning_content", "reasoning", "thinking", "reasoning_details")
     )
     found = (
-        list(filter(_is_reasoning, parts)),
+        list(filter(is_reasoning, parts)),
         *fields,
         dig(message, "additional_kwargs", "reasoning_content"),
     )
-    return next(filter(None, map(_thought, found)), None)
+    return next(filter(None, map(thought_of, found)), None)
 
 
 def parsed(value: Value) -> Value:
@@ -144,7 +153,7 @@ def _items(value: Any) -> list[Any]:
         return list_at(value, "output")
     message = dig(value, "choices", 0, "message") or dig(value, "candidates", 0, "content") or value
     found = _message(message)
-    is_reply = _role(found) == "assistant" if found else _is_part(message) and message.keys() != {"text"}
+    is_reply = _role(found) == "assistant" if found else is_part(message) and message.keys() != {"text"}
     return [message] if is_reply else []
 
 
@@ -157,11 +166,11 @@ def _message(item: Any) -> dict[str, Any] | None:
     elif item.keys() == {"type", "data"} and isinstance(item["data"], dict):
         item = item["data"] | {"type": item["type"]}
     rest = dict(item)
-    speaker = next((rest.pop(key) for key in _SPEAKER_KEYS if key in rest), None)
-    kind = _kind(item)
+    speaker = next((rest.pop(key) for key in SPEAKER_KEYS if key in rest), None)
+    kind = kind_of(item)
     if speaker is None and kind.lower() in _ROLES and "content" in item:
         speaker = kind
-    elif speaker is None and kind not in _TEXT_PARTS and _is_part(item):
+    elif speaker is None and kind not in TEXT_PARTS and is_part(item):
         # The Responses API lists calls, results and reasoning beside the messages.
         return {"role": "assistant", "content": [item]} if kind else None
     key = next((key for key in _CONTENT_KEYS if key in rest), None)
@@ -170,7 +179,7 @@ def _message(item: Any) -> dict[str, Any] | None:
     content = rest.pop(key) if key else None
     if speaker == "function_call" and (calls := calls_of(content)):
         rest["tool_calls"], content = [{"name": one.name, "arguments": one.arguments} for one in calls], None
-    return rest | {"role": speaker, "content": [content] if _is_part(content) else content}
+    return rest | {"role": speaker, "content": [content] if is_part(content) else content}
 
 
 def _role(message: dict[str, Any]) -> str:
@@ -182,7 +191,7 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
     """The results that a message carries, and then what it says."""
     role, content = _role(message), message["content"]
     parts = content if isinstance(content, list) else [] if content is None else [content]
-    results = [_result(part) for part in parts if _is_result(part)]
+    results = [_result(part) for part in parts if is_result(part)]
     if role == "tool":
         return results or [_result(message)]
     rest = {key: value for key, value in message.items() if key not in ("role", "content")}
@@ -191,15 +200,15 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
     extra = message.get("additional_kwargs")
     thoughts = [reasoning_apart(message)]
     # LangChain repeats a message's calls in its content and in `additional_kwargs`.
-    calls = _listed_calls(message) or list(filter(_is_call, parts)) or _listed_calls(extra)
-    said = _said([part for part in parts if not _is_result(part)], role)
+    calls = _listed_calls(message) or list(filter(is_call, parts)) or _listed_calls(extra)
+    said = _said([part for part in parts if not is_result(part)], role)
     if not isinstance(content, list | str | None):
         said = content
     turn = Turn(
         role,
-        _word(message, "refusal") if said == "" else said,
+        word_at(message, "refusal") if said == "" else said,
         [_call(call) for call in calls],
-        _word(message, "name"),
+        word_at(message, "name"),
         rest={key: value for key, value in rest.items() if key not in _VENDOR_KEYS},
     )
     if role == "assistant":
@@ -218,10 +227,10 @@ def _said(parts: list[Any], role: str) -> Value:
     glue = "" if role == "assistant" else "\n"
     runs_on = False
     for part in parts:
-        if _is_reasoning(part) or _is_call(part):
+        if is_reasoning(part) or is_call(part):
             runs_on = False
-        elif (text := _text(part)) is None:
-            said.append(_public(part))
+        elif (text := text_of(part)) is None:
+            said.append(public_part(part))
         elif said and isinstance(said[-1], _Words):
             said[-1] += [glue if runs_on else "\n", text]
             runs_on = True
@@ -236,26 +245,6 @@ class _Words(list[str]):
     """Neighbouring parts that are text."""
 
 
-def _text(part: Any) -> str | None:
-    if not isinstance(part, dict):
-        return part if isinstance(part, str) else None
-    text = None
-    if _kind(part) in (*_TEXT_PARTS, "refusal"):
-        text = part.get("text", part.get("content", part.get("refusal")))
-    elif _given(part) <= _UNTYPED_TEXT_KEYS and not isinstance(part.get("thought"), str):
-        text = part.get("text")
-    return text if isinstance(text, str) else None
-
-
-def _thought(part: Any) -> str:
-    if isinstance(part, list):
-        return "\n\n".join(filter(None, map(_thought, part)))
-    if isinstance(part, dict):
-        keys = ("thinking", "reasoning", "text", "content", "summary")
-        return _thought(next(filter(None, map(part.get, keys)), None))
-    return part.strip() if isinstance(part, str) else ""
-
-
 def _listed_calls(message: Any) -> list[Any]:
     calls = [*list_at(message, "tool_calls"), *list_at(message, "invalid_tool_calls")]
     return [call for call in calls or [dig(message, "function_call")] if isinstance(call, dict)]
@@ -264,11 +253,11 @@ def _listed_calls(message: Any) -> list[Any]:
 def _call(part: dict[str, Any]) -> ToolCall:
     inside = map(part.get, ("function", "custom", "functionCall", "function_call"))
     call = next((one for one in inside if isinstance(one, dict)), part)
-    arguments = parsed(next((call[key] for key in (*_ARGUMENT_KEYS, "action") if key in call), None))
+    arguments = parsed(next((call[key] for key in (*ARGUMENT_KEYS, "action") if key in call), None))
     return ToolCall(
-        _word(call, "name", "function", "type"),
+        word_at(call, "name", "function", "type"),
         {} if arguments in (None, "") else arguments,
-        _word(part, "call_id", "id") or _word(call, "id"),
+        word_at(part, "call_id", "id") or word_at(call, "id"),
     )
 
 
@@ -276,13 +265,13 @@ def _result(part: dict[str, Any]) -> Turn:
     inside = part.get("functionResponse") or part.get("function_response")
     result = inside if isinstance(inside, dict) else part
     content = next((result[key] for key in ("content", "output", "response", "result") if key in result), "")
-    if isinstance(content, list) and any(_kind(one) in _TEXT_PARTS for one in content):
+    if isinstance(content, list) and any(kind_of(one) in TEXT_PARTS for one in content):
         content = _said(content, "tool")
     return Turn(
         "tool",
         "" if content is None else content,
-        name=_word(result, "name"),
-        call_id=_word(result, "tool_call_id", "tool_use_id", "call_id", "id"),
+        name=word_at(result, "name"),
+        call_id=word_at(result, "tool_call_id", "tool_use_id", "call_id", "id"),
         failed=result.get("is_error") is True or result.get("status") == "error",
     )
 
@@ -334,71 +323,3 @@ def _with_results_matched(turns: list[Turn]) -> list[Turn]:
                 break
         order.append((order[-1][0] if order else 0, number))
     return [turns[place] for place in sorted(range(len(turns)), key=order.__getitem__)]
-
-
-def _is_part(part: Any) -> bool:
-    """Whether it is a vendor's, and no object of the user's own that has the same `type`."""
-    if not isinstance(part, dict) or any(key in part for key in _SPEAKER_KEYS):
-        return False
-    if _text(part) is not None or _is_reasoning(part):
-        return {"type"} != _given(part) <= _PART_KEYS
-    return _is_call(part) or _is_result(part)
-
-
-def _is_picture(part: Any) -> bool:
-    return bool(as_media(part) or "image" in _kind(part) or dig(part, "inlineData"))
-
-
-def _is_reasoning(part: Any) -> bool:
-    # Gemini's parts have no type. An object of the user's own may have a `thought` too, but as text.
-    return _kind(part) in _REASONING_PARTS or dig(part, "thought") is True
-
-
-def _is_call(part: Any) -> bool:
-    return (
-        (_kind(part) in _CALL_PARTS and bool(_word(part, "name")))
-        or (dig(part, "function", "arguments") is not None and _kind(part) == "function")
-        or any(dig(part, key, "name") for key in ("functionCall", "function_call"))
-        or _is_hosted_call(part)
-    )
-
-
-def _is_hosted_call(part: Any) -> bool:
-    """Such as the Responses API's `web_search_call`."""
-    return _kind(part).endswith("_call") and "id" in part and "status" in part
-
-
-def _is_bare_call(item: Any) -> bool:
-    call = item.get("function", item) if isinstance(item, dict) else None
-    return (
-        isinstance(call, dict)
-        and bool(_word(call, "name"))
-        and call.keys() <= {"name", "id", "type", *_ARGUMENT_KEYS}
-    )
-
-
-def _is_result(part: Any) -> bool:
-    return (
-        _kind(part) in _RESULT_PARTS
-        or _kind(part).endswith("tool_result")
-        or any(isinstance(dig(part, key), dict) for key in ("functionResponse", "function_response"))
-    )
-
-
-def _public(part: Any) -> Any:
-    if not isinstance(part, dict):
-        return part
-    return {key: value for key, value in part.items() if key not in _PRIVATE_KEYS or not _kind(part)}
-
-
-def _given(part: dict[str, Any]) -> set[str]:
-    """An SDK's dump names every field, with null in those that do not apply."""
-    return {key for key, value in part.items() if value is not None}
-
-
-def _kind(part: Any) -> str:
-    return _word(part, "type")
-
-
-def _word(fields: Any, *keys: str) -> str:
-    return next((word for key in keys if isinstance(word := dig(fields, key), str) and word), "")
