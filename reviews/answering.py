@@ -1,0 +1,86 @@
+"""Checking and storing a reviewer's answer, inside the caller's transaction."""
+
+from dataclasses import replace
+from functools import cache
+
+from django.utils import timezone
+
+from core.db import dump_json, execute, fetch
+from core.errors import BadInput
+from core.schema import typed_reason
+from core.values import Value
+from reviews.access import Access
+from reviews.blind import Answer, Brief
+from reviews.questions import controls
+from reviews.questions.pairwise import CONTROLS, check_choice
+from reviews.round_contents import load_contents
+from reviews.round_state import RoundState, Turn
+from reviews.shown_pairs import pair_text, sides_to_rate
+
+# A longer wait than this measures a break, not a judgement.
+_LONGEST_ANSWER_SECONDS = 3600
+_VOTE = """
+    INSERT INTO reviews_vote
+        (round_id, assignment_id, revision, choice, flag_a, flag_b, seconds, cast_at, reason)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+"""
+_FURTHER = """
+    INSERT INTO reviews_furtheranswer (round_id, vote_id, case_id, question, candidate, value) VALUES
+"""
+
+
+def checked_answer(answer: Answer, brief: Brief) -> Answer:
+    if not brief.question:
+        return answer
+    try:
+        check_choice(answer.choice)
+    except ValueError as error:
+        raise BadInput(str(error), field="choice") from None
+    asked = {question.name for question in brief.more_questions}
+    if any(any(answer.further.get(name, ())) for name in CONTROLS if name not in asked):
+        raise BadInput("there are more choices than questions", field="choice")
+    return replace(answer, reason=typed_reason(answer.reason))
+
+
+def further_answers(state: RoundState, turn: Turn, answer: Answer) -> list[tuple[str, str | None, Value]]:
+    """Each question's name, the candidate that it is about, and what its kind makes of the answer."""
+    questions = load_contents(state.round_id).brief.more_questions
+    if not questions:
+        return []
+    outputs = cache(pair_text(state.round_id, turn).output_on)
+    given: list[tuple[str, str | None, Value]] = []
+    for question, name, side, entered in controls(questions, sides_to_rate(state, turn), answer.further):
+        try:
+            value = question.check(entered, outputs(side))
+        except ValueError as error:
+            raise BadInput(str(error), field=name if side else "choice") from None
+        if value is not None:
+            given.append((question.name, turn.candidate_on(side), value))
+    return given
+
+
+def store_answer(
+    access: Access, turn: Turn, answer: Answer, further: list[tuple[str, str | None, Value]], timed: bool
+) -> None:
+    now = timezone.now().timestamp()
+    seconds = now - turn.dealt_at
+    timed = timed and not turn.n_answers and 0 <= seconds <= _LONGEST_ANSWER_SECONDS
+    place = [access.round_id, turn.assignment_id, turn.n_answers]
+    said = [
+        answer.choice,
+        answer.flag_a,
+        answer.flag_b,
+        seconds if timed else None,
+        now,
+        answer.reason or None,
+    ]
+    if not further:
+        execute(_VOTE, [*place, *said])
+        return
+    [(vote_id,)] = fetch(f"{_VOTE} RETURNING id", [*place, *said])
+    rows = [
+        (access.round_id, vote_id, turn.case_id, name, about, dump_json(one)) for name, about, one in further
+    ]
+    execute(
+        _FURTHER + ", ".join(["(%s, %s, %s, %s, %s, %s)"] * len(rows)), [one for row in rows for one in row]
+    )
