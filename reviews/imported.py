@@ -12,9 +12,9 @@ from core import limits
 from core.db import BATCH_ROWS, batches, dump_json, execute, insert_rows, write
 from core.errors import PROBLEMS_SHOWN, BadInput, Problem, TooLarge
 from evaluations.dataset import candidate_names
-from evaluations.importing import hold_dataset
 from evaluations.models import Case, Study
 from evaluations.readers.rows import Batch, QuestionRow, RatingRow, VoteRow
+from evaluations.staging import hold_dataset
 from reviews.models import FurtherAnswer, ImportedVerdict, ImportedVote, Round
 from reviews.rounds import log_round_event
 from reviews.stats.rating_results import RatedQuestion

@@ -10,9 +10,9 @@ from core import limits
 from core.media import SUFFIXES
 from core.schema import Input, Result
 from core.values import Value
-from evaluations.importing import hold_dataset
 from evaluations.media.serving import find_media, media_response
 from evaluations.media.store import open_media, store_media
+from evaluations.staging import hold_dataset
 
 ORDER = 25
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from core.errors import BadInput, Problem
 from core.figures import listed
-from evaluations.importing import check_candidate_count
 from evaluations.judging.rubrics import BUILT_IN, key_of
 from evaluations.providers.operator import Operator
 from evaluations.runs.given_scores import check_given
@@ -14,6 +13,7 @@ from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.gates import check_gates
 from evaluations.scoring.gpu_prices import read_gpu_prices
 from evaluations.scoring.method import JUDGE, Method, build_metrics, metric_order
+from evaluations.staging import check_candidate_count
 from evaluations.taught_judges import sealed
 
 NOTHING_REPEATED = "Nothing is repeated: a metric gives a stored output the same score every time."

@@ -10,7 +10,6 @@ from core.answers import reasoning_of
 from core.errors import BadInput
 from core.figures import listed
 from core.media import media_in
-from evaluations.importing import by_case, staged
 from evaluations.judging import Panel
 from evaluations.models import Evaluation, Study
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
@@ -24,6 +23,7 @@ from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from evaluations.selectors import case_results
+from evaluations.staging import by_case, staged
 from evaluations.studies import ensure_study, lookup_study
 from teams.models import Team
 

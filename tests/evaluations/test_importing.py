@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from core.db import new_id
 from core.errors import BadInput
-from evaluations import importing
+from evaluations import staging
 from evaluations.dataset import load_cases, load_outputs, replaced_since
 from evaluations.models import Output
 
@@ -73,7 +73,7 @@ def test_a_new_input_cannot_inherit_an_old_answer(make_study):
 
 def test_a_crash_part_way_shows_nothing_and_the_next_import_is_clean(make_study, monkeypatch):
     study = make_study(ROWS)
-    before, real = texts(study), importing._set
+    before, real = texts(study), staging._set
 
     def crash_at_the_last_step(study, **fields):
         if "dataset_version" in fields:
@@ -81,7 +81,7 @@ def test_a_crash_part_way_shows_nothing_and_the_next_import_is_clean(make_study,
         real(study, **fields)
 
     with monkeypatch.context() as patch:
-        patch.setattr(importing, "_set", crash_at_the_last_step)
+        patch.setattr(staging, "_set", crash_at_the_last_step)
         with pytest.raises(KeyboardInterrupt):
             make_study([row("1", "a", "lost"), row("3", "c", "lost")])
     study.refresh_from_db()

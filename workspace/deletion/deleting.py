@@ -16,10 +16,10 @@ from core.errors import Conflict
 from core.locks import hold
 from core.outages import DiskFull, outage_behind
 from evaluations.dataset import IDS_PER_QUERY
-from evaluations.importing import hold_dataset
 from evaluations.media.store import delete_study_media
 from evaluations.models import Evaluation, Study
 from evaluations.runs.states import UNFINISHED, lock_name
+from evaluations.staging import hold_dataset
 from evaluations.standing import BEING_DELETED, name_while_deleted
 from reviews.models import Link
 from teams.audit import Actor, log_event
