@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
+from unicodedata import normalize
 
 from core.media import as_media
 from core.values import Value
@@ -33,6 +34,9 @@ _EVERYDAY_NAMES = re.compile(
 _KNOWN_WORDS = {"chatbot", "finetuned", "pretrained", "multi"} | {
     word for lab in LABS for word in (lab.name.lower(), *lab.families)
 }
+
+# Full-width letters, digits and the marks within a name, and mathematical letters. Each has a plain twin.
+_STYLED = re.compile("[\u3000\uff07\uff0d-\uff19\uff21-\uff3a\uff3f\uff41-\uff5a\U0001d400-\U0001d7ff]")
 
 _JOINER = r"[-_ \u00a0\u2010-\u2013]"
 _TIER = "opus|sonnet|haiku|turbo|mini|nano|pro|flash|ultra|instant|instruct|chat|large|medium|small"
@@ -81,9 +85,9 @@ class Masker:
         everyday: dict[str, bool] = {}
         families: set[str] = set()
         for name in names:
-            for term in _terms(name, families):
+            for term in _terms(_unstyled(name), families):
                 everyday[term.lower()] = everyday.get(term.lower(), True) and _is_everyday(term)
-        everyday.update(dict.fromkeys((word.strip().lower() for word in words), False))
+        everyday.update(dict.fromkeys((_unstyled(word).strip().lower() for word in words), False))
         everyday.pop("", None)
         self._own = set(everyday)
         self._own_makers = self._own & _WELL_KNOWN
@@ -109,11 +113,11 @@ class Masker:
 
     def mask(self, value: Value, *, context: Sequence[Value] = ()) -> Masked:
         """`context` is what the reader is shown of the case."""
-        found = [one for one in _texts(value) if next(self._find(one[0]), None)]
+        found = [one for one in _texts(value) if next(self._find(_unstyled(one[0])), None)]
         if not found:
             return Masked(value, 0)
         case = self._read_case(context)
-        spans = {one: self._spans(*one, case) for one in set(found)}
+        spans = {one: self._spans(_unstyled(one[0]), one[1], case) for one in set(found)}
         return Masked(
             _rewrite(value, {one: _covered(one[0], spans[one].hidden) for one in spans}),
             sum(len(spans[one].hidden) for one in found),
@@ -137,7 +141,7 @@ class Masker:
     def _read_case(self, context: Sequence[Value]) -> _Case:
         from evaluations.self_naming import ASKS_WHO
 
-        words = "\n".join(text for text, _ in _texts(list(context)))
+        words = "\n".join(_unstyled(text) for text, _ in _texts(list(context)))
         subjects = {
             _plain(word) for name in self._find(words) for word in (name[0], *re.split(_JOINER, name[0]))
         }
@@ -182,6 +186,11 @@ class Masker:
         if _ASSISTANTS.match(word) and (is_unexplained or not naming.is_in_known_language):
             return True
         return case.asks_who or naming.may_introduce(*name.span())
+
+
+def _unstyled(text: str) -> str:
+    """The text in plain letters, each in the place that it had."""
+    return text if text.isascii() else _STYLED.sub(lambda one: normalize("NFKC", one[0]), text)
 
 
 def _go_together(hidden: re.Match[str], other: re.Match[str], naming: "SelfNaming", case: _Case) -> bool:
