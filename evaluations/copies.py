@@ -1,13 +1,13 @@
 """Cases that are copies of one another: the same input and context, and the same two outputs."""
 
 from collections import defaultdict
-from functools import lru_cache
 from hashlib import blake2b
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from core.db import batches
+from core.keeping import KeptWhileUsed
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Case, Output
 
@@ -38,7 +38,7 @@ class Copies:
         return originals
 
 
-@lru_cache(maxsize=16)
+@KeptWhileUsed
 def load_copies(study_id: str, version: int) -> Copies:
     """By first passes. A case without an input, or without both outputs, is not known to be a copy."""
     cases = Case.objects.at(study_id, version).filter(input__isnull=False).order_by("position")

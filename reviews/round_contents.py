@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from core.answers import answer_of, plain_input
+from core.keeping import KeptWhileUsed
 from core.passages import Passage, passages_of, plain_passages
 from core.values import Value, as_text
 from evaluations.dataset import StoredPair, load_pair
@@ -44,7 +45,7 @@ class PairText(NamedTuple):
         return OutputText(self.answers[0], self.a) if side == "a" else OutputText(self.answers[1], self.b)
 
 
-@lru_cache(maxsize=64)
+@KeptWhileUsed
 def load_contents(round_id: str) -> RoundContents:
     round = Round.objects.select_related("study").get(id=round_id)
     seal = Seal.objects.get(round_id=round_id)

@@ -8,7 +8,7 @@ agree. Writers hold the round's row, which makes its rows commit in the order of
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,6 +16,7 @@ from functools import lru_cache
 from django.utils import timezone
 
 from core.db import fetch
+from core.keeping import KeptWhileUsed
 from evaluations.copies import load_copies
 from reviews.check_pairs import check_schedule
 from reviews.counting import standing_exclusions
@@ -223,15 +224,16 @@ def _load_allowances(round_id: str) -> Allowances:
     )
 
 
-@lru_cache(maxsize=64)
-def _kept_state(round_id: str, quota_version: int) -> RoundState:
-    return new_state(round_id)
+@KeptWhileUsed
+def _kept_state(round_id: str) -> Callable[[int], RoundState]:
+    """By quota version, of which only the last one asked for is kept."""
+    return lru_cache(maxsize=1)(lambda _: new_state(round_id))
 
 
 @contextmanager
 def read_state(round_id: str, quota_version: int) -> Iterator[RoundState]:
     """The round's state, up to date. A transaction reads it before it stores an assignment or a vote."""
-    state = _kept_state(round_id, quota_version)
+    state = _kept_state(round_id)(quota_version)
     with state.lock:
         state.catch_up()
         yield state

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
 from core import limits
 from core.errors import BadInput, Problem, TooLarge
 from core.figures import count
+from core.keeping import KeptWhileUsed
 from evaluations.models import Case
 from reviews.dealing.layout import Layout
 from reviews.dealing.routes import Takers, barred_pairs, pair_takers, routed_quotas, takers_of
@@ -72,7 +72,7 @@ def untaken_note(case_ids: Sequence[str]) -> str | None:
     return f"Left out, as no reviewer has the tags: {count(len(case_ids), 'case')} ({named})."
 
 
-@lru_cache(maxsize=16)
+@KeptWhileUsed
 def barred_by_link(round_id: str) -> dict[str, int]:
     """The pairs that each link may not take. Empty if anyone may take any."""
     links = dict(Link.objects.filter(round_id=round_id).order_by("position").values_list("id", "tags"))

@@ -1,10 +1,10 @@
 """A round's own words in a reviewer's language. What is stored and reported stays in the team's."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 from django.utils.translation import pgettext
 
+from core.keeping import KeptWhileUsed
 from reviews.blind import Brief
 from reviews.languages import speaking
 from reviews.models import Seal
@@ -12,7 +12,7 @@ from reviews.plan_wordings import one_line
 from reviews.round_contents import load_contents
 
 
-@lru_cache(maxsize=256)
+@KeptWhileUsed
 def brief_in(round_id: str, language: str) -> Brief:
     given = Seal.objects.values_list("plan", flat=True).get(round_id=round_id).get("translations", {})
 
