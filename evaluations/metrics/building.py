@@ -36,6 +36,17 @@ class Scores(NamedTuple):
     """What `corpus` was pooled from, so that scores taken in parts can be pooled again."""
 
 
+Texts = Sequence[tuple[str, str] | None]
+
+
+def plain_texts(outputs: Sequence[Value], references: Sequence[Value]) -> Texts:
+    """Each output and its reference as metrics compare them, or `None` unless both are just text."""
+    return [
+        (comparable(output), comparable(reference)) if is_plain(output) and is_one_text(reference) else None
+        for output, reference in zip(outputs, references, strict=True)
+    ]
+
+
 @dataclass(frozen=True)
 class Metric:
     name: str
@@ -67,20 +78,24 @@ class Metric:
         """The score on the scale that ranks candidates: from 0 to 1, higher is better."""
         return max(0.0, 1.0 - value) if self.lower_is_better else value
 
-    def score(self, outputs: Sequence[Value], references: Sequence[Value]) -> Scores:
-        """Score each output against the reference in the same place. A blank reference is no reference."""
+    def score(self, outputs: Sequence[Value], references: Sequence[Value], texts: Texts = ()) -> Scores:
+        """Score each output against the reference in the same place. A blank reference is no reference.
+
+        Several metrics can share their `plain_texts`.
+        """
+        texts = texts or plain_texts(outputs, references)
         function = partial(self.definition.function, **self.options)
         definition, needs_reference = self.definition, self.needs_reference
         takes_values = definition.takes_values
         takes_text = not (takes_values or definition.takes_references)
         values: list[float | None] = []
         counts: list[Counts] = []
-        for output, reference in zip(outputs, references, strict=True):
+        for output, reference, text in zip(outputs, references, texts, strict=True):
             if needs_reference and (reference is None or (type(reference) is str and not reference.strip())):
                 score = None
-            elif takes_text and is_plain(output) and is_one_text(reference):
-                score = function(comparable(output), comparable(reference))
-            elif takes_values and is_plain(output) and is_one_text(reference):
+            elif takes_text and text:
+                score = function(*text)
+            elif takes_values and text:
                 score = function(output, reference)
             else:
                 score = self._score_one(function, output, reference)

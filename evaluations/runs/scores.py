@@ -9,6 +9,7 @@ from core.db import dump_json, insert_rows
 from core.schema import Result
 from core.values import Value
 from evaluations.judging import EvidenceNote, Verdict, combine
+from evaluations.metrics.building import plain_texts
 from evaluations.metrics.given import SCORER
 from evaluations.models import Candidate, Evaluation, Score
 from evaluations.readers.rows import OutputRow
@@ -84,14 +85,14 @@ class Scoresheet:
         references = [entry.reference for entry in entries]
         if self._stand_ins is not None:
             references = [self._stand_ins.get(entry.output.case_id) for entry in entries]
-        columns = {}
+        columns, texts = {}, plain_texts(values, references)
         for metric in self.metrics:
             if metric.given == SCORER:
                 columns[metric.name] = [self._given[metric.name].get(one.output[:3]) for one in entries]
             elif metric.given:
                 columns[metric.name] = [carried_score(metric.given, one.output) for one in entries]
             else:
-                columns[metric.name], _, totals = metric.score(values, references)
+                columns[metric.name], _, totals = metric.score(values, references, texts)
                 self._totals[candidate, metric.name].append(totals)
         if entries[0].judged:
             columns[JUDGE] = [combine(one.judged.verdicts).median if one.judged else None for one in entries]

@@ -51,7 +51,8 @@ def assemble(
         "n_cases": parts.dataset.n_cases or max(n_cases, default=0),
         "candidates": list(dict.fromkeys([*study.candidates, *voted_on])),
     }
-    report = kind(
+    # Each part is valid already, and building the whole schema would slow every command.
+    report = kind.model_construct(
         generated_at=at,
         study=study.model_copy(update=size),
         evaluation=parts.evaluation,
