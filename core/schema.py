@@ -1,5 +1,7 @@
 """The bases of every pydantic schema, and the one place where validation errors become messages."""
 
+from collections.abc import Iterable
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -57,6 +59,21 @@ class Result(BaseModel):
         serialize_by_alias=True,
         json_schema_serialization_defaults_required=True,
     )
+
+
+def share_field_names(results: Iterable[BaseModel]) -> None:
+    """pydantic gives each its own set of the fields that were given, which outweighs their values.
+
+    Only those that were given every field share one, since nothing can be added to it.
+    """
+    for one in results:
+        if len(one.__pydantic_fields_set__) == len(names := _field_names(type(one))):
+            object.__setattr__(one, "__pydantic_fields_set__", names)
+
+
+@cache
+def _field_names(model: type[BaseModel]) -> set[str]:
+    return set(model.model_fields)
 
 
 def _storable(text: str) -> str:

@@ -1,15 +1,19 @@
 """Reading a saved report, a record or a key set."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from core import limits
 from core.errors import BadInput, Problem
 from core.schema import cause_of
 from evaluations.readers.decoding import check_size, text_chunks
-from evaluations.readers.problems import Problems
+from evaluations.readers.problems import Fault, Problems
 from evaluations.readers.rows import Source
+from reports.report_parts import Misfit, ReportParts
 from reports.schema import FORMAT_VERSION
 
 M = TypeVar("M", bound=BaseModel)
@@ -23,7 +27,29 @@ def parse_json(model: type[M], text: str | bytes, *, file: str, what: str) -> M:
     try:
         return model.model_validate_json(text)
     except ValidationError as error:
-        raise BadInput(Problem(f"is not {what} ({first_fault(error)})", file=file)) from None
+        raise _not_one(what, error.errors(include_url=False, include_input=False), file) from None
+
+
+def read_parts(source: Source, case: type[BaseModel], what: str, *, answers: bool = True) -> ReportParts:
+    """Of a report or a record, which may be long."""
+    with Problems(source.name).at():
+        check_size(source, limits.FILE_BYTES)
+        try:
+            return ReportParts(text_chunks(source), case, answers=answers)
+        except Fault as fault:
+            raise Fault(f"is not {what} ({fault.cause})") from None
+
+
+@contextmanager
+def expecting(what: str, *, file: str) -> Iterator[None]:
+    try:
+        yield
+    except Misfit as misfit:
+        raise _not_one(what, misfit.faults, file) from None
+
+
+def _not_one(what: str, faults: list[ErrorDetails], file: str) -> BadInput:
+    return BadInput(Problem(f"is not {what} ({first_fault(faults)})", file=file))
 
 
 def read_text(source: Source) -> str:
@@ -32,9 +58,9 @@ def read_text(source: Source) -> str:
         return "".join(text_chunks(source))
 
 
-def first_fault(error: ValidationError) -> str:
+def first_fault(faults: list[ErrorDetails]) -> str:
     """Its place, if it has one, and its cause."""
-    fault = error.errors(include_url=False, include_input=False)[0]
+    fault = faults[0]
     place, cause = ".".join(map(str, fault["loc"])), cause_of(fault)
     return f"{place}: {cause}" if place else cause
 

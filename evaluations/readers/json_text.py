@@ -25,14 +25,18 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 # NaN and Infinity are let through, to be refused where their column is known.
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=Spelt)
+_PLAIN_DECODER = json.JSONDecoder()
 
 
 class JsonStream:
     """A place in a text that arrives in pieces."""
 
-    def __init__(self, chunks: Iterator[str], most_characters: int) -> None:
+    def __init__(
+        self, chunks: Iterator[str], most_characters: int, most_containers: int | None = None
+    ) -> None:
         self._chunks = chunks
         self._most_characters = most_characters
+        self._most_containers = most_containers or limits.ROW_CONTAINERS
         self._text = ""
         self._at = 0
         self._counted = 0
@@ -67,10 +71,21 @@ class JsonStream:
         return found
 
     def value(self) -> Any:
+        value, self._at = self._decode(_DECODER)
+        return value
+
+    def value_text(self) -> str:
+        """The next value as it is written, for another parser."""
+        _, end = self._decode(_PLAIN_DECODER)
+        start, self._at = self._at, end
+        return self._text[start:end]
+
+    def _decode(self, decoder: json.JSONDecoder) -> tuple[Any, int]:
+        """The next value, and where it ends."""
         self.peek()
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
+                value, end = decoder.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 cut_short = error.pos > len(self._text) - _LONGEST_TOKEN or "Unterminated" in error.msg
                 line = self.line + self._line_ends(self._at, error.pos)
@@ -86,8 +101,7 @@ class JsonStream:
                 # The next piece may hold the rest of a number.
                 near_end = end > len(self._text) - _LONGEST_TOKEN
                 if not (near_end and isinstance(value, int | float) and self._extend()):
-                    self._at = end
-                    return value
+                    return value, end
 
     def key(self) -> str:
         """Of an object's next member."""
@@ -117,7 +131,7 @@ class JsonStream:
         left = self._text[self._at :]
         if len(left) > self._most_characters:
             raise OverLimit(f"is longer than the limit of {self._most_characters:,} characters")
-        check_containers(left, limits.ROW_CONTAINERS)
+        check_containers(left, self._most_containers)
         pieces, added = [left], 0
         for chunk in self._chunks:
             pieces.append(chunk)

@@ -1,9 +1,9 @@
 """A run: the part of a report that checks read. They work from its cases' scores, not from its totals."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from pydantic import ConfigDict, Field, PrivateAttr, ValidationError, model_validator
+from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
 from core import limits
 from core.caveats import Caveat
@@ -17,10 +17,12 @@ from evaluations.scoring.evidence import Scored
 from evaluations.scoring.sample import Sample, known
 from reports.checks.people import People, people_on
 from reports.checks.policy import PEOPLE_RULES, USAGE_RULES, Policy
-from reports.saved_json import first_fault, read_text, too_new
+from reports.report_parts import Misfit, ReportParts
+from reports.saved_json import first_fault, read_parts, too_new
 from reports.schema import FORMAT_VERSION
 from reviews.stats.results import Review
 
+_WHAT = "an Evenhand report"
 _MAKE_ONE = "`evenhand eval FILE --report-json PATH` writes one"
 
 # Each case's input and reference, by its id.
@@ -129,17 +131,6 @@ class Run(_Versioned, People):
     _answers: Sequence[Review] = PrivateAttr(())
     """The reviews whole, which only a rule on people's answers by tag needs."""
 
-    @model_validator(mode="after")
-    def _each_once(self) -> Self:
-        seen = set()
-        for case in self.cases:
-            if case.id in seen:
-                raise ValueError(f"it has the case {case.id!r} twice")
-            if len({(output.candidate, output.pass_number) for output in case.outputs}) < len(case.outputs):
-                raise ValueError(f"the case {case.id!r} has one candidate's pass twice")
-            seen.add(case.id)
-        return self
-
     @property
     def candidates(self) -> list[str]:
         return self.evaluation.names
@@ -242,44 +233,61 @@ def entrant(run: Run, name: str | None, *, option: str = "candidate") -> Entrant
 
 def read_run(source: Source, policy: Policy | None = None) -> Run:
     """`policy` is the one that it will be checked against, if it is not only a reference."""
-    text = read_text(source)
+    by_tag = (policy.by_tag or {}) if policy else {}
+    needs_answers = any(one.has_any(PEOPLE_RULES) for one in by_tag.values())
+    parts = read_parts(source, RunCase, _WHAT, answers=needs_answers)
     try:
-        run = _parse(text, policy)
-    except ValidationError as error:
-        raise BadInput(Problem(_newer_format(text) or _fault(error), file=source.name)) from None
+        run = _parse(parts, policy)
+        if needs_answers:
+            run._answers = parts.whole(_Answers).reviews
+    except Misfit as misfit:
+        raise BadInput(Problem(_newer_format(parts) or _fault(misfit), file=source.name)) from None
     if run.format_version > FORMAT_VERSION:
         raise BadInput(Problem(too_new(run.format_version), file=source.name))
+    if repeat := next(_repeats(run.cases), None):
+        raise BadInput(Problem(_not_a_report(repeat), file=source.name))
     return run
 
 
-def _parse(text: str, policy: Policy | None) -> Run:
+def _parse(parts: ReportParts, policy: Policy | None) -> Run:
     try:
-        run = Run.model_validate_json(text)
-    except ValidationError as error:
-        if not (policy and policy.asks_for(PEOPLE_RULES + USAGE_RULES) and _lacks_evaluation(error)):
+        return parts.whole(Run)
+    except Misfit as misfit:
+        if not (policy and policy.asks_for(PEOPLE_RULES + USAGE_RULES) and _lacks_evaluation(misfit)):
             raise
-        run = _UnscoredRun.model_validate_json(text)
-    if policy and any(one.has_any(PEOPLE_RULES) for one in (policy.by_tag or {}).values()):
-        run._answers = _Answers.model_validate_json(text).reviews
-    return run
+        return parts.whole(_UnscoredRun)
 
 
-def _lacks_evaluation(error: ValidationError) -> bool:
-    return any(one["loc"] == ("evaluation",) and one["input"] is None for one in error.errors())
+def _repeats(cases: Iterable[RunCase]) -> Iterator[str]:
+    seen = set()
+    for case in cases:
+        if case.id in seen:
+            yield f"it has the case {case.id!r} twice"
+        if len({(output.candidate, output.pass_number) for output in case.outputs}) < len(case.outputs):
+            yield f"the case {case.id!r} has one candidate's pass twice"
+        seen.add(case.id)
 
 
-def _newer_format(text: str) -> str | None:
+def _lacks_evaluation(misfit: Misfit) -> bool:
+    return any(one["loc"] == ("evaluation",) and one["input"] is None for one in misfit.faults)
+
+
+def _newer_format(parts: ReportParts) -> str | None:
     try:
-        version = _Versioned.model_validate_json(text).format_version
-    except ValidationError:
+        version = parts.head(_Versioned).format_version
+    except Misfit:
         return None
     return too_new(version) if version > FORMAT_VERSION else None
 
 
-def _fault(error: ValidationError) -> str:
-    fault = error.errors(include_url=False)[0]
-    if _lacks_evaluation(error):
+def _fault(misfit: Misfit) -> str:
+    fault = misfit.faults[0]
+    if _lacks_evaluation(misfit):
         return "has no evaluation to check. Run `evenhand eval` with a metric or a judge."
     if fault["loc"] == ("cases",) and fault["type"] in ("too_short", "missing"):
         return f"has no cases, and a check needs their scores. {_MAKE_ONE} that has them."
-    return f"is not an Evenhand report ({first_fault(error)}). {_MAKE_ONE}."
+    return _not_a_report(first_fault(misfit.faults))
+
+
+def _not_a_report(why: str) -> str:
+    return f"is not {_WHAT} ({why}). {_MAKE_ONE}."

@@ -17,7 +17,7 @@ from evaluations.scoring.gpu_prices import GpuPrices
 from evaluations.scoring.method import Method, build_metrics
 from evaluations.scoring.results import CandidateInfo, CandidateResult, CaseResult, EvaluationResult, State
 from reports.records.format import FrozenReport
-from reports.saved_json import read_json, too_new
+from reports.saved_json import expecting, read_parts, too_new
 from reports.schema import FORMAT_VERSION, StudyInfo
 from reviews.stats.judges.results import JudgeResult
 from reviews.stats.results import Review
@@ -96,7 +96,9 @@ class SentReport(Result):
 
 
 def read_report(source: Source) -> SentReport:
-    report = read_json(SentReport, source, "an Evenhand report, as `evenhand report STUDY --json` writes")
+    what = "an Evenhand report, as `evenhand report STUDY --json` writes"
+    with expecting(what, file=source.name):
+        report = read_parts(source, CaseResult, what).whole(SentReport)
     if report.format_version > FORMAT_VERSION:
         raise BadInput(Problem(too_new(report.format_version), file=source.name))
     return report

@@ -1,5 +1,6 @@
 """Checking a record with nothing but its file and the issuer's public keys."""
 
+import io
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,16 +14,19 @@ from core.caveats import Caveat
 from core.errors import PROBLEMS_SHOWN, BadInput
 from core.release import build
 from core.schema import Result
+from evaluations.readers.rows import Source
+from evaluations.scoring.results import CaseResult
 from reports.records.envelope import PAYLOAD_TYPE, BadSignature, Envelope, KeySet, unseal
 from reports.records.evidence import evidence_of, work_out
 from reports.records.format import RECORD_VERSION, FrozenReport, Issue, Payload
 from reports.records.methodologies import METHODOLOGIES, changed_since, gated_under
-from reports.saved_json import parse_json
+from reports.saved_json import expecting, read_parts
 from reports.schema import FORMAT_VERSION
 from reviews.stats.results import EVIDENCE
 
 Outcome = Literal["pass", "fail", "indeterminate"]
 
+_WHAT = "an Evenhand record"
 # Another build may put the same figures in other words.
 _WORDING = {
     "headline",
@@ -112,9 +116,12 @@ def verify(envelope: Envelope, keys: KeySet, *, file: str = "the record") -> Ver
         return Verification(result="fail", signature="fail", problems=[str(error)])
     if envelope.payload_type != PAYLOAD_TYPE:
         raise BadInput(f"{file} is signed, but holds {envelope.payload_type!r} and no Evenhand record.")
-    if cause := _other_version(parse_json(_Versions, payload, file=file, what="an Evenhand record")):
-        return Verification(result="indeterminate", signature="pass", key_id=key_id, problems=[cause])
-    stated = parse_json(Payload, payload, file=file, what="an Evenhand record")
+    parts = read_parts(Source(file, io.BytesIO(payload)), CaseResult, _WHAT)
+    del envelope, payload  # Each is as large as the evidence.
+    with expecting(_WHAT, file=file):
+        if cause := _other_version(parts.head(_Versions)):
+            return Verification(result="indeterminate", signature="pass", key_id=key_id, problems=[cause])
+        stated = parts.whole(Payload)
     again = work_out(evidence_of(stated))
     rules = _SharedRules(stated)
     problems = list(islice(_problems(stated, again, rules), PROBLEMS_SHOWN))
