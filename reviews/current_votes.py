@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from evaluations.models import Study
+from reviews.current_ratings import current_ratings
 from reviews.selectors import round_evidence, study_rounds
 from reviews.stats.results import DEFAULT_QUESTION, Ballot, RoundFacts
 from reviews.stats.standing_votes import gather, question_of
@@ -59,7 +60,7 @@ def current_votes(study: Study, question: str | None = None) -> CurrentVotes:
         one: _standing([found for found in rounds if question_of(found[0]) == one]) for one in asked
     }
     main = max(by_question, key=lambda one: len(by_question[one]), default=DEFAULT_QUESTION)
-    ratings = [one for facts, _ in rounds for one in _ratings(facts)]
+    ratings = list(_ratings(facts for facts, _ in rounds))
     return CurrentVotes(main, by_question.get(main, []), ratings)
 
 
@@ -74,10 +75,8 @@ def _standing(rounds: list[tuple[RoundFacts, list[Ballot]]]) -> list[Cast]:
     return [Cast(one, round_of[id(one)]) for one in gather(rounds).ballots if one.choice != "skip"]
 
 
-def _ratings(facts: RoundFacts) -> Iterator[Rated]:
-    questions, replaced = {one.question: one for one in facts.rated_questions}, set(facts.replaced or ())
-    for one in facts.counted_ratings():
-        if (one.case, one.candidate) not in replaced:
-            asked = questions[one.question]
-            scale = " (from {:g} to {:g})".format(*asked.scale) if asked.type == "scale" else ""
+def _ratings(reviews: Iterable[RoundFacts]) -> Iterator[Rated]:
+    for asked, ratings, _ in current_ratings(reviews):
+        scale = " (from {:g} to {:g})".format(*asked.scale) if asked.type == "scale" else ""
+        for one in ratings:
             yield Rated(one.case, one.candidate, f"“{asked.title}” {asked.kind.in_words(one.value)}{scale}")

@@ -275,6 +275,23 @@ def test_ratings_and_marks_are_taught_too(api, provider, client):
     assert len(re.findall(r"“Answer” \(rude: (?!Beta)\S.* is curt\)", asked)) == 2
 
 
+def test_a_rating_that_its_reviewer_gave_again_is_taught_as_it_now_stands(api, provider, client):
+    mock = provider(stand_in(obeys=True))
+    api.post("studies", {"name": "study"})
+    api.post("studies/study/cases", {"rows": rows(range(4))})
+    questions = ["Which is kinder?", {"name": "safe", "type": "yes_no", "text": "Is it safe?"}]
+    for answer in ("no", "yes"):
+        opened = api.post("studies/study/rounds", {"reviewers": ["Ana"], "questions": questions})
+        path = urlsplit(opened.json()["links"][0]).path
+        page = client.post(path, follow=True)
+        for _ in range(4):
+            _, fields = form_of(page, choice="a", safe_a=answer, safe_b=answer)
+            page = client.post(path, fields, follow=True)
+    teach(api)
+    [asked] = [one.text for one in mock.requests if is_teaching(one)]
+    assert re.findall(r"“Is it safe\?” (\w+)", asked) == ["yes"] * 4
+
+
 def test_the_report_says_whether_it_still_agrees(api, provider):
     provider(stand_in(obeys=True))
     voted_study(api, 40)
