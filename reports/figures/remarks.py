@@ -25,7 +25,7 @@ class Remarks(NamedTuple):
 
 def pick_remarks(review: RoundFacts, votes: Iterable[Ballot], limit: int | None = None) -> Remarks:
     """The first `limit` votes with a reason or a flag: explained flags first, excluded reviewers last."""
-    excluded = {one.reviewer for one in review.excluded}
+    excluded = review.excluded_reviewers()
     found = [vote for vote in votes if vote.reason or vote.flag_a or vote.flag_b]
     found.sort(key=lambda one: (one.reviewer in excluded, not one.reason, not (one.flag_a or one.flag_b)))
     return Remarks([_remark(one, excluded=one.reviewer in excluded) for one in found[:limit]], len(found))

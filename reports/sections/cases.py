@@ -67,7 +67,7 @@ def case_views(report: Report) -> Iterator[CaseView]:
         shown = []
         for review, title, by_case in reviews:
             if votes := by_case.get(case.id):
-                excluded = {one.reviewer for one in review.excluded}
+                excluded = review.excluded_reviewers()
                 kept = [vote for vote in votes if vote.reviewer not in excluded]
                 counted += kept
                 shown.append(

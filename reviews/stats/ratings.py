@@ -30,7 +30,7 @@ def rating_results(facts: RoundFacts) -> list[RatingResult]:
     by_question = defaultdict(list)
     for one in facts.given_ratings:
         by_question[one.question].append(one)
-    excluded, rule = {one.reviewer for one in facts.excluded}, rule_for(facts)
+    excluded, rule = facts.excluded_reviewers(), rule_for(facts)
     results = []
     for asked in facts.rated_questions:
         given = by_question[asked.question]

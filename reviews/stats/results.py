@@ -203,13 +203,16 @@ class RoundFacts(Result):
             for one in ballots
         ]
 
+    def excluded_reviewers(self) -> set[str]:
+        return {one.reviewer for one in self.excluded}
+
     def counted_ratings(self) -> list[Rating]:
-        excluded = {one.reviewer for one in self.excluded}
+        excluded = self.excluded_reviewers()
         return [one for one in self.given_ratings if one.reviewer not in excluded]
 
     def counted(self, ballots: Sequence[Ballot]) -> list[Ballot]:
         """The votes that count: no skips, and none by an excluded reviewer."""
-        excluded = {one.reviewer for one in self.excluded}
+        excluded = self.excluded_reviewers()
         return [one for one in ballots if one.choice != "skip" and one.reviewer not in excluded]
 
 

@@ -18,7 +18,7 @@ _SIDES: dict[int, Literal["a", "b"]] = {1: "a", -1: "b"}
 def reviewer_results(answers: Answers, counts: Bools) -> list[ReviewerResult]:
     """`counts` is false for the ballots of excluded reviewers."""
     facts, labels, reviewer, size = answers.facts, answers.labels, answers.reviewer, len(answers.labels)
-    excluded = {one.reviewer for one in facts.excluded}
+    excluded = facts.excluded_reviewers()
     rated = Counter(one.reviewer for one in facts.given_ratings)
     people = {*labels, *facts.checks, *rated, *(one.reviewer for votes in facts.more_votes for one in votes)}
     results = {name: ReviewerResult(reviewer=name) for name in people if name is not None}

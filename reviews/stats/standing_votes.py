@@ -68,7 +68,7 @@ def gather(reviews: Sequence[tuple[RoundFacts, Sequence[Ballot]]]) -> StandingVo
     set_aside: list[Ballot] = []
     start = 0
     for number, (facts, ballots) in enumerate(reviews):
-        has_changed, excluded = _change_test(facts), {one.reviewer for one in facts.excluded}
+        has_changed, excluded = _change_test(facts), facts.excluded_reviewers()
         asked = set()
         for place, one in enumerate(ballots):
             if one.reviewer in excluded:

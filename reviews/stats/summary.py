@@ -38,7 +38,7 @@ def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = 
 
 def _more_results(answers: Answers, counted: Part) -> Iterator[QuestionResult]:
     facts = answers.facts
-    excluded = {one.reviewer for one in facts.excluded}
+    excluded = facts.excluded_reviewers()
     for place, question in enumerate(facts.more_questions):
         if place < len(facts.more_votes):
             own = Answers(facts, [one for one in facts.more_votes[place] if one.reviewer not in excluded])
@@ -52,7 +52,7 @@ def review_from(answers: Answers) -> Review:
     facts, ballots = answers.facts, answers.ballots
     names, rule = answers.names, answers.rule
     labels, reviewer = answers.labels, answers.reviewer
-    excluded = {one.reviewer for one in facts.excluded}
+    excluded = facts.excluded_reviewers()
     counts = np.array([label not in excluded for label in labels], dtype=bool)[reviewer]
     part = answers.part(np.flatnonzero(counts))
     outcome = answers.outcome(part)

@@ -33,7 +33,7 @@ class Answers(NamedTuple):
         rounds = self._rounds()
         yield VOTE_COLUMNS
         for facts, ballots in rounds:
-            excluded, replaced = {one.reviewer for one in facts.excluded}, set(facts.replaced or ())
+            excluded, replaced = facts.excluded_reviewers(), set(facts.replaced or ())
             further = ((text, facts.votes_on(at, ballots)) for at, text in enumerate(facts.more_questions))
             for question, votes in ((question_of(facts), ballots), *further):
                 for one in votes:
