@@ -8,7 +8,8 @@ from django.utils import timezone
 from core.db import JsonText, new_id
 from core.models import AppendOnly
 from evaluations.models import Study
-from reviews.questions import Question, read_questions
+from reviews.questions import Question
+from reviews.questions.kinds import read_questions
 from reviews.stats.rating_results import RatedQuestion
 from reviews.stats.results import Ending
 

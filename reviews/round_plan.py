@@ -27,7 +27,8 @@ from core.schema import Input, Name, Options, Text
 from core.values import Value, as_text
 from reviews import plan_wordings
 from reviews.plan_wordings import PER_LANGUAGE, or_per_language
-from reviews.questions import WORDED, Wording, output_kinds, read_questions
+from reviews.questions import WORDED, Wording
+from reviews.questions.kinds import output_kinds, read_questions
 from reviews.stats.results import DEFAULT_QUESTION
 
 DEFAULT_SPAN = timedelta(days=14)

@@ -15,7 +15,8 @@ from evaluations.scoring.sameness import incumbent_references
 from reports.records.evidence import Evidence, Votes, evidence_of, own_labs, work_out
 from reports.records.format import Comparison, FrozenReport
 from reports.records.push_format import SentReport
-from reviews.questions import Question, output_kinds
+from reviews.questions import Question
+from reviews.questions.kinds import output_kinds
 from reviews.stats.rating_results import RatedQuestion
 from reviews.stats.results import Review
 

@@ -3,12 +3,9 @@
 Its form control is `templates/reviews/questions/TYPE.html`, which is given a `Control` as `control`.
 """
 
-import pkgutil
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from importlib import import_module
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import StringConstraints, field_validator
@@ -144,32 +141,3 @@ def typed_text(text: str, limit: int, *, keep_indent: bool = False) -> str:
     if len(text) > limit:
         raise ValueError(f"use at most {limit:,} characters")
     return text
-
-
-def read_questions(written: Iterable[str | dict[str, Value]]) -> tuple[Question, ...]:
-    """The questions after the main one, as a plan writes them. A text is a pairwise question."""
-    from reviews.questions.pairwise import CONTROLS, Pairwise
-
-    names = iter(CONTROLS)
-    return tuple(
-        Pairwise(name=next(names), text=one) if isinstance(one, str) else _kind(one).model_validate(one)
-        for one in written
-    )
-
-
-def _kind(written: dict[str, Value]) -> type[Question]:
-    kinds = output_kinds()
-    if str(written.get("type")) not in kinds:
-        raise ValueError(f"must be a text, or an object whose `type` is one of {', '.join(kinds)}")
-    return kinds[str(written["type"])]
-
-
-def output_kinds() -> dict[str, type[Question]]:
-    _find_kinds()
-    return {name: kind for name, kind in sorted(KINDS.items()) if kind.about_output}
-
-
-@cache
-def _find_kinds() -> None:
-    for module in pkgutil.iter_modules(__path__):
-        import_module(f"{__name__}.{module.name}")

@@ -7,7 +7,8 @@ from pydantic import Field
 from core.figures import Interval
 from core.schema import Result
 from core.values import Value
-from reviews.questions import Question, output_kinds
+from reviews.questions import Question
+from reviews.questions.kinds import output_kinds
 
 
 class Rating(NamedTuple):

@@ -10,6 +10,7 @@ from reviews import questions
 from reviews.exclusions import exclude_reviewer
 from reviews.links import round_links
 from reviews.models import FurtherAnswer, Vote
+from reviews.questions.kinds import _find_kinds
 from teams.audit import OPERATOR
 from tests.support.html_parsing import form_of, parse, sides_of, text_of
 from tests.support.simulated_reviewers import grid
@@ -45,7 +46,7 @@ def _stars(tmp_path, monkeypatch, settings):
     [engine] = settings.TEMPLATES
     settings.TEMPLATES = [engine | {"DIRS": [*engine["DIRS"], tmp_path]}]
     monkeypatch.setattr(questions, "__path__", [*questions.__path__, str(tmp_path)])
-    questions._find_kinds.cache_clear()
+    _find_kinds.cache_clear()
     yield
     questions.KINDS.pop("stars", None)
     sys.modules.pop("reviews.questions.stars", None)

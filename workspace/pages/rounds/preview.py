@@ -20,7 +20,7 @@ from evaluations.studies import find_study
 from reviews.blind import BlindPair, Brief, Progress, Visit
 from reviews.pages.rendering import chosen_view, render_pair, render_start
 from reviews.pair_selection import select_pairs
-from reviews.questions import read_questions
+from reviews.questions.kinds import read_questions
 from reviews.round_contents import make_masker, stored_pair_text
 from reviews.round_plan import DEFAULT_SPAN, RoundPlan
 from teams.access import member_view, require_form_methods

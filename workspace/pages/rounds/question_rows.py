@@ -10,7 +10,7 @@ from django.utils.text import slugify
 from core import limits
 from core.errors import BadInput
 from core.schema import parse
-from reviews.questions import output_kinds
+from reviews.questions.kinds import output_kinds
 
 _KINDS = {
     "yes_no": "Yes or no",
