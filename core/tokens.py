@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+from functools import lru_cache
 
 from django.conf import settings
 
@@ -16,8 +17,13 @@ def keyed_digest(purpose: str, message: str) -> bytes:
 
 
 def make_token(purpose: str, id: str) -> str:
+    return id + _spelt(keyed_digest(purpose, id))
+
+
+@lru_cache(maxsize=1024)  # Base 32 takes longer than the digest, and one vote checks its link four times.
+def _spelt(digest: bytes) -> str:
     # Letters and digits only: mail and chat programs drop a link's final hyphen or underscore.
-    return id + base64.b32encode(keyed_digest(purpose, id)[:_MAC_BYTES]).decode()[:_MAC_CHARACTERS].lower()
+    return base64.b32encode(digest[:_MAC_BYTES]).decode()[:_MAC_CHARACTERS].lower()
 
 
 def read_token(purpose: str, token: str) -> str | None:

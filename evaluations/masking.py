@@ -129,7 +129,7 @@ class Masker:
         """Looking for each name's first letters is many times quicker than trying the pattern everywhere."""
         # The one capital whose lower case is longer would shift every place after it.
         lower, starts, end = text.replace("İ", "I").lower(), set(), 0
-        for stem in self._stems:
+        for stem in filter(lower.__contains__, self._stems):
             start = -1
             while (start := lower.find(stem, start + 1)) >= 0:
                 starts.add(start)

@@ -1,6 +1,7 @@
 """Django's settings, all from the environment. `docs/serving.md` lists the variables."""
 
 import ipaddress
+import logging.config
 import os
 from pathlib import Path
 from typing import Any
@@ -159,3 +160,6 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}, "procrastinate": {"level": "ERROR"}},
 }
+# Django would first set up its own handlers, which these replace, and import its debug pages for them.
+LOGGING_CONFIG = None
+logging.config.dictConfig(LOGGING)

@@ -3,12 +3,16 @@
 A check's pair number is negative, which keeps it out of the pool and out of the ballots.
 """
 
+from typing import TYPE_CHECKING
+
 from core.errors import BadInput, Problem
 from core.schema import parse
 from core.tokens import keyed_digest
 from evaluations.models import Study
 from evaluations.readers import ReadOptions, Source, read_outputs
-from reviews.round_plan import CheckPair
+
+if TYPE_CHECKING:  # Every report reads this module, and plans are slow to import.
+    from reviews.round_plan import CheckPair
 
 BETTER, WORSE = "better", "worse"
 
@@ -39,9 +43,10 @@ def check_schedule(link_id: str, n_checks: int, n_pairs: int) -> list[tuple[int,
     ]
 
 
-def read_checks(*, study: Study, source: Source, encoding: str | None = None) -> list[CheckPair]:
+def read_checks(*, study: Study, source: Source, encoding: str | None = None) -> list["CheckPair"]:
     """From a wide table whose two candidates are `better` and `worse`. The study keeps any media in it."""
     from evaluations.media.store import store_batch_media
+    from reviews.round_plan import CheckPair
 
     batch = read_outputs(source, ReadOptions(encoding=encoding))
     if {output.candidate.casefold() for output in batch.outputs} != {BETTER, WORSE}:

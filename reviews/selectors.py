@@ -10,8 +10,6 @@ from evaluations.models import Study
 from reviews.counting import count_votes, reviewer_labels, standing_exclusions
 from reviews.evidence import imported_answers, imported_ballots, link_answers
 from reviews.models import Round, review_rounds
-from reviews.remaining import round_remaining
-from reviews.round_contents import load_contents
 from reviews.stats.results import Ballot, Deal, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining
 from reviews.unvoted_pairs import unvoted_pairs
@@ -47,6 +45,9 @@ def study_rounds(study: Study) -> list[Round]:
 
 
 def round_progress(round: Round) -> RoundProgress:
+    # It brings in the dealing and masking code, which a study without rounds should not wait for.
+    from reviews.remaining import round_remaining
+
     return RoundProgress(
         n_pairs=round.n_pairs or None,
         n_planned_votes=round.budget or None,
@@ -103,7 +104,8 @@ def _note_changes(
 
 
 def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, object]:
-    # It needs numpy, which commands that only list rounds should not wait for.
+    # They bring in numpy and the masking code, which commands that only list rounds should not wait for.
+    from reviews.round_contents import load_contents
     from reviews.stats.alike import count_alike
 
     layout = load_contents(round.id).layout

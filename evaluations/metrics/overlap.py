@@ -8,6 +8,12 @@ from evaluations.metrics.text import word_pair
 @metric()
 def token_f1(output: str, reference: str) -> float:
     given, expected = word_pair(output, reference)
+    return 2 * _n_shared(given, expected) / (len(given) + len(expected))
+
+
+def _n_shared(given: list[str], expected: list[str]) -> int:
+    if len(distinct := set(expected)) == len(expected):
+        return len(distinct.intersection(given))
     # A plain dict: intersecting two Counters takes three times as long on short texts.
     unmatched: dict[str, int] = {}
     for word in expected:
@@ -17,7 +23,7 @@ def token_f1(output: str, reference: str) -> float:
         if unmatched.get(word):
             unmatched[word] -= 1
             shared += 1
-    return 2 * shared / (len(given) + len(expected))
+    return shared
 
 
 @metric(library="rapidfuzz")

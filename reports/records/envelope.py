@@ -54,8 +54,9 @@ def public_jwk(key: Ed25519PrivateKey) -> Jwk:
 def seal(payload: bytes, key: Ed25519PrivateKey) -> bytes:
     signature = base64.b64encode(key.sign(_signed_bytes(PAYLOAD_TYPE, payload))).decode()
     signatures = [{"keyid": public_jwk(key).kid, "sig": signature}]
-    encoded = base64.b64encode(payload).decode()
-    return to_json({"payloadType": PAYLOAD_TYPE, "payload": encoded, "signatures": signatures})
+    # Base 64 needs no escapes, and a large record should not be copied for them.
+    parts = to_json(PAYLOAD_TYPE), base64.b64encode(payload), to_json(signatures)
+    return b'{"payloadType":%b,"payload":"%b","signatures":%b}' % parts
 
 
 def unseal(envelope: Envelope, keys: KeySet) -> tuple[bytes, str]:

@@ -27,8 +27,10 @@ def verify_record(record: Path, jwks: Path, as_json: bool) -> int:
     with open_source(jwks) as source:
         keys = read_json(KeySet, source, "a key set, as /.well-known/jwks.json gives")
     with open_source(record) as source:
-        envelope = read_json(Envelope, source, "a signed record, as its page offers")
-    found = verify(envelope, keys, file=str(record))
+        # No name holds the envelope, so that `verify` can let it go.
+        found = verify(
+            read_json(Envelope, source, "a signed record, as its page offers"), keys, file=str(record)
+        )
     if as_json:
         click.echo(found.model_dump_json().encode())
     else:
