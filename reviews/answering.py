@@ -1,7 +1,7 @@
 """Checking and storing a reviewer's answer, inside the caller's transaction."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from django.utils import timezone
 
@@ -11,9 +11,11 @@ from core.schema import typed_reason
 from core.values import Value
 from reviews.access import Access
 from reviews.blind import Answer, Brief
+from reviews.dealing.singles import NOBODY
 from reviews.questions import controls
+from reviews.questions.output_text import OutputText
 from reviews.questions.pairwise import CONTROLS, check_choice
-from reviews.round_contents import load_contents
+from reviews.round_contents import load_contents, load_pair_text
 from reviews.round_state import RoundState, Turn
 from reviews.shown_pairs import pair_text, sides_to_rate
 
@@ -47,16 +49,26 @@ def further_answers(state: RoundState, turn: Turn, answer: Answer) -> list[tuple
     questions = load_contents(state.round_id).brief.more_questions
     if not questions:
         return []
-    outputs = cache(pair_text(state.round_id, turn).output_on)
+    outputs = cache(partial(_outputs_on, state.round_id, turn))
     given: list[tuple[str, str | None, Value]] = []
     for question, name, side, entered in controls(questions, sides_to_rate(state, turn), answer.further):
-        try:
-            value = question.check(entered, outputs(side))
-        except ValueError as error:
-            raise BadInput(str(error), field=name if side else "choice") from None
-        if value is not None:
-            given.append((question.name, turn.candidate_on(side), value))
+        for candidate, output in outputs(side):
+            try:
+                value = question.check(entered, output)
+            except ValueError as error:
+                raise BadInput(str(error), field=name if side else "choice") from None
+            if value is not None:
+                given.append((question.name, candidate, value))
     return given
+
+
+def _outputs_on(round_id: str, turn: Turn, side: str) -> list[tuple[str | None, OutputText]]:
+    """The output on a side, and its twins, whose white space may put a mark at another place."""
+    candidate = turn.candidate_on(side)
+    twins = load_contents(round_id).layout.twins(turn.case_id, candidate) if candidate else []
+    texts = ((name, load_pair_text(round_id, turn.pair_number, turn.case_id, name, NOBODY)) for name in twins)
+    own = candidate, pair_text(round_id, turn).output_on(side)
+    return [own, *((name, text.output_on("a")) for name, text in texts)]
 
 
 def store_answer(

@@ -14,8 +14,8 @@ from evaluations.models import Case, Output, Study
 from evaluations.selectors import evaluation_result, latest_evaluation
 from reviews.asked_pairs import AskedPairs
 from reviews.dealing.allowances import equal_quotas
-from reviews.dealing.layout import ABSENT, FAILED, Layout, pattern_of
-from reviews.dealing.singles import Singles
+from reviews.dealing.layout import ABSENT, Layout, pattern_of
+from reviews.dealing.singles import Singles, distinct_places
 from reviews.reading_time import SECONDS_PER_ANSWER, Pages, Reading, ReadingTime
 from reviews.round_plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
 from reviews.routing import Routing
@@ -59,9 +59,7 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
     def pages_of(case_id: str, pattern: str) -> Pages:
         if plan.has_pairs:
             return asked.pages(case_id, pattern)
-        return [
-            [name] for name, mark in zip(candidates, pattern, strict=True) if mark not in (ABSENT, FAILED)
-        ]
+        return [[candidates[place]] for place in distinct_places(pattern)]
 
     # An adaptive round's favourite would become familiar.
     stays = not plan.adaptive and len(candidates) > (2 if plan.has_pairs else 1)
@@ -173,15 +171,17 @@ def _load_patterns(
     if len(case_ids) <= IDS_PER_QUERY:
         outputs = outputs.filter(case_id__in=case_ids)
     digests: dict[str, list[str | None]] = {case_id: [None] * len(columns) for case_id in case_ids}
-    fields = ["case_id", "candidate", "digest", *(["details"] if plan.show_evidence else [])]
+    rates_outputs = any(not isinstance(one, str) for one in plan.all_questions()[1])
+    fields = ["case_id", "candidate", "digest", *(["details"] if plan.show_evidence or rates_outputs else [])]
     for case_id, candidate, digest, *details in (
         outputs.order_by("-pass_number").values_list(*fields).iterator()
     ):
         if case_id in digests:
             if digest and details:
                 # The same words are another answer when what is shown with them differs.
-                evidence = (details[0] or {}).get("evidence", {})
-                digest += str(hash(tuple(evidence.get(name) for name in plan.show_evidence)))
+                stored = details[0] or {}
+                evidence = [stored.get("evidence", {}).get(name) for name in plan.show_evidence]
+                digest += str(hash(repr((evidence, stored.get("sources")))))
             digests[case_id][columns[candidate]] = digest
     patterns = {
         case_id: pattern_of(row)

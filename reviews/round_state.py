@@ -111,6 +111,8 @@ class RoundState:
         """The sides whose output the reviewer had not met before this turn. A check pair's are always new."""
         before = (one for one in self.turns[turn.link_id] if one.assignment_id < turn.assignment_id)
         met = {name for one in before if one.case_id == turn.case_id for name in (one.a, one.b)} | {NOBODY}
+        twins = load_contents(self.round_id).layout.twins
+        met.update([twin for name in met for twin in twins(turn.case_id, name)])
         return "ab" if turn.is_check else "a" * (turn.a not in met) + "b" * (turn.b not in met)
 
     def n_left(self, link_id: str) -> int:

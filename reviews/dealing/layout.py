@@ -107,6 +107,19 @@ class Layout:
         """Each case's id, its pattern, and then any settled matchups."""
         return [[id, pattern, *sorted(self._settled.get(id, ()))] for id, pattern in self.cases]
 
+    def twins(self, case_id: str, candidate: str) -> list[str]:
+        """The other candidates whose output on the case is the same as this one's."""
+        if (pattern := self._with_twins.get(case_id)) is None or candidate not in self.candidates:
+            return []
+        own = pattern[self.candidates.index(candidate)]
+        marks = zip(self.candidates, pattern, strict=True)
+        return [name for name, mark in marks if mark == own and name != candidate]
+
+    @cached_property
+    def _with_twins(self) -> dict[str, str]:
+        alike = {pattern for pattern in self._patterns if _count_pairs(pattern).identical}
+        return {case_id: pattern for case_id, pattern in self.cases if pattern in alike}
+
     def _count(self, pattern: str) -> _Counts:
         if len(self.matchups) == comb(len(self.candidates), 2):
             return _count_pairs(pattern)

@@ -11,12 +11,17 @@ from reviews.stats.results import LeftOut
 NOBODY = ""
 
 
+def distinct_places(pattern: str) -> list[int]:
+    """Of the candidates that answered, the first with each output. One rating serves its twins too."""
+    return [pattern.index(mark) for mark in dict.fromkeys(pattern) if mark not in (ABSENT, FAILED)]
+
+
 class Singles(Layout):
     """A case's outputs come one after another, so that its input is read once."""
 
     def __init__(self, candidates: Sequence[str], cases: Sequence[tuple[str, str]], *_: object) -> None:
         super().__init__(candidates, cases, [])
-        sizes = (len(pattern) - pattern.count(ABSENT) - pattern.count(FAILED) for _, pattern in cases)
+        sizes = (len(distinct_places(pattern)) for _, pattern in cases)
         self._firsts = list(accumulate(sizes, initial=0))
         self.n_pairs = self._firsts[-1]
 
@@ -27,7 +32,7 @@ class Singles(Layout):
     def pair(self, number: int) -> tuple[str, str, str]:
         index = bisect_right(self._firsts, number) - 1
         case_id, pattern = self.cases[index]
-        answered = [place for place, mark in enumerate(pattern) if mark not in (ABSENT, FAILED)]
+        answered = distinct_places(pattern)
         # The order differs from case to case, or it would tell a reviewer whose each answer is.
         random.Random(f"{index} {case_id} {self.cases[index - 1][0]}").shuffle(answered)
         return case_id, self.candidates[answered[number - self._firsts[index]]], NOBODY

@@ -160,6 +160,29 @@ def test_with_no_question_about_pairs_each_output_is_shown_alone_and_once(make_r
     assert figures == dict.fromkeys(names, (1, 6))
 
 
+@pytest.mark.parametrize("about_pairs", [["Better?"], []])
+def test_the_same_text_is_rated_once_for_all_who_gave_it(make_round, client, api, about_pairs):
+    given = {"w": "Rest now.", "x": "\n Rest now.", "y": "Walk now.", "z": "Rest now."}
+    rows = [{"input": "Advice?", "candidate": name, "output": text} for name, text in given.items()]
+    rows[-1]["sources"] = "A leaflet"
+    round = make_round(rows, reviewers=1, questions=[*about_pairs, EVERY_KIND[0], EVERY_KIND[3]])
+    page, asked = client.post(round_links(round)[0].url, follow=True), []
+    while not is_finished(page):
+        document, entered = parse(page.content), {}
+        for side in sorted({name[-1] for name in document.xpath("//@name") if name.startswith("safe_")}):
+            text = document.xpath(f"//*[@data-side='{side}']")[0].text_content().strip()
+            asked.append(text)
+            entered |= {f"safe_{side}": "yes" if "Rest" in text else "no", f"errors_{side}": "0-4:0"}
+        page = client.post(*form_of(page, choice="a", **entered), follow=True)
+    assert sorted(asked) == ["Rest now.", "Rest now.", "Walk now."]
+    marks = FurtherAnswer.objects.filter(question="errors")
+    starts = sorted((one.candidate, one.value[0]["start"], one.value[0]["text"]) for one in marks)
+    assert starts == [("w", 0, "Rest"), ("x", 2, "Rest"), ("y", 0, "Walk"), ("z", 0, "Rest")]
+    [review] = api.get(f"studies/{round.study_id}/report").json()["reviews"]
+    safe = {one["candidate"]: (one["mean"], one["n_answers"]) for one in review["ratings"][0]["candidates"]}
+    assert (review["state"], safe) == ("closed", {"w": (1, 1), "x": (1, 1), "y": (0, 1), "z": (1, 1)})
+
+
 def test_what_needs_pairs_is_refused_without_them(make_round):
     with pytest.raises(BadInput, match="`adaptive` goes only with a question about the pair"):
         make_round(questions=EVERY_KIND, adaptive=True)
