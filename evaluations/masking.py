@@ -78,6 +78,11 @@ class _Case(NamedTuple):
     asks_who: bool
 
 
+def names_of(makers: Iterable[tuple[str, str | None]]) -> list[str]:
+    """What would give candidates away, from each one's name and its model, if that is known."""
+    return [name for maker in makers for name in maker if name]
+
+
 class Masker:
     """`names` are candidates' names and models. `words` are masked whether or not they are everyday."""
 

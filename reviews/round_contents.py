@@ -10,7 +10,7 @@ from core.passages import Passage, passages_of, plain_passages
 from core.values import Value, as_text
 from evaluations.dataset import StoredPair, load_pair
 from evaluations.judging.blind import evidence_problem
-from evaluations.masking import Masked, Masker
+from evaluations.masking import Masked, Masker, names_of
 from evaluations.models import Candidate
 from reviews.blind import Brief, Support
 from reviews.check_pairs import check_number
@@ -73,7 +73,7 @@ def load_contents(round_id: str) -> RoundContents:
 def make_masker(study_id: str, version: int, words: list[str]) -> Masker:
     # Candidates outside the round too: an output that names one says which it is not.
     makers = Candidate.objects.at(study_id, version).values_list("name", "model")
-    return Masker([name for maker in makers for name in maker if name], words)
+    return Masker(names_of(makers), words)
 
 
 @lru_cache(maxsize=256)

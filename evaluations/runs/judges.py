@@ -12,7 +12,7 @@ from evaluations.judging.blind import BlindCase, Blinded, blind_output, with_con
 from evaluations.judging.lessons import Taught
 from evaluations.judging.planning import JudgeCall, plan_calls
 from evaluations.judging.replies import failure_of, read_verdicts
-from evaluations.masking import Masker
+from evaluations.masking import Masker, names_of
 from evaluations.providers.calls import Reply
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.attachments import attachments
@@ -53,7 +53,7 @@ class Judges:
         self._lessons = lessons or {}
         self._panel, self._repeats, self._study_id = panel, repeats or {}, study_id
         self._order = {name: place for place, name in enumerate(makers)}
-        self._masker = Masker([*makers, *filter(None, makers.values())], panel.mask)
+        self._masker = Masker(names_of(makers.items()), panel.mask)
 
     def hearings(self, case: CaseRow, outputs: Iterable[tuple[int, OutputRow]]) -> Iterator[Hearing]:
         passes: defaultdict[int, list[Entry]] = defaultdict(list)

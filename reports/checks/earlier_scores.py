@@ -8,7 +8,7 @@ from core.caveats import METHODOLOGY_VERSION
 from core.errors import BadInput
 from core.schema import parse
 from evaluations.judging import Panel
-from evaluations.masking import Masker
+from evaluations.masking import Masker, names_of
 from evaluations.metrics import MetricSpec, build_metric, metric_names
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.sameness import incumbent_references
@@ -57,8 +57,8 @@ def _judged_alike(one: Entrant, cases: Iterable[RunCase]) -> Iterator[bool]:
     """No judge is asked again. Its scores stand if it would be shown the same text."""
     method = one.evaluation.method
     panel = parse(Panel, {name: method[name] for name in ("mask", "judge_evidence") if name in method})
-    makers = [name for made in one.evaluation.candidates for name in (made.candidate, made.model) if name]
-    masker = Masker(makers, panel.mask)
+    makers = ((made.candidate, made.model) for made in one.evaluation.candidates)
+    masker = Masker(names_of(makers), panel.mask)
     for case in cases:
         for output in _answered(one.name, case):
             yield output.output is not None and answer_of(output.output) == output.output

@@ -11,7 +11,7 @@ from core.values import Value, as_text
 from evaluations.dataset import load_candidates, walk_outputs
 from evaluations.judging.blind import cut
 from evaluations.judging.lessons import LETTERS, Example, case_key
-from evaluations.masking import Masker
+from evaluations.masking import Masker, names_of
 from evaluations.models import Study
 from evaluations.readers.rows import CaseRow, OutputRow
 from reviews.current_votes import current_votes
@@ -34,7 +34,7 @@ class Blinding:
         self.makers = {name: one.model for name, one in candidates.items()}
         plans = Seal.objects.filter(round__study=study).values_list("plan", flat=True)
         self.words = sorted({word for plan in plans for word in plan.get("mask") or ()})
-        self._names = [*self.makers, *filter(None, self.makers.values())]
+        self._names = names_of(self.makers.items())
 
     @cached_property
     def _answers(self) -> Masker:
