@@ -12,7 +12,7 @@ from core.errors import BadInput, Problem
 from core.schema import Name, Options, Text, check_name, parse
 from core.values import Value, storable
 from evaluations.readers import Batch, OutputRow, ReadOptions, outputs_from_rows
-from evaluations.runs.spec import overridden
+from evaluations.runs.spec import overridden, with_default_judges
 from evaluations.runs.spec_file import read_spec
 from evaluations.scoring.method import uses_judges
 from evenhand.bridge import file_rows, scratch
@@ -72,6 +72,10 @@ class Job:
         self._is_here, self._keeps = here, study is not None
         if here and self._keeps:
             reading = self._store.recalling(reading)
+        if not self._keeps and uses_judges(self._spec):
+            judges = with_default_judges(self._spec).judges
+            if taught := [one.model_dump(exclude_defaults=True) for one in judges if one.is_taught]:
+                self._store.add_judges(self._parent("copy_judges", taught))
         if source is not None:
             self._read(source, reading)
         batch = self._batch or Batch("")

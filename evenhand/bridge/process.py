@@ -16,6 +16,7 @@ _JOB = ("prepare", "add_outputs", "store", "evaluate", "pack")
 _MODULES = {
     "saved_reports": ("check", "render", "save"),
     "studies": ("review", "report"),
+    "taught": ("copy_judges",),
     "file_rows": ("scorer_arguments", "handed_scores"),
 }
 # Messages name the command's options.
@@ -51,7 +52,7 @@ def main() -> None:
         return result
 
     def in_module(module: str, name: str, /, **arguments: Any) -> Any:
-        if module == "studies":
+        if module in ("studies", "taught"):
             scratch.start_kept()
         return resolve_name(f"evenhand.bridge.{module}:{name}")(**arguments)
 

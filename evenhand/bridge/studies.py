@@ -18,6 +18,7 @@ from evaluations.runs.starting import check_retry, seal_evaluation
 from evaluations.runs.states import Progress
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.studies import find_study, lookup_study
+from evenhand.bridge.taught import Copy, add_judges
 from evenhand.cli.files import recalling
 from evenhand.cli.local import open_team
 from evenhand.cli.running import run_and_explain
@@ -36,6 +37,9 @@ class Store:
 
     def recalling(self, reading: ReadOptions) -> ReadOptions:
         return recalling(reading, team=self._team, name=self._name)
+
+    def add_judges(self, copies: list[Copy]) -> None:
+        add_judges(self._team, copies)
 
     def check_calls(self, spec: Spec, operator: Operator | None, batch: Batch) -> None:
         """All of preflight that does not depend on what the outputs will be."""

@@ -75,7 +75,7 @@ class Connection:
             source = os.fspath(cases) if isinstance(cases, str | os.PathLike) else cases
             prepared = child.call(
                 "prepare",
-                {"say": say},
+                {"say": say, "copy_judges": self._copy_judges},
                 source=source if source is None or isinstance(source, str) else rows_of(source),
                 spec=spec,
                 columns=columns,
@@ -118,6 +118,12 @@ class Connection:
             return Report(remote.report())
         with bridge(keeps=True) as child:
             return Report(child.call("report", study=str(study), team=team))
+
+    def _copy_judges(self, judges: list[dict[str, Any]]) -> Any:
+        if self._client:
+            raise Error("judges: a server's taught judge needs study=, so that the server runs it", 400)
+        with bridge(keeps=True) as child:
+            return child.call("copy_judges", judges=judges)
 
     def _on_server(self, study: str, *, create: bool = False) -> "ServerStudy | None":
         if not self._client:
