@@ -7,6 +7,7 @@ transaction.
 from dataclasses import replace
 from typing import cast
 
+from django.conf import settings
 from django.utils.translation import get_language
 
 from core import limits
@@ -216,7 +217,7 @@ def _visit(access: Access, state: RoundState) -> Visit:
     changeable = state.answered_positions(access.link_id)[-1 if contents.brief.adaptive else 0 :]
     return Visit(
         status,
-        brief_in(access.round_id, get_language()),
+        brief_in(access.round_id, get_language() or settings.LANGUAGE_CODE),
         access.name,
         progress,
         changeable=changeable if access.takes_answers() else range(0),

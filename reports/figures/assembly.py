@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from core.caveats import Caveat, caveat
 from evaluations.scoring.results import EvaluationResult
@@ -70,7 +70,7 @@ def assemble(
     report.caveats = sorted(_caveats(report, parts.evaluation_caveats), key=lambda one: not one.blocking)
     report.decision = decision(report)
     report.headline = f"{study_finding(report)} {decision_headline(report.decision)}"
-    return report
+    return cast(R, report)
 
 
 def _caveats(report: Report, evaluation_caveats: Iterable[Caveat]) -> Iterator[Caveat]:
