@@ -50,6 +50,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def time_needed(minutes: float) -> str:
+    return count(max(1, round(minutes)), "minute") if minutes < 120 else count(round(minutes / 60), "hour")
+
+
 def listed(names: Sequence[str]) -> str:
     """Names as a sentence has them; a long list is cut and says by how many."""
     if len(names) > NAMES_LISTED:

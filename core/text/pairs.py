@@ -43,9 +43,9 @@ def _side(steps: list[Step], others: list[Step], n_shared: int, addresses: Addre
     places = [place for place, step in enumerate(steps) if step.kind == "call"]
     n_calls = _n_alike([steps[place] for place in places], [step for step in others if step.kind == "call"])
     if n_calls < len(places) and places[n_calls] > n_shared:
-        drawn.insert(places[n_calls], f'<p class="parting">{say("The calls part here")}</p>\n')
+        drawn.insert(places[n_calls], f'<p class="parting">{say("The calls differ from here")}</p>\n')
     rest = "".join(drawn[n_shared:]) or f'<p class="empty">{say("This run has ended.")}</p>\n'
-    return f'<div class="rich"><p class="parting">{say("The runs part here")}</p>\n{rest}</div>'
+    return f'<div class="rich"><p class="parting">{say("The runs differ from here")}</p>\n{rest}</div>'
 
 
 def _n_alike(a: list[Step], b: list[Step]) -> int:

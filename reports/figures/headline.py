@@ -55,7 +55,7 @@ def _context(report: Report, review: Review) -> Iterator[str]:
         yield f"The review did not include {listed(absent)}."
     n_behind = len(report.standing_reviews) if review is report.standings else 1
     if n_behind > 1:
-        yield f"This takes {n_behind:,} reviews together."
+        yield f"The votes are those of {n_behind:,} reviews together."
     if others := len(report.reviews) - n_behind:
         yield f"The {count(others, 'other review')} {'is' if others == 1 else 'are'} reported separately."
 

@@ -58,10 +58,10 @@ def votes_finding(review: Review) -> Finding:
         *_how_few_differ(review, closest),
         *_warnings(review),
     )
-    return Finding(title, f"{clause[0].upper()}{clause[1:]}.{_who_favours(closest)}", notes)
+    return Finding(title, f"{clause[0].upper()}{clause[1:]}.{_who_favours(review, closest)}", notes)
 
 
-def _who_favours(one: Matchup | None) -> str:
+def _who_favours(review: Review, one: Matchup | None) -> str:
     if one is None or one.pair.reviewers is None:
         return ""
     n_for, n_against = one.favoured_by
@@ -69,7 +69,10 @@ def _who_favours(one: Matchup | None) -> str:
     def favour(n: int, name: str) -> str:
         return f"{'favours' if n == 1 else 'favour'} {named(name)}"
 
-    said = f" {n_for:,} of {one.pair.reviewers.n:,} reviewers {favour(n_for, one.candidate)}"
+    n = one.pair.reviewers.n
+    # The sentence before has counted all who voted, on any pair.
+    among = f"{n:,} reviewers" if n == review.n_reviewers else f"the {n:,} counted on this pair"
+    said = f" {n_for:,} of {among} {favour(n_for, one.candidate)}"
     return f"{said}, and {n_against:,} {favour(n_against, one.rival)}." if n_against else f"{said}."
 
 

@@ -95,7 +95,7 @@ def test_every_format_gives_the_same_prompt_and_scores(api, provider):
 def test_shared_turns_show_once_and_a_diff_marks_only_the_turn_that_differs():
     runs = answer_of(FORMATS["blocks"]), answer_of(OTHER)
     a, b, shared = render_sides(*runs, None, None)
-    assert (ASK in shared, ASK in a + b, "part here" in a) == (True, False, True)
+    assert (ASK in shared, ASK in a + b, "differ from here" in a) == (True, False, True)
     assert parse(shared).find(".//summary").text_content() == "stock(item: 7)"
     marked = render_sides(*runs, None, None, "diff")[:2]
     assert [[mark.text for mark in parse(side).iter("mark")] for side in marked] == [[YES], ["No"]]

@@ -125,7 +125,9 @@ def test_closed_reviews_lead_together_and_the_others_are_counted(make_study):
     review(study, limit=0)
     text = headline(study)
     assert text.startswith("These 2 reviewers chose old 24 times")
-    assert text.endswith("This takes 2 reviews together. The 1 other review is reported separately.")
+    assert text.endswith(
+        "The votes are those of 2 reviews together. The 1 other review is reported separately."
+    )
 
 
 def test_scores_on_older_data_say_so_and_stay_with_their_text(make_study):

@@ -30,7 +30,7 @@ NAME = "Support replies (synthetic demo)"
 QUESTION = "Which reply would you send to this customer?"
 INSTRUCTIONS = (
     "This is a synthetic demo: the shop, its customers and the replies are made up. "
-    "The reference is the shop's policy. Prefer the reply that is right, then the one that helps most."
+    "Tap [1] to read the shop's policy. Prefer the reply that is right, then the one that helps most."
 )
 # What a closer review asks about each reply.
 RATINGS = [
@@ -80,7 +80,7 @@ def ensure_support_study(team: Team) -> Study:
 
 
 def open_demo_round(study: Study, ratings: Sequence[object] = (), **plan: Any) -> Round:
-    asked = RoundPlan(questions=[QUESTION, *ratings], instructions=INSTRUCTIONS, show_reference=True, **plan)
+    asked = RoundPlan(questions=[QUESTION, *ratings], instructions=INSTRUCTIONS, **plan)
     return open_round(study=study, plan=asked, actor=SYSTEM)
 
 

@@ -2,7 +2,7 @@
 
 from math import ceil, comb, log
 
-from core.figures import count, percent
+from core.figures import count, percent, time_needed
 from reviews.stats.sequential.betting import EVEN, Scores, goal, log_wealth
 from reviews.stats.sequential.contest import Contest
 from reviews.stats.sequential.duel import SIDES, Side
@@ -195,7 +195,7 @@ def _minutes(votes: int, seconds_per_vote: float) -> int:
 
 
 def _effort(votes: int, seconds_per_vote: float) -> str:
-    return f"{count(votes, 'vote')} ({count(_minutes(votes, seconds_per_vote), 'minute')})"
+    return f"{count(votes, 'vote')} ({time_needed(_minutes(votes, seconds_per_vote))})"
 
 
 def _plan_sentence(plan: Plan, n_cases: int) -> str:

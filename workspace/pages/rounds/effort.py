@@ -2,15 +2,13 @@
 
 from typing import NamedTuple
 
-from core.figures import count
+from core.figures import time_needed
 from evaluations.models import Study
 from reviews.estimates import PlanRequest, plan_for_selection
 from reviews.pair_selection import select_pairs
 from reviews.round_plan import RoundPlan
 from reviews.routing import untaken_note
 from reviews.stats.sequential.results import Plan
-
-_MINUTES_SHOWN = 120
 
 
 class Effort(NamedTuple):
@@ -25,14 +23,6 @@ class Effort(NamedTuple):
 def effort_of(study: Study, plan: RoundPlan) -> Effort:
     selection = select_pairs(study=study, plan=plan)
     needs = plan_for_selection(selection, PlanRequest(**dict(plan)))
-    each = _time(max(selection.quotas) * selection.seconds_per_pair / 60) if selection.quotas else None
+    each = time_needed(max(selection.quotas) * selection.seconds_per_pair / 60) if selection.quotas else None
     n_cases = len(selection.layout.cases)
-    return Effort(needs, _time(needs.budget_minutes), each, n_cases, untaken_note(selection.untaken))
-
-
-def _time(minutes: float) -> str:
-    return (
-        count(max(1, round(minutes)), "minute")
-        if minutes < _MINUTES_SHOWN
-        else count(round(minutes / 60), "hour")
-    )
+    return Effort(needs, time_needed(needs.budget_minutes), each, n_cases, untaken_note(selection.untaken))

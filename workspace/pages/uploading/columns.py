@@ -15,6 +15,8 @@ from workspace.pages.uploading.roles import DETAIL, IGNORED, ROLES, guess_roles
 _EXAMPLE_ROWS = 2
 _EXAMPLE_CHARACTERS = 90
 _PATHS_OFFERED = 20
+# Passages are imported whole, so their fields must not be listed as "Not imported".
+_IN_PASSAGES = ("context.0.", "sources.0.")
 
 
 class Column(NamedTuple):
@@ -39,7 +41,8 @@ def offered_columns(
     first_rows = list(islice(table.rows, _EXAMPLE_ROWS))
     table.rows = chain(first_rows, table.rows)
     rows = [cells for _, cells in first_rows]
-    found = islice(paths_inside(table.headers, rows), _PATHS_OFFERED)
+    inside = (path for path in paths_inside(table.headers, rows) if not path.startswith(_IN_PASSAGES))
+    found = islice(inside, _PATHS_OFFERED)
     paths = [path for path in dict.fromkeys([*found, *typed_paths]) if path not in table.headers]
     rows = [[*cells[:-1], *(value_at(table.headers, cells, path) for path in paths)] for cells in rows]
     if chosen is None:
