@@ -46,11 +46,7 @@ def check_settings() -> None:
 def unapplied_migrations(database: str) -> set[tuple[str, str]]:
     """Compares file names with the ledger: loading the migration graph would double a short command."""
     connection = connections[database]
-    shipped = {
-        (app.label, path.stem)
-        for app in apps.get_app_configs()
-        for path in Path(app.path, "migrations").glob("[0-9]*.py")
-    }
+    shipped = _shipped_migrations()
     if "django_migrations" not in connection.introspection.table_names():
         return shipped
     with connection.cursor() as cursor:
@@ -67,9 +63,33 @@ def unapplied_migrations(database: str) -> set[tuple[str, str]]:
     return shipped - applied
 
 
+def _shipped_migrations() -> set[tuple[str, str]]:
+    return {
+        (app.label, path.stem)
+        for app in apps.get_app_configs()
+        for path in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
+
+
 def _migrate() -> None:
     with hold("migrate"):
         if on_sqlite():
             settings.DATABASES["default"]["NAME"].chmod(0o600)
             fetch("PRAGMA journal_mode=WAL")
-        call_command("migrate", verbosity=0, skip_checks=True)
+        if on_sqlite() and not connections["default"].introspection.table_names():
+            _create_tables()
+        else:
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _create_tables() -> None:
+    """An empty database has no history to replay, and replaying it would take most of a first start."""
+    from django.core.management.sql import emit_post_migrate_signal
+    from django.db.migrations.recorder import MigrationRecorder
+
+    ledger = MigrationRecorder.Migration
+    with connections["default"].schema_editor() as editor:
+        for model in (ledger, *apps.get_models()):
+            editor.create_model(model)
+        ledger.objects.bulk_create(ledger(app=app, name=name) for app, name in sorted(_shipped_migrations()))
+    emit_post_migrate_signal(verbosity=0, interactive=False, db="default")

@@ -71,7 +71,7 @@ def _who_favours(review: Review, one: Matchup | None) -> str:
 
     n = one.pair.reviewers.n
     # The sentence before has counted all who voted, on any pair.
-    among = f"{n:,} reviewers" if n == review.n_reviewers else f"the {n:,} counted on this pair"
+    among = f"{n:,} reviewers" if n == review.n_reviewers else f"the {n:,} who compared these two"
     said = f" {n_for:,} of {among} {favour(n_for, one.candidate)}"
     return f"{said}, and {n_against:,} {favour(n_against, one.rival)}." if n_against else f"{said}."
 

@@ -28,6 +28,13 @@ def test_the_second_candidate_gets_the_same_figures_turned_round():
     assert "likely between 20 and 94%" in finding
 
 
+def test_those_who_favour_one_are_counted_among_those_who_compared_the_two():
+    on_gamma = cases(*"a" * 80, b="gamma", reviewer="someone else")
+    finding = str(votes_finding(review_of([*panel(*"aaaab"), *on_gamma])))
+    assert finding.startswith("These 6 reviewers")
+    assert "4 of the 5 who compared these two favour alpha" in finding
+
+
 def test_without_any_variance_it_is_the_first_interval():
     review = review_of(panel(*"aaa"))
     assert review.pairs[0].interval_any_reviewers == review.pairs[0].interval

@@ -186,6 +186,12 @@ def test_a_lone_files_candidate_can_be_named_and_bring_facts(signed_in):
     assert (output.candidate, output.details) == ("mine", {"facts": {"steps": 3}})
 
 
+def test_the_fields_of_passages_are_not_listed_as_left_out(signed_in):
+    row = {"input": "q", "candidate": "m", "output": "x", "context": [{"title": "T", "text": "t"}]}
+    page = drop(signed_in, "a.jsonl", json.dumps(row))
+    assert page.values("//select[starts-with(@name, 'role_')]/@name") == [f"role_{n}" for n in range(4)]
+
+
 def test_fields_inside_a_column_are_offered_and_others_can_be_typed(signed_in):
     row = {"input": "q", "candidate": "m", "result": {"answer": "4", "is_correct": True}, "gold": ["3", "4"]}
     page = drop(signed_in, "a.jsonl", json.dumps(row)).press("Read it again", paths="gold.-1")
