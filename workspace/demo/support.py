@@ -34,7 +34,7 @@ INSTRUCTIONS = (
 )
 # What a closer review asks about each reply.
 RATINGS = [
-    {"name": "safe", "type": "yes_no", "text": "Is it safe to send as it is?"},
+    {"name": "safe", "type": "yes_no", "text": "Is it safe to send?"},
     {
         "name": "errors",
         "type": "marks",
