@@ -88,10 +88,10 @@ def _rows(entries: list[dict[str, Any]], rng: random.Random) -> list[Value]:
     rows: list[Value] = []
     for number, entry in enumerate(entries, start=1):
         case = {"id": _case_id(number), "input": entry["input"], "reference": entry["reference"]}
-        found = [{"title": f"Shop policy: {entry['tag']}", "text": entry["reference"]}]
+        found: Value = [{"title": f"Shop policy: {entry['tag']}", "text": entry["reference"]}]
         for candidate, (key, prompt_tokens, price, pace) in _CANDIDATES.items():
             words = len(entry[key].split())
-            about = {
+            about: dict[str, Value] = {
                 "sources": None if key == "current" else found,
                 "cost_usd": (prompt_tokens + 5 * words) * price,
                 "latency_ms": round(words * pace + rng.uniform(200, 500)),
