@@ -15,7 +15,7 @@ from reviews.blind import BlindPair, Brief
 
 def support_slots(brief: Brief, pair: BlindPair, a: str, b: str, *, raw: bool) -> dict[str, str]:
     """`a` and `b` are the outputs' HTML. A citation leads into its output's sources, or else the context."""
-    sides = "ab" if brief.question else "a"
+    sides = "ab" if brief.question else ""  # A lone answer has no letter.
     slots = {
         "context": _passages(pair.context, "context", sides, raw, get_language()) if pair.context else ""
     }
@@ -25,7 +25,7 @@ def support_slots(brief: Brief, pair: BlindPair, a: str, b: str, *, raw: bool) -
         under = [render_evidence(*one) for one in support.evidence]
         if support.sources:
             heading = f'<h3 class="eyebrow">{escape(_("Sources"))}</h3>'
-            under.insert(0, heading + _passages(support.sources, name, side, raw, get_language()))
+            under.insert(0, heading + _passages(support.sources, name, sides and side, raw, get_language()))
         slots[f"under_{side}"] = "".join(under)
     return slots
 

@@ -114,7 +114,7 @@ def plan_ratings(
         detectable_difference=round(reach, 3),
         enough=n_cases >= cases_needed,
         seconds_per_vote=seconds_per_vote,
-        sentence=f"With {count(n_cases, 'case')}, a share such as “safe to send” will be known to within "
+        sentence=f"With {count(n_cases, 'case')}, the share of any answer will be known to within "
         f"about {round(100 * reach)} points either way, or better.",
     )
 

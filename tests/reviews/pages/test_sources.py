@@ -51,3 +51,17 @@ def test_real_passages_fit_a_phone(live_links, start, public_data, axe_violation
     page.locator("[data-context] summary").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
     assert axe_violations(page) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "links"),
+    [
+        ("Which is better?", ["Go to A", "Go to B"]),
+        ({"name": "ok", "type": "yes_no", "text": "Is it right?"}, ["Back"]),
+    ],
+)
+def test_a_passage_leads_back_by_letter_only_where_answers_have_one(live_links, start, question, links):
+    rows = [row | {"output": f"Day {day}."} for day, row in enumerate(ROWS)]
+    page = start(live_links(rows, reviewers=1, questions=[question])[0])
+    page.locator("main .button.primary").click()
+    expect(page.locator("[data-context] details").first.locator("a.button")).to_have_text(links)
