@@ -89,7 +89,8 @@ def _create_tables() -> None:
 
     ledger = MigrationRecorder.Migration
     with connections["default"].schema_editor() as editor:
-        for model in (ledger, *apps.get_models()):
+        editor.create_model(ledger)
+        for model in apps.get_models():
             editor.create_model(model)
         ledger.objects.bulk_create(ledger(app=app, name=name) for app, name in sorted(_shipped_migrations()))
     emit_post_migrate_signal(verbosity=0, interactive=False, db="default")
