@@ -62,6 +62,6 @@ def test_real_passages_fit_a_phone(live_links, start, public_data, axe_violation
 )
 def test_a_passage_leads_back_by_letter_only_where_answers_have_one(live_links, start, question, links):
     rows = [row | {"output": f"Day {day}."} for day, row in enumerate(ROWS)]
-    page = start(live_links(rows, reviewers=1, questions=[question])[0])
-    page.locator("main .button.primary").click()
+    [link] = live_links(rows, reviewers=1, questions=[question])
+    page = press_start(start(link), "Pair" if isinstance(question, str) else "Answer")
     expect(page.locator("[data-context] details").first.locator("a.button")).to_have_text(links)
