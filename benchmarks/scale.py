@@ -69,17 +69,27 @@ def _answer(home: Home) -> Path:
     return home.scratch / "answer.json"
 
 
-def large_study(home: Home, n_outputs: int) -> Jobs:
-    n_cases, out = n_outputs // 10, home.scratch / "out"
+def check(home: Home, report: Path) -> Timing:
+    policy = home.scratch / "policy.json"
+    policy.write_text(json.dumps({"min_quality": 0.1}))
+    return home.evenhand("check", report, "--policy", policy, "--candidate=model-0")
+
+
+def fill_study(home: Home, n_outputs: int) -> Jobs:
+    """Ten candidates, and two votes for each output."""
+    n_cases = n_outputs // 10
     yield "`eval` of CSV", _evaluate(home, f"{STUDY}.csv", outputs(n_cases, _candidates(10)))
     yield "`votes`", _vote(home, 2 * n_outputs, n_cases, 10)
+
+
+def large_study(home: Home, n_outputs: int) -> Jobs:
+    out = home.scratch / "out"
+    yield from fill_study(home, n_outputs)
     yield "`report`", home.evenhand("report", STUDY)
     yield "`report --markdown`", home.evenhand("report", STUDY, "--markdown")
     yield "`report --csv`", home.evenhand("report", STUDY, "--csv", out)
     yield "`report --json`", home.evenhand("report", STUDY, "--json", save_to=out)
-    policy = home.scratch / "policy.json"
-    policy.write_text(json.dumps({"min_quality": 0.1}))
-    yield "`check`", home.evenhand("check", out, "--policy", policy, "--candidate=model-0")
+    yield "`check`", check(home, out)
     yield "`export` as CSV", home.evenhand("export", STUDY, save_to=out)
     yield "`export` as pairs", home.evenhand("export", STUDY, "--format=pairs", save_to=out)
     yield "`GET report`", _call(home, "GET", "studies/{id}/report")
@@ -104,6 +114,11 @@ def whole_documents(home: Home, n_outputs: int) -> Jobs:
     yield "`eval` of XLSX", _evaluate(home, f"{STUDY}.xlsx", outputs(n_cases, _candidates(10)))
     _vote(home, 2 * n_outputs, n_cases, 10)
     yield "`export` as XLSX", home.evenhand("export", STUDY, "--out", folder / "out.xlsx")
+    yield from html_and_records(home)
+
+
+def html_and_records(home: Home) -> Jobs:
+    folder = home.scratch
     yield "`report --html`", home.evenhand("report", STUDY, "--html", folder / "out.html")
     yield "`POST records`", _call(home, "POST", "studies/{id}/records", json={})
     envelope = httpx.URL(json.loads(_answer(home).read_text())["envelope_url"]).path

@@ -61,13 +61,14 @@ class Result(BaseModel):
     )
 
 
-def share_field_names(results: Iterable[BaseModel]) -> None:
+def share_field_names(results: Iterable[BaseModel], *, as_all_given: bool = False) -> None:
     """pydantic gives each its own set of the fields that were given, which outweighs their values.
 
     Only those that were given every field share one, since nothing can be added to it.
     """
     for one in results:
-        if len(one.__pydantic_fields_set__) == len(names := _field_names(type(one))):
+        names = _field_names(type(one))
+        if as_all_given or len(one.__pydantic_fields_set__) == len(names):
             object.__setattr__(one, "__pydantic_fields_set__", names)
 
 

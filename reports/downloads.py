@@ -38,7 +38,7 @@ FORMATS = {one.title.lower(): one for one in (HTML, MARKDOWN, CSV, JSON)}
 def report_file(
     study: Study, evaluation: Evaluation | None, format: Format, *, evidence: bool = True
 ) -> Iterable[bytes]:
-    """In pieces. JSON and CSV read their cases as the pieces are taken, a batch at a time."""
+    """In pieces. JSON, CSV and HTML read their cases as the pieces are taken, a batch at a time."""
     read = [study.id], [evaluation.id] if evaluation else []
     with snapshot(*read):
         return in_snapshot(_pieces(study, evaluation, format, evidence), *read)
@@ -62,16 +62,14 @@ def _pieces(study: Study, evaluation: Evaluation | None, format: Format, evidenc
         return [render_markdown(report).encode()]
     # Templates and images are slow to import, and only this format needs them.
     from evaluations.media.addresses import EmbeddedAddresses
-    from reports.rendering.html import render_html
+    from reports.rendering.long_html import html_pieces
     from reports.why.loading import Subject
     from reports.why.themes import explain
 
-    report.cases, why = list(cases), None
+    why = None
     if evidence and report.reviews and not report.later_evaluation and not standing_push(study):
         why = explain(study, Subject())
-    return [
-        render_html(report, EmbeddedAddresses(study.id), why if why and why.has_findings else None).encode()
-    ]
+    return html_pieces(report, cases, EmbeddedAddresses(study.id), why if why and why.has_findings else None)
 
 
 def report_response(

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -13,6 +13,7 @@ from core.errors import EvenhandError
 from core.schema import Result
 
 PAYLOAD_TYPE = "application/vnd.evenhand.record+json"
+_ENCODED_AT_ONCE = 3 * 64 * 1024  # Base 64 pads all but a multiple of three.
 
 
 class BadSignature(EvenhandError):
@@ -51,12 +52,18 @@ def public_jwk(key: Ed25519PrivateKey) -> Jwk:
     return Jwk(kid=_base64url(hashlib.sha256(to_json(members)).digest()), **members)
 
 
-def seal(payload: bytes, key: Ed25519PrivateKey) -> bytes:
-    signature = base64.b64encode(key.sign(_signed_bytes(PAYLOAD_TYPE, payload))).decode()
-    signatures = [{"keyid": public_jwk(key).kid, "sig": signature}]
-    # Base 64 needs no escapes, and a large record should not be copied for them.
-    parts = to_json(PAYLOAD_TYPE), base64.b64encode(payload), to_json(signatures)
-    return b'{"payloadType":%b,"payload":"%b","signatures":%b}' % parts
+def sealed_pieces(payload: Iterable[bytes], key: Ed25519PrivateKey) -> Iterator[bytes]:
+    """The envelope. Ed25519 signs only what is in memory whole, so the payload is held once."""
+    signed = bytearray()
+    for piece in payload:
+        signed += piece
+    start = _preamble(PAYLOAD_TYPE, len(signed))
+    signed[:0] = start
+    signatures = [{"keyid": public_jwk(key).kid, "sig": base64.b64encode(key.sign(signed)).decode()}]
+    yield b'{"payloadType":%b,"payload":"' % to_json(PAYLOAD_TYPE)
+    for at in range(len(start), len(signed), _ENCODED_AT_ONCE):
+        yield base64.b64encode(signed[at : at + _ENCODED_AT_ONCE])
+    yield b'","signatures":%b}' % to_json(signatures)
 
 
 def unseal(envelope: Envelope, keys: KeySet) -> tuple[bytes, str]:
@@ -69,7 +76,7 @@ def unseal(envelope: Envelope, keys: KeySet) -> tuple[bytes, str]:
         try:
             payload = _decode(envelope.payload)
             public = Ed25519PublicKey.from_public_bytes(_decode(key.x or ""))
-            public.verify(_decode(signature.sig), _signed_bytes(envelope.payload_type, payload))
+            public.verify(_decode(signature.sig), _preamble(envelope.payload_type, len(payload)) + payload)
         except (InvalidSignature, ValueError):
             continue
         return payload, key.kid or signature.keyid
@@ -83,9 +90,10 @@ def _matches(envelope: Envelope, keys: KeySet) -> Iterator[tuple[Signature, Jwk]
                 yield signature, key
 
 
-def _signed_bytes(payload_type: str, payload: bytes) -> bytes:
+def _preamble(payload_type: str, length: int) -> bytes:
+    """What DSSE signs in front of the payload."""
     kind = payload_type.encode()
-    return b"DSSEv1 %d %b %d %b" % (len(kind), kind, len(payload), payload)
+    return b"DSSEv1 %d %b %d " % (len(kind), kind, length)
 
 
 def _base64url(data: bytes) -> str:
@@ -94,9 +102,11 @@ def _base64url(data: bytes) -> str:
 
 def _decode(text: str) -> bytes:
     """DSSE allows either alphabet. A last character has spare bits, and a change in those is refused too."""
-    bare = text.rstrip("=").replace("-", "+").replace("_", "/")
-    padded = bare + "=" * (-len(bare) % 4)
-    data = base64.b64decode(padded, validate=True)
-    if base64.b64encode(base64.b64decode(padded[-4:])).decode() != padded[-4:]:
-        raise ValueError("not canonical base64")
-    return data
+    length, step, parts = len(text.rstrip("=")), _ENCODED_AT_ONCE // 3 * 4, []
+    for at in range(0, length, step):  # In pieces, as each step copies its text.
+        bare = text[at : min(at + step, length)].replace("-", "+").replace("_", "/")
+        padded = bare + "=" * (-len(bare) % 4)
+        parts.append(base64.b64decode(padded, validate=True))
+        if "=" in bare or base64.b64encode(base64.b64decode(padded[-4:])).decode() != padded[-4:]:
+            raise ValueError("not canonical base64")
+    return b"".join(parts)

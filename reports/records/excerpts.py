@@ -1,6 +1,8 @@
 """The part of a frozen report that its page shows, so that a visit need not read every score."""
 
 import gzip
+import zlib
+from collections.abc import Iterable
 from typing import TypeVar
 
 from reports.records.format import FrozenReport
@@ -9,6 +11,7 @@ from reviews.stats.results import Review
 R = TypeVar("R", bound=FrozenReport)
 
 CASES_SHOWN = 100
+_GZIP = 16 + zlib.MAX_WBITS
 
 
 def excerpt_of(report: R) -> R:
@@ -37,8 +40,9 @@ def _figures(review: Review) -> Review:
     return review.without_evidence().model_copy(update={"tags": [], "n_tags": 0})
 
 
-def pack(data: bytes) -> bytes:
-    return gzip.compress(data, compresslevel=1)
+def pack(pieces: Iterable[bytes]) -> bytes:
+    packer = zlib.compressobj(level=1, wbits=_GZIP)
+    return b"".join([*map(packer.compress, pieces), packer.flush()])
 
 
 def unpack(model: type[R], packed: bytes | memoryview) -> R:

@@ -14,7 +14,7 @@ from evaluations.models import Study
 from evaluations.selectors import find_evaluation
 from evaluations.studies import find_study
 from reports.models import Push, Record, Revocation
-from reports.records.envelope import public_jwk, seal
+from reports.records.envelope import public_jwk, sealed_pieces
 from reports.records.excerpts import excerpt_of, pack
 from reports.records.format import FrozenReport, Issue, Override, Payload
 from reports.records.freezing import freeze
@@ -91,8 +91,8 @@ def issue_record(
         overridden=override is not None,
         headline=report.headline.replace("\x00", "\ufffd"),
         key_id=str(public_jwk(key).kid),
-        excerpt=pack(excerpt_of(payload).to_json()),
-        envelope=pack(seal(payload.to_json(), key)),
+        excerpt=pack([excerpt_of(payload).to_json()]),
+        envelope=pack(sealed_pieces(payload.json_pieces(payload.cases), key)),
     )
     with write():
         lock_row(Study, study.id)

@@ -8,6 +8,7 @@ from django.urls import reverse
 from core.db import write
 from core.errors import NotFound
 from core.site import absolute_url
+from core.streaming import gathered
 from evaluations.models import Study
 from evaluations.standing import lock_study
 from evaluations.studies import ensure_study
@@ -37,8 +38,8 @@ def store_push(
         by=actor.name,
         receipts=report.receipts,
         headline=report.headline.replace("\x00", "\ufffd"),
-        excerpt=pack(excerpt_of(report).to_json()),
-        report=pack(report.to_json()),
+        excerpt=pack([excerpt_of(report).to_json()]),
+        report=pack(gathered(report.json_pieces(report.cases))),
     )
     with write():
         lock_study(study.id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from core.schema import share_field_names
 from core.values import Value
 from evaluations.judging import EvidenceNote, Judge, Verdict
 from evaluations.judging.rubrics import BUILT_IN, Rubric, key_of
@@ -160,6 +161,7 @@ def _output(one: OutputResult, facts: Collection[str], hashes: Hashes) -> Output
             only(EvidenceNote, note, "problem", name=hashes.name(note.name), text="")
             for note in one.evidence_notes
         ]
+    share_field_names([output], as_all_given=True)
     return output
 
 

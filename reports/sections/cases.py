@@ -1,7 +1,7 @@
 """Per-case evidence: each case's outputs and scores, with the votes on them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from core.figures import NOT_MEASURED, count, duration, money, percent, score
@@ -59,10 +59,10 @@ class CaseView(NamedTuple):
     reviews: list[CaseVotes]
 
 
-def case_views(report: Report) -> Iterator[CaseView]:
+def case_views(report: Report, cases: Iterable[CaseResult] | None = None) -> Iterator[CaseView]:
     reviews = [(review, _title(report, review), _by_case(review.votes)) for review in report.reviews]
     ratings = ratings_by_output(report)
-    for case in report.cases:
+    for case in report.cases if cases is None else cases:
         counted: list[Ballot] = []
         shown = []
         for review, title, by_case in reviews:

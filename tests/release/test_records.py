@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from core.caveats import METHODOLOGY_VERSION, Caveat
 from reports.records import verifying
-from reports.records.envelope import public_jwk, seal
+from reports.records.envelope import public_jwk, sealed_pieces
 from reports.records.methodologies import METHODOLOGIES, Methodology
 from tests.release.stored import stored
 from tests.support.published_records import checked
@@ -40,7 +40,7 @@ def change_rules(monkeypatch):
 def signed_and_checked(payload):
     """As a dishonest issuer could sign it."""
     key = Ed25519PrivateKey.generate()
-    envelope = json.loads(seal(json.dumps(payload).encode(), key))
+    envelope = json.loads(b"".join(sealed_pieces([json.dumps(payload).encode()], key)))
     return checked(envelope, {"keys": [public_jwk(key).model_dump()]})
 
 

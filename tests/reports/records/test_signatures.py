@@ -8,7 +8,7 @@ from securesystemslib.exceptions import VerificationError
 from securesystemslib.signer import SSlibKey
 
 from core.errors import Conflict
-from reports.records.envelope import public_jwk, seal
+from reports.records.envelope import public_jwk, sealed_pieces
 from reports.records.keys import rotate_key, signing_key, withdraw_key
 from tests.support.published_records import checked, envelope_of, keys, payload_of, votes
 
@@ -22,7 +22,7 @@ def verify_elsewhere(envelope, jwk):
 
 def signed(payload):
     """As a dishonest issuer could."""
-    return json.loads(seal(json.dumps(payload).encode(), signing_key()))
+    return json.loads(b"".join(sealed_pieces([json.dumps(payload).encode()], signing_key())))
 
 
 def test_another_library_verifies_the_envelope(scored):
