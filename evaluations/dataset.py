@@ -1,6 +1,7 @@
 """Reading one dataset version of a study."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
@@ -18,6 +19,7 @@ OUTPUT_FIELDS = OutputRow._fields
 IDS_PER_QUERY = 900
 OUTPUTS_AT_ONCE = 4_000
 
+_OTHER_TEXT = "/* rows with other text */"
 _PAIR = f"""
     SELECT o.candidate, o.value, o.details, c.input, c.reference, c.context
     FROM evaluations_output o JOIN evaluations_case c ON c.study_id = o.study_id AND c.case_id = o.case_id
@@ -165,15 +167,24 @@ def replaced_since(study_id: str, version: int, until: int | None = None) -> set
     )
     then = Output.objects.at(study_id, version).values_list("case_id", "candidate")
     replaced = set(then.filter(~Exists(same_output), replaced_in__lte=now))
-    later = Case.objects.at(study_id, now).values_list("case_id", "input", "context")
-    reworded = reworded_cases(study_id, version, now).values_list("case_id", "input", "context")
-    for rows in batches(list(reworded), IDS_PER_QUERY):
-        texts = {row[0]: row for row in later.filter(case_id__in=[row[0] for row in rows])}
-        ids = [
-            row[0] for row in rows if row[0] not in texts or not all(map(_reads_alike, row, texts[row[0]]))
-        ]
+    for ids in batches(changed_cases(study_id, version, now), IDS_PER_QUERY):
         replaced.update(then.filter(case_id__in=ids))
     return replaced
+
+
+def changed_cases(study_id: str, version: int, later: int) -> list[str]:
+    """Those of `version` that are gone at `later`, or read differently."""
+    rows = reworded_cases(study_id, version, later)
+    return [case_id for _, case_id, alike in _compared(rows, study_id, later) if not alike]
+
+
+def _compared(cases: QuerySet[Case], study_id: str, version: int) -> Iterator[tuple[int, str, bool]]:
+    """Each row's id and case, and whether it reads as that case does at `version`."""
+    shown = Case.objects.at(study_id, version).values_list("case_id", "input", "context")
+    for rows in batches(list(cases.values_list("id", "case_id", "input", "context")), IDS_PER_QUERY):
+        texts = {row[0]: row for row in shown.filter(case_id__in=[row[1] for row in rows])}
+        for id, case, *seen in rows:
+            yield id, case, case in texts and all(map(_reads_alike, seen, texts[case][1:]))
 
 
 def _reads_alike(old: Value, new: Value) -> bool:
@@ -195,20 +206,37 @@ def same_text(vote: str) -> str:
     """SQL: the input and outputs behind a row's `case_id`, `a`, `b` and `version` read the same now.
 
     `vote` is that row's alias. "Now" is the parameters `study` and `version`.
+    The query is run through `with_other_text`.
     """
-
-    def unchanged(table: str, about: str, same: str) -> str:
-        return f"""NOT EXISTS (
-            SELECT 1 FROM {table} seen
-            WHERE seen.study_id = %(study)s AND seen.case_id = {vote}.case_id AND {about}
-                AND {in_version("seen", f"{vote}.version")} AND NOT {in_version("seen", "%(version)s")}
-                AND NOT EXISTS (
-                    SELECT 1 FROM {table} shown
-                    WHERE shown.study_id = seen.study_id AND shown.case_id = seen.case_id AND {same}
-                        AND {in_version("shown", "%(version)s")}))"""
-
     alike = " AND ".join(f"shown.{name} = seen.{name}" for name in ("candidate", "pass_number", "digest"))
-    outputs = unchanged("evaluations_output", f"seen.candidate IN ({vote}.a, {vote}.b)", alike)
-    input = unchanged("evaluations_case", "seen.input IS NOT NULL", "shown.input = seen.input")
-    context = unchanged("evaluations_case", "seen.context IS NOT NULL", "shown.context = seen.context")
-    return f"({vote}.version = %(version)s OR ({outputs} AND {input} AND {context}))"
+    outputs = f"""NOT EXISTS (
+        SELECT 1 FROM evaluations_output seen
+        WHERE seen.study_id = %(study)s AND seen.case_id = {vote}.case_id
+            AND seen.candidate IN ({vote}.a, {vote}.b)
+            AND {in_version("seen", f"{vote}.version")} AND NOT {in_version("seen", "%(version)s")}
+            AND NOT EXISTS (
+                SELECT 1 FROM evaluations_output shown
+                WHERE shown.study_id = seen.study_id AND shown.case_id = seen.case_id AND {alike}
+                    AND {in_version("shown", "%(version)s")}))"""
+    # The sum keeps a planner from walking the whole list of ids for each vote.
+    case = f"""NOT EXISTS (
+        SELECT 1 FROM evaluations_case seen
+        WHERE seen.study_id = %(study)s AND seen.case_id = {vote}.case_id
+            AND {in_version("seen", f"{vote}.version")} AND seen.id + 0 IN ({_OTHER_TEXT}))"""
+    return f"({vote}.version = %(version)s OR ({outputs} AND {case}))"
+
+
+def with_other_text(sql: str, params: Mapping[str, Any]) -> str:
+    """Completes a query that holds `same_text`. Only `_reads_alike` says whether a case has changed."""
+    if _OTHER_TEXT not in sql:
+        return sql
+    now = Study.objects.filter(id=params["study"]).values_list("dataset_version", flat=True).first()
+    return sql.replace(_OTHER_TEXT, _rows_with_other_text(params["study"], params["version"], now or 0))
+
+
+@lru_cache(maxsize=16)
+def _rows_with_other_text(study_id: str, version: int, now: int) -> str:
+    others = Case.objects.filter(
+        Q(added_in__gt=version) | Q(replaced_in__lte=version), study_id=study_id, added_in__lte=now
+    )
+    return ", ".join(f"{id:d}" for id, _, alike in _compared(others, study_id, version) if not alike) or "0"

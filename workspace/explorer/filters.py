@@ -10,7 +10,7 @@ from pydantic import Field
 from core import limits
 from core.db import fetch, load_json
 from core.schema import Input
-from evaluations.dataset import IDS_PER_QUERY, reworded_cases
+from evaluations.dataset import IDS_PER_QUERY, changed_cases
 from evaluations.models import Case, Output
 from evaluations.stored_scores import QUALITIES, first_pass_quality
 from workspace.explorer import said
@@ -148,7 +148,7 @@ def _regressed(scope: Scope, comparison: Comparison, only: str, ids: set[str]) -
     found = _found(sql, scope, ids, reference=other.id, candidate=candidate, only=only)
     # Scores on two different questions say nothing of a fall.
     versions = sorted((other.dataset_version, scope.version))
-    return found.difference(_case_ids(reworded_cases(scope.study.id, *versions)))
+    return found.difference(changed_cases(scope.study.id, *versions))
 
 
 def _found(sql: str, scope: Scope, ids: set[str], **params: object) -> set[str]:

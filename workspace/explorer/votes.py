@@ -9,7 +9,7 @@ from django.db import connection
 
 from core.db import load_json
 from core.values import Value
-from evaluations.dataset import IDS_PER_QUERY, same_text
+from evaluations.dataset import IDS_PER_QUERY, same_text, with_other_text
 from reviews.case_answers import STUDY_ANSWERS, STUDY_VERDICTS
 from reviews.counting import STUDY_VOTES
 from reviews.models import Round
@@ -146,6 +146,6 @@ def among_cases(case_ids: Collection[str]) -> tuple[str, dict[str, str]]:
 
 def select(sql: str, params: dict[str, Any]) -> Iterator[tuple[Any, ...]]:
     with connection.cursor() as cursor:
-        cursor.execute(sql, params)
+        cursor.execute(with_other_text(sql, params), params)
         while rows := cursor.fetchmany(20_000):
             yield from rows
