@@ -1,5 +1,7 @@
 """The report's page and its downloads, for a signed-in member."""
 
+from collections.abc import Mapping
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -8,12 +10,17 @@ from django.views.decorators.http import require_safe
 
 from core.site import download_headers
 from evaluations.media.addresses import MemberAddresses
-from evaluations.models import Case
+from evaluations.models import Case, Study
 from evaluations.studies import find_study
 from reports.build import build_page, chosen_evaluation
 from reports.downloads import FORMATS, report_file, report_response
+from reports.figures.main_reason import main_reason, won_matchup
+from reports.figures.remarks import Remarks
 from reports.records.pushes import standing_push
 from reports.rendering.html import report_context
+from reports.schema import Report
+from reports.why.loading import Subject
+from reports.why.themes import explain, latest_sorting
 from teams.access import member_view
 from teams.models import Member
 
@@ -43,8 +50,22 @@ def study_report(request: HttpRequest, member: Member, study_id: str) -> HttpRes
         "study": study,
         "page": page,
         "downloads": DOWNLOADS.values(),
+        "reasons": _reasons(study, report, remarks),
     }
     return render(request, "reports/page.html", context)
+
+
+def _reasons(study: Study, report: Report, remarks: Mapping[str, Remarks]) -> dict[str, object] | None:
+    """Whose reasons the first screen points to and, if no figure gives a main reason, their themes."""
+    won, lead = won_matchup(report), report.lead_review
+    if won is None or lead is None or report.later_evaluation:
+        return None
+    behind = report.standing_reviews if lead is report.standings else [lead]
+    if not any(one.reason for review in behind for one in remarks[review.id].shown):
+        return None
+    if main_reason(report) or not latest_sorting(study, won.rival, state="complete"):
+        return {"against": won.rival}
+    return {"against": won.rival, "why": explain(study, Subject(candidate=won.rival))}
 
 
 @require_safe

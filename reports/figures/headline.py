@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from core.figures import count, listed, score
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
+from reports.figures.main_reason import main_reason
 from reports.figures.ratings_finding import answered, means_note, ratings_finding
 from reports.figures.votes_finding import Finding, named, votes_finding
 from reports.schema import Report
@@ -16,8 +17,10 @@ def study_finding(report: Report) -> Finding:
     """People's votes lead where there are any, then their ratings; failing those, the quality metric does."""
     if review := report.lead_review:
         finding = votes_finding(review)
-        rated = [means_note(answered(one)[0]) for one in [report.rated_review] if one and not one.interim]
-        notes = (*finding.notes, *rated, *_context(report, review))
+        reason = main_reason(report) or ""
+        rated = [answered(one)[0] for one in [report.rated_review] if one and not one.interim]
+        means = (means_note(one) for one in rated if f"“{one.title}”" not in reason)
+        notes = (*filter(None, [reason]), *finding.notes, *means, *_context(report, review))
         return finding._replace(notes=notes)
     if review := report.rated_review:
         finding = ratings_finding(review)

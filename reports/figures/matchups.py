@@ -66,6 +66,12 @@ def matchups(review: Review) -> dict[str, dict[str, Matchup]]:
     return found
 
 
+def closest_matchup(review: Review, candidate: str) -> Matchup:
+    """Of those with votes, the one that the candidate is least sure to win."""
+    met = (one for one in matchups(review)[candidate].values() if one.pair.n_votes)
+    return min(met, key=lambda one: one.interval[0] if one.interval else -1)
+
+
 def each_pair_once(review: Review) -> list[Matchup]:
     """Every pair from the side of its higher-ranked candidate, the top of the ranking first."""
     done: set[str] = set()

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from core.figures import Interval, count, listed, percent
-from reports.figures.matchups import Matchup, groups, matchups
+from reports.figures.matchups import Matchup, closest_matchup, groups, matchups
 from reviews.stats.results import Alike, Review, Standings
 
 BOTH_BAD_WORTH_SAYING = 0.25
-FLAGS_WORTH_SAYING = 5
 NO_PREFERENCE = "No clear preference"
 # No name holds a control character.
 _MARK = "\x1f"
@@ -53,7 +52,6 @@ def votes_finding(review: Review) -> Finding:
     if doubted:
         title += ", but other reviewers might differ"
     notes = (
-        *_main_reason(review, closest),
         *_doubts(doubted),
         *_how_few_differ(review, closest),
         *_warnings(review),
@@ -76,17 +74,6 @@ def _who_favours(review: Review, one: Matchup | None) -> str:
     return f"{said}, and {n_against:,} {favour(n_against, one.rival)}." if n_against else f"{said}."
 
 
-def _main_reason(review: Review, one: Matchup | None) -> list[str]:
-    """What else the reviewers recorded that goes the same way as their preference."""
-    if one is None or review.preferred != one.candidate:
-        return []
-    own, theirs = (review.flags.get(name, 0) for name in (one.candidate, one.rival))
-    if len(review.ranking) == 2 and theirs >= max(FLAGS_WORTH_SAYING, 2 * own):
-        return [f"They flagged a serious problem in {one.rival} {theirs:,} times, against {own:,}."]
-    alike = [other.question for other in review.more_results if other.preferred == review.preferred]
-    return [f"They also chose it when asked “{question}”" for question in alike[:1]]
-
-
 def _doubts(doubted: list[Matchup]) -> Iterator[str]:
     for one in doubted[:1]:
         likely = _likely(one.interval_any_reviewers or (0, 1))
@@ -107,7 +94,7 @@ def _preference(review: Review) -> tuple[str, str, Matchup | None]:
         return "No overall ranking", clause, None
     top = review.leader or linked[0][0].candidate
     met = {rival: one for rival, one in matchups(review)[top].items() if one.pair.n_votes}
-    closest = min(met.values(), key=lambda one: one.interval[0] if one.interval else -1)
+    closest = closest_matchup(review, top)
     title, verdict = _verdict(review, closest)
     if len(review.ranking) == 2:
         return title, f"{who} chose {_tally(review, closest, ':')}{verdict}", closest
