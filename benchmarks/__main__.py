@@ -28,6 +28,7 @@ WORKLOADS = {
     "w6": "w6_reading",
     "w7": "w7_next_day",
     "w8": "w8_python",
+    "w9": "w9_busy_report",
     "pages": "pages",
     "scale": "scale",
 }

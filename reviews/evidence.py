@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from sys import intern
+from threading import Lock
 from typing import Any, NamedTuple, cast
 
 from django.db import connection
@@ -13,26 +14,33 @@ from evaluations.copies import Copies, load_copies
 from evaluations.dataset import IDS_PER_QUERY, text_lengths
 from evaluations.models import Case
 from reviews.check_pairs import passes_check
-from reviews.counting import STANDING_VOTE, reviewer_labels
+from reviews.counting import STANDING_VOTE, last_changes, reviewer_labels
 from reviews.models import Round
 from reviews.stats.rating_results import Rating
 from reviews.stats.results import Ballot, Checks, Deal
 
+ROUNDS_FOLLOWED = 4
 _ROWS_AT_ONCE = 20_000
 
 # Assignments without an answer too, and all in one statement, so that each is either a ballot or pending.
 # Only a first answer is timed.
 _TURNS = f"""
-    SELECT s.case_id, s.a, s.b, s.link_id, s.pair_number, v.id, v.choice, v.reason, v.flag_a, v.flag_b,
+    SELECT s.case_id, s.a, s.b, s.link_id, s.pair_number, s.id,
+        v.id, v.choice, v.reason, v.flag_a, v.flag_b,
         CASE WHEN v.revision > 0
             THEN (SELECT seconds FROM reviews_vote WHERE assignment_id = s.id AND revision = 0)
             ELSE v.seconds END
     FROM reviews_assignment s LEFT JOIN {STANDING_VOTE}
-    WHERE s.round_id = %s AND {{among}} ORDER BY s.id
+    WHERE {{turns}} AND {{among}} ORDER BY s.id
 """
+_ALL_TURNS = "s.round_id = %s"
+_NEW_TURNS = """s.id IN (
+    WITH r AS (SELECT CAST(%s AS text) AS id)
+    SELECT id FROM reviews_assignment WHERE round_id = (SELECT id FROM r) AND id > {0:d}
+    UNION SELECT assignment_id FROM reviews_vote WHERE round_id = (SELECT id FROM r) AND id > {1:d})"""
 _FURTHER = """
     SELECT vote_id, question, case_id, candidate, value FROM reviews_furtheranswer
-    WHERE round_id = %s AND {among} ORDER BY id
+    WHERE round_id = %s AND vote_id > {after} AND {among} ORDER BY id
 """
 _IMPORTED_ANSWERS = """
     SELECT case_id, question, candidate, value, reviewer FROM reviews_furtheranswer
@@ -73,54 +81,95 @@ def evidence_on_cases(round: Round, case_ids: Collection[str]) -> dict[str, obje
 
 def link_answers(round: Round, case_ids: Collection[str] = ()) -> LinkAnswers:
     """The votes and skips that stand, in the order that their pairs were dealt."""
-    ballots: list[Ballot] = []
-    pending: list[Deal] = []
-    ratings: list[Rating] = []
-    marks: defaultdict[str, list[bool]] = defaultdict(list)
-    cases: dict[str, _Case] = {}
-    labels: dict[str, str] = {}
-    original = _copies(round, case_ids).original
-    for rows in _read(_TURNS, round, case_ids):
-        if not labels:
-            # Read after the votes, so that those who have only just joined or answered are among them.
-            labels = reviewer_labels(round)
-            more, rated = _further_answers(round, case_ids)
-        _load_cases(round, cases, rows)
-        for case_id, a, b, link_id, number, vote_id, choice, reason, flag_a, flag_b, seconds in rows:
-            if number < 0:
-                if choice not in (None, "skip"):
-                    marks[labels[link_id]].append(passes_check(a, choice))
-                continue
-            if not b:
-                ratings += [one._replace(reviewer=labels[link_id]) for one in rated.get(vote_id, ())]
-                continue
-            case, tags, lengths = cases[case_id]
-            deal = len(ballots) + len(pending)
-            if choice is None:
-                pending.append(Deal(deal=deal, case=case, a=a, b=b, tags=tags, same_as=original(case, a, b)))
-                continue
-            ballots.append(_make_ballot((
-                case, intern(a), intern(b), intern(choice), labels[link_id], reason, flag_a, flag_b,
-                seconds, deal, more.get(vote_id, ()), lengths.get(a), lengths.get(b), tags,
-                original(case, a, b),
-            )))  # fmt: skip
-            if vote_id in rated:
-                ratings += [
-                    Rating(name, case, who, value, labels[link_id], original(case, who, who))
-                    for name, _, who, value, *_ in rated[vote_id]
-                ]
-    checks = {who: Checks(n_answered=len(got), n_passed=sum(got)) for who, got in marks.items()}
-    return LinkAnswers(ballots, pending, checks, ratings)
+    # What a transaction reads may yet be rolled back, so it is never kept.
+    if case_ids or round.state != "open" or connection.in_atomic_block:
+        reader = _LinkReader()
+        reader.read(round, case_ids)
+        return reader.answers()
+    lock, kept = _kept_reader(round.id)
+    with lock:
+        reader = kept.pop() if kept else _LinkReader()
+        if not reader.labels.items() <= reviewer_labels(round).items():
+            reader = _LinkReader()
+        reader.read(round)
+        kept.append(reader)
+        return reader.answers()
+
+
+@lru_cache(maxsize=ROUNDS_FOLLOWED)
+def _kept_reader(_round_id: str) -> tuple[Lock, list["_LinkReader"]]:
+    """A reader is taken out while it reads, so one that fails midway is not used again."""
+    return Lock(), []
+
+
+class _LinkReader:
+    """Each reading takes in only the assignments that were dealt or answered since the last."""
+
+    def __init__(self) -> None:
+        self.labels: dict[str, str] = {}
+        self._cases: dict[str, _Case] = {}
+        self._last_ids: tuple[int, int] | None = None
+        # Each is by assignment.
+        self._dealt: dict[int, Ballot | Deal] = {}
+        self._ratings: dict[int, list[Rating]] = {}
+        self._marks: dict[int, tuple[str, bool] | None] = {}
+
+    def answers(self) -> LinkAnswers:
+        marks: defaultdict[str, list[bool]] = defaultdict(list)
+        for who, passed in filter(None, self._marks.values()):
+            marks[who].append(passed)
+        return LinkAnswers(
+            [one for one in self._dealt.values() if isinstance(one, Ballot)],
+            [one for one in self._dealt.values() if not isinstance(one, Ballot)],
+            {who: Checks(n_answered=len(got), n_passed=sum(got)) for who, got in marks.items()},
+            [one for id in sorted(self._ratings) for one in self._ratings[id]],
+        )
+
+    def read(self, round: Round, case_ids: Collection[str] = ()) -> None:
+        last, dealt, labels = self._last_ids, self._dealt, None
+        # Noted before the rows, since one that is read twice does no harm.
+        for _, assignment, vote, _ in () if case_ids else last_changes([round]):
+            self._last_ids = assignment or 0, vote or 0
+        turns = _NEW_TURNS.format(*last) if last else _ALL_TURNS
+        original = _copies(round, case_ids).original
+        for rows in _read(_TURNS, round, case_ids, turns=turns):
+            if labels is None:
+                # Read after the votes, so that those who have only just joined or answered are among them.
+                labels = self.labels = reviewer_labels(round) | self.labels
+                more, rated = _further_answers(round, case_ids, after=last[1] if last else 0)
+            _load_cases(round, self._cases, rows)
+            for case_id, a, b, link_id, number, id, vote_id, choice, reason, flag_a, flag_b, seconds in rows:
+                who = labels[link_id]
+                if number < 0:
+                    self._marks[id] = None if choice in (None, "skip") else (who, passes_check(a, choice))
+                    continue
+                if not b:
+                    self._ratings[id] = [one._replace(reviewer=who) for one in rated.get(vote_id, ())]
+                    continue
+                case, tags, lengths = self._cases[case_id]
+                deal, same_as = dealt[id].deal if id in dealt else len(dealt), original(case, a, b)
+                if choice is None:
+                    dealt[id] = Deal(deal=deal, case=case, a=a, b=b, tags=tags, same_as=same_as)
+                    continue
+                dealt[id] = _make_ballot((
+                    case, intern(a), intern(b), intern(choice), who, reason, flag_a, flag_b,
+                    seconds, deal, more.get(vote_id, ()), lengths.get(a), lengths.get(b), tags, same_as,
+                ))  # fmt: skip
+                if vote_id in rated or id in self._ratings:
+                    self._ratings[id] = [
+                        Rating(name, case, own, value, who, original(case, own, own))
+                        for name, _, own, value, *_ in rated.get(vote_id, ())
+                    ]
 
 
 def _further_answers(
-    round: Round, case_ids: Collection[str]
+    round: Round, case_ids: Collection[str], *, after: int
 ) -> tuple[dict[int, tuple[str, ...]], dict[int, list[Rating]]]:
-    """By vote: its choices on the pair, in the order of their questions, and its ratings."""
+    """By vote past the id `after`: its choices on the pair, in their questions' order, and its ratings."""
     more: dict[int, tuple[str, ...]] = {}
     rated: dict[int, list[Rating]] = {}
     added = cache(lambda choices, value: (*choices, load_json(value)))
-    for rows in _read(_FURTHER, round, case_ids):
+    for rows in _read(_FURTHER, round, case_ids, after=f"{after:d}"):
         for vote_id, question, case_id, candidate, value in rows:
             if candidate is None:
                 more[vote_id] = added(more.get(vote_id, ()), value)

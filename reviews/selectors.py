@@ -15,13 +15,8 @@ from reviews.stats.sequential.results import Remaining
 from reviews.unvoted_pairs import unvoted_pairs
 
 _MASKED = """
-    SELECT case_id, {0}, masks_{0} FROM reviews_assignment
-    WHERE round_id = %s AND pair_number >= 0 AND masks_{0} > 0
-"""
-_MASKS = f"{_MASKED.format('a')} UNION {_MASKED.format('b')}"
-_NAMES_LEFT = """
-    SELECT DISTINCT names_left FROM reviews_assignment
-    WHERE round_id = %s AND pair_number >= 0 AND names_left IS NOT NULL
+    SELECT DISTINCT case_id, a, masks_a, b, masks_b, names_left FROM reviews_assignment
+    WHERE round_id = %s AND pair_number >= 0 AND (masks_a > 0 OR masks_b > 0 OR names_left IS NOT NULL)
 """
 
 
@@ -112,7 +107,12 @@ def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, 
     left_out = layout.left_out()
     if left_out.n_identical:
         left_out.alike = count_alike(layout.candidates, (pattern for _, pattern in layout.cases))
-    masks = [n_masks for _, _, n_masks in fetch(_MASKS, [round.id, round.id])]
+    masked: set[tuple[str, str, int]] = set()
+    names_left: set[str] = set()
+    for case_id, a, masks_a, b, masks_b, names in fetch(_MASKED, [round.id]):
+        masked.update([(case_id, a, masks_a), (case_id, b, masks_b)])
+        names_left.update(() if names is None else names.split("\n"))
+    masks = [n_masks for _, _, n_masks in masked if n_masks]
     return {
         "question": round.question,
         "deadline": round.deadline,
@@ -127,8 +127,6 @@ def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, 
         "stale": any(layout.holds(case_id, candidate) for case_id, candidate in replaced),
         "n_masks": sum(masks),
         "n_masked_outputs": len(masks),
-        "names_left": sorted(
-            {name for (names,) in fetch(_NAMES_LEFT, [round.id]) for name in names.split("\n")}
-        ),
+        "names_left": sorted(names_left),
         "left_out": left_out,
     }

@@ -1,13 +1,16 @@
 """A round's review: stored without its votes, and worked out afresh with them."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from threading import Lock
+from typing import Any
 
 from core.schema import Result
 from evaluations.models import Evaluation, Study
 from reports.figures.remarks import REMARKS_SHOWN, Remarks, pick_remarks
 from reports.loading.cache import stored
 from reviews.counting import last_changes, reviewer_labels
+from reviews.evidence import ROUNDS_FOLLOWED
 from reviews.models import Round
 from reviews.selectors import round_evidence
 from reviews.stats.results import Review, Standings
@@ -19,6 +22,12 @@ class RoundSummary(Result):
     """Without its votes."""
     remarks: Remarks
     remaining: Remaining | None
+
+
+@lru_cache(maxsize=ROUNDS_FOLLOWED)
+def _last_look(_round_id: str) -> tuple[Lock, dict[Any, Any]]:
+    """A place for what the statistics keep of an open round."""
+    return Lock(), {}
 
 
 class ReportedRound:
@@ -38,7 +47,12 @@ class ReportedRound:
         # The statistics need numpy, which a report from stored figures should not wait for.
         from reviews.stats.summary import summarise
 
-        return summarise(*round_evidence(self.round))
+        facts, ballots = round_evidence(self.round)
+        if facts.state != "open":
+            return summarise(facts, ballots)
+        lock, followed = _last_look(facts.id)
+        with lock:
+            return summarise(facts, ballots, followed=followed)
 
     @cached_property
     def summary(self) -> RoundSummary:

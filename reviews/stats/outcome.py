@@ -1,6 +1,6 @@
 """The result of any part of a round's answers, with the intervals that its way of ending allows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from reviews.stats.other_reviewers import add_other_reviewers
 from reviews.stats.preference import find_leader, lead_is_clear
 from reviews.stats.ranking import rank
 from reviews.stats.results import Ballot, Deal, Outcome, PairResult, RoundFacts
-from reviews.stats.sequential.live import LiveRates, Turn
+from reviews.stats.sequential.live import FollowedRates, LiveRates, Turn
 from reviews.stats.table import (
     CHOICES,
     SKIP,
@@ -37,15 +37,31 @@ class Part(NamedTuple):
     table: VoteTable
     items: Items
     pending: Sequence[Deal]
+    name: Hashable = None
+    """Tells it from the round's other parts, if it is to be followed from one look to the next."""
+
+
+Followed = dict[Hashable, FollowedRates]
 
 
 class Answers:
-    def __init__(self, facts: RoundFacts, ballots: Sequence[Ballot]) -> None:
+    def __init__(
+        self, facts: RoundFacts, ballots: Sequence[Ballot], followed: Followed | None = None
+    ) -> None:
+        """`followed` is what the last look at this round left. It saves time, and changes no figure."""
+        self._followed = followed
         self.facts, self.ballots, self.rule = facts, ballots, rule_for(facts)
         self.names, self.table = tabulate(ballots, facts.candidates)
         self.labels, self.reviewer = number_reviewers(ballots)
 
-    def part(self, rows: Ints, *, further: int | None = None, pending: Sequence[Deal] | None = None) -> Part:
+    def part(
+        self,
+        rows: Ints,
+        *,
+        further: int | None = None,
+        pending: Sequence[Deal] | None = None,
+        name: Hashable = None,
+    ) -> Part:
         """`further` is a place in `more_questions`."""
         table = self.table.where(rows)
         if further is not None:
@@ -54,7 +70,7 @@ class Answers:
                 [CHOICES[one[further]] if further < len(one) else SKIP for one in given], np.int64
             )
             table = table._replace(choice=turn(choice[rows], table.turned))
-        return Part(rows, table, tally(table), self.facts.pending if pending is None else pending)
+        return Part(rows, table, tally(table), self.facts.pending if pending is None else pending, name)
 
     def outcome(self, part: Part) -> Outcome:
         live = self._live(part)
@@ -106,13 +122,24 @@ class Answers:
         return name, name if lead_is_clear(part.items, leader, lost) else None
 
     def _clear_without_pending(self, part: Part) -> bool:
-        live = self._live(part._replace(pending=())) if part.pending and self.rule.may_prefer else None
+        live = (
+            self._live(part._replace(pending=(), name=None))
+            if part.pending and self.rule.may_prefer
+            else None
+        )
         return bool(live and live.preferred(self.names, {}, confidence=self.rule.confidence))
 
     def _live(self, part: Part) -> LiveRates | None:
         if self.rule.kind == "fixed":
             return None
-        return LiveRates(self.turns(part), depth=depth_of(self.facts))
+        depth = depth_of(self.facts)
+        if self._followed is None or part.name is None:
+            return LiveRates(self.turns(part), depth=depth)
+        # Out of the dictionary while it changes, so that a fault leaves nothing half done.
+        live = self._followed.pop(part.name, None) or FollowedRates(depth=depth)
+        live.follow(self.turns(part))
+        self._followed[part.name] = live
+        return live
 
     def turns(self, part: Part) -> Iterator[Turn]:
         """The part's ballots and unanswered deals, in the order of dealing."""

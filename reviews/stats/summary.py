@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from reviews.stats.leans import lean, left_side, longer_side
-from reviews.stats.outcome import Answers, Part
+from reviews.stats.outcome import Answers, Followed, Part
 from reviews.stats.preference import find_leader
 from reviews.stats.ratings import rating_results
 from reviews.stats.results import (
@@ -26,9 +26,11 @@ from reviews.stats.table import SKIP, Floats, VoteTable, number, numbering, tall
 from reviews.stats.watching import RANKING_NOTE, ending_note
 
 
-def summarise(facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = True) -> Review:
+def summarise(
+    facts: RoundFacts, ballots: Sequence[Ballot], *, evidence: bool = True, followed: Followed | None = None
+) -> Review:
     """Work out every figure of one round. Without `evidence`, the review does not carry the ballots."""
-    review = review_from(Answers(facts, ballots))
+    review = review_from(Answers(facts, ballots, followed))
     if evidence:
         # Set afterwards, as validation would copy every ballot.
         review.votes = list(ballots)
@@ -44,7 +46,7 @@ def _more_results(answers: Answers, counted: Part) -> Iterator[QuestionResult]:
             own = Answers(facts, [one for one in facts.more_votes[place] if one.reviewer not in excluded])
             outcome = own.outcome(own.part(np.arange(len(own.ballots))))
         else:
-            outcome = answers.outcome(answers.part(counted.rows, further=place))
+            outcome = answers.outcome(answers.part(counted.rows, further=place, name=("further", place)))
         yield QuestionResult(question=question, **dict(outcome))
 
 
@@ -54,7 +56,7 @@ def review_from(answers: Answers) -> Review:
     labels, reviewer = answers.labels, answers.reviewer
     excluded = facts.excluded_reviewers()
     counts = np.array([label not in excluded for label in labels], dtype=bool)[reviewer]
-    part = answers.part(np.flatnonzero(counts))
+    part = answers.part(np.flatnonzero(counts), name="counted")
     outcome = answers.outcome(part)
     reviewers = reviewer_results(answers, counts)
     tags, n_tags = tag_results(answers, part, outcome.ranking)
@@ -78,7 +80,9 @@ def review_from(answers: Answers) -> Review:
         lead_rests_on=[] if leader is None else lead_rests_on(leader, votes, labels, reviewer[is_vote]),
         flags=_flags(names, ballots, excluded),
         reviewers=reviewers,
-        with_excluded=answers.outcome(answers.part(np.arange(len(ballots)))) if excluded else None,
+        with_excluded=answers.outcome(answers.part(np.arange(len(ballots)), name="all"))
+        if excluded
+        else None,
         more_results=list(_more_results(answers, part)),
         ratings=rating_results(facts),
         n_raters=sum(person.n_ratings > 0 and not person.excluded for person in reviewers),
@@ -131,13 +135,14 @@ def tag_results(answers: Answers, whole: Part, ranking: Sequence[Rank]) -> tuple
         items = tally(whole.table.where(tagged))
         leader = find_leader(items)
         pending = [deal for deal in whole.pending if deal.tags is None or tag in deal.tags]
+        part = answers.part(whole.rows[tagged & among_shown], pending=pending, name=("tag", tag))
         results.append(
             TagResult(
                 tag=tag,
                 n_votes=sizes[tag],
                 n_cases=items.n_cases,
                 leader=None if leader is None else answers.names[leader],
-                pairs=answers.pairs(answers.part(whole.rows[tagged & among_shown], pending=pending)),
+                pairs=answers.pairs(part),
             )
         )
     return results, len(voted)

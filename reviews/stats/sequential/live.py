@@ -1,6 +1,7 @@
 """Win rates and the preference of a round that may be looked at, or stopped, at any moment."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from reviews.stats.sequential.duel import SKIPPED, Duel, Score
 
@@ -36,11 +37,18 @@ class LiveRates:
 
     def __init__(self, deals: Iterable[Turn], *, depth: int = 1) -> None:
         self._duels: dict[Matchup, Duel] = {}
+        self._depth = depth
+        self._deal(deals)
+
+    def _deal(self, deals: Iterable[Turn]) -> list[int]:
+        """Gives each one's place in its duel."""
+        places = []
         for case, a, b, choice in deals:
             matchup, score_of = orient(a, b)
             if matchup not in self._duels:
-                self._duels[matchup] = Duel(depth)
-            self._duels[matchup].deal(case, score_of[choice])
+                self._duels[matchup] = Duel(self._depth)
+            places.append(self._duels[matchup].deal(case, score_of[choice]))
+        return places
 
     def interval(self, a: str, b: str, *, confidence: float = 0.95) -> tuple[float, float] | None:
         """For the win rate of `a` against `b`. `None` with votes on fewer than two cases."""
@@ -66,3 +74,29 @@ class LiveRates:
             ):
                 return name
         return None
+
+
+class FollowedRates(LiveRates):
+    """Told a round's deals again and again, it takes in only those that differ from the last time."""
+
+    def __init__(self, *, depth: int = 1) -> None:
+        super().__init__((), depth=depth)
+        self._told: list[Turn] = []
+        self._places: list[int] = []
+
+    def follow(self, deals: Iterator[Turn]) -> None:
+        told, at, moved = self._told, -1, False
+        for at, deal in enumerate(islice(deals, len(told))):
+            if deal != told[at]:
+                moved, told[at] = moved or _item(deal) != _item(told[at]), deal
+                if not moved:
+                    matchup, score_of = orient(deal[1], deal[2])
+                    self._duels[matchup].answer(deal[0], self._places[at], score_of[deal[3]])
+        if moved or at + 1 < len(told):
+            self._duels, self._places = {}, []
+        told[at + 1 :] = deals
+        self._places += self._deal(told[len(self._places) :])
+
+
+def _item(deal: Turn) -> tuple[str, Matchup]:
+    return deal[0], orient(deal[1], deal[2])[0]
