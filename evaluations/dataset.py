@@ -76,6 +76,14 @@ def load_outputs(
             yield row[0], OutputRow._make(row[1:])
 
 
+def first_passes(study_id: str, version: int, case_ids: Collection[str]) -> dict[tuple[str, str], OutputRow]:
+    """By case and candidate, the output that reviewers are shown."""
+    rows = sorted(
+        (row for _, row in load_outputs(study_id, version, case_ids)), key=lambda row: -row.pass_number
+    )
+    return {(row.case_id, row.candidate): row for row in rows}
+
+
 def walk_cases(study_id: str, version: int) -> Iterator[CaseRow]:
     """Cases in order, never all in memory at once."""
     cases = Case.objects.at(study_id, version).order_by("position")

@@ -9,7 +9,7 @@ from core.answers import answer_of, plain_input
 from core.media import media_in, without_media
 from core.passages import passages_text
 from core.values import Value, as_text
-from evaluations.dataset import load_cases, load_outputs
+from evaluations.dataset import first_passes, load_cases
 from reviews.dealing.stays import LONGEST_STAY
 from reviews.round_plan import RoundPlan
 
@@ -47,8 +47,7 @@ class ReadingTime:
 
     def of(self, patterns: Mapping[str, str]) -> dict[str, Reading]:
         """For a few cases, as it reads their text."""
-        rows = sorted((row for _, row in load_outputs(*self._at, patterns)), key=lambda row: -row.pass_number)
-        outputs = {(row.case_id, row.candidate): row for row in rows}
+        outputs = first_passes(*self._at, patterns)
         readings = {}
         for case in load_cases(*self._at, patterns):
             pages = self._pages_of(case.id, patterns[case.id])

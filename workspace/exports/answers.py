@@ -8,7 +8,7 @@ from core.db import batches
 from core.errors import NotFound
 from core.passages import passages_text
 from core.values import Value, as_text
-from evaluations.dataset import load_cases, load_outputs
+from evaluations.dataset import first_passes, load_cases
 from evaluations.models import Study
 from reviews.selectors import round_evidence, study_rounds
 from reviews.stats.rating_results import RatedQuestion, Rating
@@ -67,10 +67,7 @@ class Answers(NamedTuple):
         version = facts.dataset_version or min(1, self.study.dataset_version)
         ids = {one.case for one in ratings}
         cases = {case.id: case for case in load_cases(self.study.id, version, ids)}
-        rows = sorted(
-            (row for _, row in load_outputs(self.study.id, version, ids)), key=lambda row: -row.pass_number
-        )
-        outputs = {(row.case_id, row.candidate): row.value for row in rows}
+        outputs = {key: row.value for key, row in first_passes(self.study.id, version, ids).items()}
         for one in ratings:
             if (output := outputs.get((one.case, one.candidate))) is not None:
                 case = cases[one.case]

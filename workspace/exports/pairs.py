@@ -7,7 +7,7 @@ from core.answers import answer_of, plain_input
 from core.db import batches
 from core.passages import passages_text
 from core.values import Value, as_text
-from evaluations.dataset import load_cases, load_outputs
+from evaluations.dataset import first_passes, load_cases
 from evaluations.models import Study
 from workspace.explorer.cases import CASES_AT_ONCE
 from workspace.explorer.votes import StandingVote, standing_votes
@@ -34,15 +34,12 @@ def _pairs(study: Study, version: int, votes: list[StandingVote]) -> Iterator[di
     cases = load_cases(study.id, version, ids)
     inputs = {case.id: case.input for case in cases}
     contexts = {case.id: {"context": passages_text(case.context)} for case in cases if case.context}
-    outputs = sorted(
-        (row for _, row in load_outputs(study.id, version, ids)), key=lambda row: -row.pass_number
-    )
-    first_passes: dict[tuple[str, str | None], Value] = {
-        (row.case_id, row.candidate): row.value for row in outputs
+    outputs: dict[tuple[str, str | None], Value] = {
+        key: row.value for key, row in first_passes(study.id, version, ids).items()
     }
     for vote in votes:
         prompt = inputs.get(vote.case_id)
-        chosen, rejected = (first_passes.get((vote.case_id, name)) for name in (vote.winner, vote.loser))
+        chosen, rejected = (outputs.get((vote.case_id, name)) for name in (vote.winner, vote.loser))
         # Votes from a file may be about outputs that failed, or were never handed in.
         if chosen is not None and rejected is not None:
             yield {
