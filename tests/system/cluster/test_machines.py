@@ -23,6 +23,8 @@ def machine(first, name, *, secret=True, media=True):
 
 def figures(report):
     [review] = report["reviews"]
+    for pair in review["pairs"]:  # These depend on who was dealt which pair.
+        del pair["reviewers"], pair["interval_any_reviewers"]
     return {
         "candidates": report["evaluation"]["candidates"],
         "winner": report["evaluation"]["winner"],
