@@ -106,7 +106,12 @@ class Report(Result):
 
     @property
     def rated_review(self) -> Review | None:
-        """The latest with ratings of sampled cases and current outputs, and a closed one if there is any."""
+        """The standings, where they pool ratings.
+
+        Else the latest with ratings of sampled cases and current outputs, and a closed one if there is any.
+        """
+        if self.standings and self.standings.n_votes and self.standings.n_ratings:
+            return self.standings
         fit = [one for one in self.reviews if one.sampled and not one.stale and one.n_ratings]
         return max(reversed(fit), key=lambda one: one.state == "closed", default=None)
 

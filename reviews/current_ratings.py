@@ -1,6 +1,6 @@
 """The ratings of a study's present outputs, gathered over its reviews by question."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from reviews.stats.rating_results import RatedQuestion, Rating
@@ -11,6 +11,11 @@ class Rated(NamedTuple):
     asked: RatedQuestion
     ratings: list[Rating]
     reviews: list[RoundFacts]
+
+
+def can_pool(review: RoundFacts) -> bool:
+    """Whether it is closed, on sampled cases, and knows which of its outputs have changed."""
+    return review.state == "closed" and review.sampled and not (review.stale and review.replaced is None)
 
 
 def current_ratings(reviews: Iterable[RoundFacts]) -> list[Rated]:
@@ -38,3 +43,10 @@ def current_ratings(reviews: Iterable[RoundFacts]) -> list[Rated]:
                 asked.model_copy(update={"options": options}), kept + given, [*earlier.reviews, facts]
             )
     return list(found.values())
+
+
+def latest_pools(reviews: Sequence[RoundFacts]) -> dict[str, Rated]:
+    """By a question's name, on the scale that it last had."""
+    places = {one.id: place for place, one in enumerate(reviews)}
+    pools = sorted(current_ratings(reviews), key=lambda one: places[one.reviews[-1].id])
+    return {one.asked.question: one for one in pools}

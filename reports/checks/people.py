@@ -1,12 +1,16 @@
 """What people said, as a check reads it: the standings and the closed reviews' ratings."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from math import fsum
+from statistics import fmean
 from typing import NamedTuple
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, PrivateAttr
 
 from core.figures import Interval
 from core.schema import Result
+from reviews.current_ratings import can_pool, latest_pools
 from reviews.stats.results import Review
 
 
@@ -35,7 +39,6 @@ class _Mean(_Part):
 
 class _Rated(_Part):
     question: str
-    scale: tuple[float, float] | None = None
     candidates: list[_Mean]
 
 
@@ -43,13 +46,14 @@ class _Review(_Part):
     state: str = "closed"
     sampled: bool = True
     stale: bool = False
-    replaced: list[tuple[str, str]] | None = None
     ratings: list[_Rated] = Field(default_factory=list)
 
-    def speaks_for(self, candidate: str) -> bool:
-        """Whether it is closed, on sampled cases, and about the candidate's current outputs."""
-        changed = self.stale if self.replaced is None else any(one[1] == candidate for one in self.replaced)
-        return self.state == "closed" and self.sampled and not changed
+
+class MeanRating(NamedTuple):
+    low: float
+    high: float
+    n_cases: int
+    n_changed: int = 0
 
 
 class LowerEnds(NamedTuple):
@@ -60,6 +64,7 @@ class LowerEnds(NamedTuple):
 class People(_Part):
     standings: _Standings | None = None
     reviews: list[_Review] = Field(default_factory=list)
+    _whole: Sequence[Review] | None = PrivateAttr(None)
 
     def lower_ends(self, candidate: str, rival: str) -> LowerEnds | None:
         """Of the candidate's win rate."""
@@ -74,19 +79,43 @@ class People(_Part):
         standings = self.standings or _Standings()
         return standings.flags.get(candidate, 0), standings.n_shown.get(candidate, 0)
 
-    def rating(self, candidate: str, question: str) -> tuple[float, int] | None:
-        """The mean over the reviews that used the latest one's scale, and their number of cases."""
-        found = [
-            (rated.scale, one.mean, one.n_cases)
+    def needs_single_ratings(self) -> bool:
+        """Whether the reviews' own means will not do, as there are several or an output has changed."""
+        rated = [one for one in self.reviews if one.ratings and one.state == "closed" and one.sampled]
+        return len(rated) > 1 or any(one.stale for one in rated)
+
+    def rating(self, candidate: str, question: str) -> MeanRating | None:
+        if self._whole is not None:
+            return _pooled_rating(self._whole, candidate, question)
+        found = (
+            MeanRating(one.mean, one.mean, one.n_cases)
             for review in self.reviews
-            if review.speaks_for(candidate)
+            if review.state == "closed" and review.sampled
             for rated in review.ratings
             for one in rated.candidates
             if (rated.question, one.candidate) == (question, candidate) and one.mean is not None
-        ]
-        alike = [(mean, n) for scale, mean, n in found if scale == found[-1][0]]
-        n_cases = sum(n for _, n in alike)
-        return (sum(mean * n for mean, n in alike) / n_cases, n_cases) if n_cases else None
+        )
+        return next(found, None)
+
+
+def _pooled_rating(reviews: Sequence[Review], candidate: str, question: str) -> MeanRating | None:
+    """On the latest scale. An output that has changed since it was rated might have any rating."""
+    fit = list(filter(can_pool, reviews))
+    if (pool := latest_pools(fit).get(question)) is None:
+        return None
+    by_case, own = defaultdict(list), [one for one in pool.ratings if one.candidate == candidate]
+    for one in own:
+        if (value := pool.asked.kind.measure(one.value)) is not None:
+            by_case[one.same_as or one.case].append(value)
+    if not by_case:
+        return None
+    given = (one for review in fit for one in review.counted_ratings())
+    ever = {one.case for one in given if (one.question, one.candidate) == (question, candidate)}
+    changed = {case for review in fit for case, name in review.replaced or () if name == candidate}
+    n_changed = len((ever & changed) - {one.case for one in own})
+    total, n_cases = fsum(map(fmean, by_case.values())), len(by_case) + n_changed
+    low, high = ((total + n_changed * end) / n_cases for end in pool.asked.scale)
+    return MeanRating(low, high, n_cases, n_changed)
 
 
 def people_on(reviews: Sequence[Review], case_ids: Collection[str]) -> People:
@@ -99,4 +128,6 @@ def people_on(reviews: Sequence[Review], case_ids: Collection[str]) -> People:
         summarise(one.on_cases(case_ids), [vote for vote in one.votes if vote.case in case_ids])
         for one in reviews
     ]
-    return People.model_validate({"standings": work_out_standings(narrowed), "reviews": narrowed})
+    people = People.model_validate({"standings": work_out_standings(narrowed), "reviews": narrowed})
+    people._whole = narrowed
+    return people

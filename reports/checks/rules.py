@@ -109,7 +109,7 @@ def _rules(now: Entrant, limits: Limits, comparison: Comparison | None) -> Itera
     if limits.max_regression is not None:
         yield _regression(comparison, limits.max_regression)
     if limits.has_any(PEOPLE_RULES):
-        yield from _people_rules(now.name, now.read_people(None), limits)
+        yield from _people_rules(now, limits)
     if limits.max_cost_usd is not None:
         yield _usage("max_cost_usd", "The total cost in USD", now, limits.max_cost_usd)
     if limits.max_latency_ms is not None:
@@ -141,13 +141,17 @@ def _usage(rule: str, subject: str, now: Entrant, limit: float) -> RuleResult:
     return _rule(rule, subject, MEASURES[rule.removeprefix("max_")](now.sample), maximum=limit)
 
 
-def _people_rules(name: str, people: People, limits: Limits) -> Iterator[RuleResult]:
+def _people_rules(now: Entrant, limits: Limits) -> Iterator[RuleResult]:
+    name, people = now.name, now.read_people(None)
+    raters = now.read_people(now.cases) if limits.min_rating and people.needs_single_ratings() else people
     if limits.min_win_rate is not None and limits.against:
         yield _win_rate(name, limits.against, people, limits.min_win_rate)
     for question, least in (limits.min_rating or {}).items():
-        if rated := people.rating(name, question):
-            subject = f"The mean of {question} over {count(rated[1], 'case')}"
-            yield _rule("min_rating", subject, _exactly(rated[0]), minimum=least)
+        if rated := raters.rating(name, question):
+            subject = f"The mean of {question} over {count(rated.n_cases, 'case')}"
+            if rated.n_changed:
+                subject += f" ({rated.n_changed:,} changed and not rated again)"
+            yield _rule("min_rating", subject, Bounds(low=rated.low, high=rated.high), minimum=least)
         else:
             yield _undecided("min_rating", f"No closed review rated {name}'s current outputs on {question}.")
     if limits.max_flag_rate is not None:

@@ -129,7 +129,7 @@ class Run(_Versioned, People):
     caveats: list[Caveat] = Field(default_factory=list)
     judges: list[Fitness] = Field(default_factory=list)
     _answers: Sequence[Review] = PrivateAttr(())
-    """The reviews whole, which only a rule on people's answers by tag needs."""
+    """The reviews whole, for a rule on people's answers by tag, or on ratings to be pooled."""
 
     @property
     def candidates(self) -> list[str]:
@@ -235,10 +235,11 @@ def read_run(source: Source, policy: Policy | None = None) -> Run:
     """`policy` is the one that it will be checked against, if it is not only a reference."""
     by_tag = (policy.by_tag or {}) if policy else {}
     needs_answers = any(one.has_any(PEOPLE_RULES) for one in by_tag.values())
-    parts = read_parts(source, RunCase, _WHAT, answers=needs_answers)
+    asks_rating = bool(policy and policy.min_rating)
+    parts = read_parts(source, RunCase, _WHAT, answers=needs_answers or asks_rating)
     try:
         run = _parse(parts, policy)
-        if needs_answers:
+        if needs_answers or (asks_rating and run.needs_single_ratings()):
             run._answers = parts.whole(_Answers).reviews
     except Misfit as misfit:
         raise BadInput(Problem(_newer_format(parts) or _fault(misfit), file=source.name)) from None

@@ -93,7 +93,7 @@ def study_standings(
 
         reviews = [one.summary.review for one in closed.values()]
         return _StoredStandings(
-            standings=work_out_standings(reviews, lambda review: closed[review.id].with_votes.votes)
+            standings=work_out_standings(reviews, lambda review: closed[review.id].with_votes)
         )
 
     return stored(

@@ -9,6 +9,7 @@ import numpy as np
 
 from core.figures import Interval
 from evaluations.scoring.differences import ALL_PAIRS_UP_TO, paired_interval
+from reviews.current_ratings import latest_pools
 from reviews.stats.rating_results import (
     CandidateRating,
     LabelShares,
@@ -22,7 +23,7 @@ from reviews.stats.rating_results import (
 from reviews.stats.results import RoundFacts
 from reviews.stats.sequential.betting import goal, lower_end
 from reviews.stats.table import DUST, Floats, Ints, numbering, totals
-from reviews.stats.watching import Rule, rule_for
+from reviews.stats.watching import ADAPTIVE, Rule, rule_for
 from reviews.stats.win_rates import win_rates
 
 
@@ -40,6 +41,14 @@ def rating_results(facts: RoundFacts) -> list[RatingResult]:
             result.with_excluded = _result(asked, given, rule).candidates
         results.append(result)
     return results
+
+
+def pooled_results(reviews: Sequence[RoundFacts], *, anytime: bool) -> list[RatingResult]:
+    """Of the ratings that still stand. Adding reviews is looking early, as it is for votes."""
+    return [
+        _result(asked, ratings, ADAPTIVE if anytime or more else rule_for(first))
+        for asked, ratings, (first, *more) in latest_pools(reviews).values()
+    ]
 
 
 def _result(asked: RatedQuestion, ratings: Sequence[Rating], rule: Rule) -> RatingResult:

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from operator import attrgetter
 
 import numpy as np
 
+from reviews.current_ratings import can_pool
 from reviews.stats.outcome import Answers, Part
 from reviews.stats.pooled_rates import PooledRates, pair_rule
+from reviews.stats.ratings import pooled_results
 from reviews.stats.results import (
     EVIDENCE,
     Ballot,
@@ -46,9 +47,20 @@ class _Pooled(Answers):
 
 
 def work_out_standings(
-    reviews: Sequence[Review], votes_of: Callable[[Review], Sequence[Ballot]] = attrgetter("votes")
+    reviews: Sequence[Review], with_evidence: Callable[[Review], Review] = lambda review: review
 ) -> Standings | None:
     """`None` if no closed review has a vote on sampled cases."""
+    standings = _from_votes(reviews, lambda review: with_evidence(review).votes)
+    rated = [one for one in reviews if one.n_ratings and can_pool(one)]
+    if standings and (len(rated) > 1 or any(one.stale for one in rated)):
+        anytime = standings.interval_kind == "anytime"
+        standings.ratings = pooled_results(list(map(with_evidence, rated)), anytime=anytime)
+    return standings
+
+
+def _from_votes(
+    reviews: Sequence[Review], votes_of: Callable[[Review], Sequence[Ballot]]
+) -> Standings | None:
     sources = standing_reviews(reviews, votes_of)
     if not sources:
         return None
@@ -89,7 +101,7 @@ def _of_one(review: Review) -> Standings:
 
 
 def _standings(review: Review, sources: list[Review], figures: dict[str, object]) -> Standings:
-    """Evidence and ratings stay in the reviews."""
+    """Evidence, and the ratings of a single review, stay in the reviews."""
     own = {
         "id": _ID,
         "kind": "standings",

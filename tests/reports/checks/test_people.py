@@ -178,3 +178,30 @@ def test_a_rating_is_held_to_its_mean(cli):
         "indeterminate",
         "fail",
     ]
+
+
+def test_ratings_of_unchanged_outputs_stand_beside_a_later_review(make_study, api):
+    study = evaluate(make_study(two_candidates(10)))
+    review(study)
+
+    def rate(values):
+        rows = [
+            {"case": f"c{n}", "candidate": "new", "question": "safe", "value": value, "reviewer": "R"}
+            for n, value in enumerate(values)
+        ]
+        assert api.post(f"studies/{study.id}/votes", {"votes": rows}).status_code == 201
+
+    def outcomes(*bars):
+        wanted = [parse(Policy, {"min_rating": {"safe": bar}}) for bar in bars]
+        runs = (read_run(Source("report.json", io.BytesIO(saved(study))), one) for one in wanted)
+        return [check(entrant(run, "new"), one, None).result for run, one in zip(runs, wanted, strict=True)]
+
+    rate(["no"] * 6 + ["yes"] * 4)
+    make_study([{"id": "c0", "input": "q0", "candidate": "new", "output": "reworded"}])
+    assert outcomes(0.4, 0.5, 0.6) == ["pass", "indeterminate", "fail"]
+    rate(["yes"])
+    assert outcomes(0.5, 0.6) == ["pass", "fail"]
+    report = json.loads(saved(study))
+    [safe] = report["standings"]["ratings"][0]["candidates"]
+    assert (safe["mean"], safe["n_cases"]) == (0.5, 10)
+    assert "yes for new on 50% of cases" in report["headline"]
