@@ -29,6 +29,7 @@ WORKLOADS = {
     "w7": "w7_next_day",
     "w8": "w8_python",
     "w9": "w9_busy_report",
+    "w9-memory": "w9_memory",
     "pages": "pages",
     "scale": "scale",
 }
