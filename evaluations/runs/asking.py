@@ -11,7 +11,7 @@ from typing import Any, Generic, Self, TypeVar
 from evaluations.providers.calls import Call, Reply
 from evaluations.providers.gateway import Gateway
 from evaluations.runs.budget import Budget
-from evaluations.runs.call_thread import Caller
+from evaluations.runs.call_thread import Caller, interrupts_held
 from evaluations.runs.journal import Journal
 from evaluations.runs.known_replies import Question
 
@@ -132,6 +132,7 @@ class Asker:
             self._store()
             self._journal.ensure_running()
 
+    @interrupts_held()
     def _receive(self, *, wait: bool = True) -> Exception | None:
         """Takes in every reply that has come, and only then gives the first error."""
         errors = []

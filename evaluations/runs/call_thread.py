@@ -1,8 +1,10 @@
 """Calls on an event loop of their own, so that the database never makes them wait."""
 
 import asyncio
+import signal
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 
 from evaluations.providers.calls import Call, Reply
@@ -60,3 +62,18 @@ class Caller:
             self._answered.put((key, await self._gateway.call(call, may_pay_again)))
         except Exception as error:
             self._answered.put((key, error))
+
+
+@contextmanager
+def interrupts_held() -> Iterator[None]:
+    """Ctrl-C and SIGTERM wait for the end, so that no reply is lost between the queue and the journal."""
+    caught: list[int] = []
+    held = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {one: signal.signal(one, lambda number, _: caught.append(number)) for one in held}
+    try:
+        yield
+    finally:
+        for one, handler in before.items():
+            signal.signal(one, handler)
+        if caught:
+            signal.raise_signal(caught[0])

@@ -14,6 +14,7 @@ from core.db import write
 from evaluations.models import StoredReply
 from evaluations.providers.calls import StopRun
 from evaluations.runs import journal
+from evaluations.runs.call_thread import interrupts_held
 from evaluations.runs.running import run_evaluation
 from teams.models import Notice
 from tests.support.api_client import problem
@@ -256,3 +257,16 @@ def test_a_key_that_a_server_echoes_is_in_no_message_report_or_file(cli, provide
     assert not [
         path for path in cli.folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()
     ]
+
+
+def test_ctrl_c_waits_for_a_reply_that_is_being_taken_in():
+    taken = []
+
+    @interrupts_held()
+    def take():
+        signal.raise_signal(signal.SIGINT)
+        taken.append("reply")
+
+    with pytest.raises(KeyboardInterrupt):
+        take()
+    assert taken == ["reply"]
