@@ -144,6 +144,10 @@ def _alike(review: Review, one: Matchup) -> Alike | None:
 
 
 def _how_few_differ(review: Review, one: Matchup | None) -> Iterator[str]:
+    if one is None and (
+        twins := next((pair for pair in review.left_out.alike if not pair.n_differing), None)
+    ):
+        yield f"{twins.a} and {twins.b} never gave different outputs, so there was nothing to compare."
     if alike := one and _alike(review, one):
         only = "Only " if alike.n_differing < alike.n_identical else ""
         differ = f"{count(alike.n_differing, 'case')} {'differs' if alike.n_differing == 1 else 'differ'}"

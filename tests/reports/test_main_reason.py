@@ -122,3 +122,12 @@ def test_otherwise_it_points_to_the_reasons_and_says_that_a_theme_is_a_models(
     )
     assert theme in first_screen(signed_in, study)[0]
     assert withheld(study) is None
+
+
+def test_it_says_why_candidates_with_identical_outputs_were_never_compared(make_study):
+    rows = two_candidates()
+    study = make_study([*rows, *(row | {"candidate": "twin"} for row in rows[1::2])])
+    review(study, reviewers=1)
+    headline = build_report(study).headline
+    assert "never compared" in headline
+    assert "new and twin never gave different outputs, so there was nothing to compare." in headline
