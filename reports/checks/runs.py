@@ -28,6 +28,9 @@ _MAKE_ONE = "`evenhand eval FILE --report-json PATH` writes one"
 # Each case's input and reference, by its id.
 CaseTexts = dict[str, tuple[Value, Value]]
 
+UNSCORED = "nothing"
+"""The quality metric of a report that has no evaluation."""
+
 
 class _Part(Result):
     model_config = ConfigDict(allow_inf_nan=False, from_attributes=True)
@@ -145,7 +148,7 @@ class _UnscoredRun(Run):
     @classmethod
     def _with_candidates(cls, report: Any) -> Any:
         candidates = [{"candidate": name} for name in _Named.model_validate(report).study.candidates]
-        return report | {"evaluation": {"quality_metric": "nothing", "candidates": candidates}}
+        return report | {"evaluation": {"quality_metric": UNSCORED, "candidates": candidates}}
 
 
 class _Named(_Part):

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 from core.figures import count, listed, score, span
 from reports.checks.comparison import Comparison
 from reports.checks.rules import Check
+from reports.checks.runs import UNSCORED
 from reports.rendering.control_codes import visible
 from reports.rendering.markdown import render_blocks
 from reports.sections.blocks import Bullets, Heading, Table, names
@@ -55,7 +56,8 @@ def _for_xml(*lines: str) -> str:
 
 def _outline(check: Check) -> Iterator[Block]:
     yield Heading(f"The check of {check.candidate} {_HEADINGS[check.result]}")
-    yield f"{count(check.n_cases, 'case')}, scored by {check.quality_metric}."
+    scored = "with no evaluation" if check.quality_metric == UNSCORED else f"scored by {check.quality_metric}"
+    yield f"{count(check.n_cases, 'case')}, {scored}."
     yield Table(
         "Rules",
         [

@@ -96,7 +96,14 @@ def _plain(blocks: Iterable[PageBlock]) -> Iterator[Block]:
 
 
 def _section(id: str, title: str, blocks: _Blocks, heading: Drawn | None = None) -> Section:
-    return Section(id, title, list(filter(None, blocks)), heading)
+    return Section(id, title, [*map(_compact, filter(None, blocks))], heading)
+
+
+def _compact(block: PageBlock) -> PageBlock:
+    """Without the columns that nobody measured. A fold keeps them, as its columns may be candidates."""
+    if isinstance(block, Table) and block.kind != "matrix":
+        return replace(block.compact(), kind=block.kind)
+    return More(block.link, [*map(_compact, block.blocks)]) if isinstance(block, More) else block
 
 
 def _more(link: str, blocks: _Blocks, *, when: bool = True) -> _Blocks:
@@ -108,7 +115,7 @@ def _candidates(report: Report, page: Page | None) -> _Blocks:
     evaluation, table = report.evaluation, summary_table(report)
     if not table.rows:
         return
-    yield replace(table.compact(), kind=table.kind)
+    yield table
     if page:
         yield Drawn("winner")
         yield Drawn("charts", study_charts(report))
