@@ -76,7 +76,7 @@ def test_neither_a_member_nor_a_key_can_override(us, client, team, owner):
 
 def test_the_override_is_logged_even_if_signing_fails(us, signed_in, monkeypatch):
     with_an_error(us)
-    monkeypatch.setattr(publishing, "seal", lambda *_: 1 / 0)
+    monkeypatch.setattr(publishing, "sealed_pieces", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         submit(signed_in, reason="Known.")
     assert AuditEvent.objects.filter(action="record.gate_overridden").exists()
