@@ -78,4 +78,7 @@ class Server:
 
     def _is_ready(self):
         assert self.process.poll() is None, self.log.read_text()
-        return is_listening(self.port) and httpx.get(f"{self.url}/healthz", timeout=60).status_code == 200
+        try:
+            return is_listening(self.port) and httpx.get(f"{self.url}/healthz", timeout=60).status_code == 200
+        except (httpx.ConnectError, httpx.ReadError):
+            return False  # The command listens for an instant, to see that the port is free.
