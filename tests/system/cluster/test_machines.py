@@ -25,12 +25,15 @@ def figures(report):
     [review] = report["reviews"]
     for pair in review["pairs"]:  # These depend on who was dealt which pair.
         del pair["reviewers"], pair["interval_any_reviewers"]
+        # Sums are taken in the order of the votes, which shows in the last digit.
+        pair["interval"] = [round(end, 12) for end in pair["interval"]]
+        pair["win_rate"] = round(pair["win_rate"], 12)
     return {
         "candidates": report["evaluation"]["candidates"],
         "winner": report["evaluation"]["winner"],
         "judge_cost_usd": pytest.approx(report["evaluation"]["judge_cost_usd"]),
         "review": {name: review[name] for name in ("state", "n_votes", "preferred", "pairs", "agreement")},
-        "strengths": [(one["candidate"], one["strength"]) for one in review["ranking"]],
+        "strengths": [(one["candidate"], round(one["strength"], 9)) for one in review["ranking"]],
         "judges": [(one["n_items"], one["agreement"], one["kappa"]) for one in report["judges"]],
     }
 
