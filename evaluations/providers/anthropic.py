@@ -1,6 +1,5 @@
 """Anthropic's messages."""
 
-from itertools import groupby
 from typing import Any
 
 from core.answers import reply_text
@@ -19,6 +18,7 @@ from evaluations.providers.protocol import (
     start_post,
     text_at,
     total,
+    with_results_together,
 )
 
 VERSION = "2026-10-21"
@@ -54,12 +54,7 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
     if any(name in post.settings for name in _SAMPLING):
         post.headers["anthropic-version"] = SAMPLING_VERSION
     system, turns = conversation(call)
-    messages: list[dict[str, Any]] = []
-    for are_results, run in groupby(turns, lambda one: one[0].answers is not None):
-        if are_results:
-            messages.append({"role": "user", "content": [_result(turn) for turn, _ in run]})
-        else:
-            messages += [{"role": turn.role, "content": _content(turn, media)} for turn, media in run]
+    messages = with_results_together(turns, _message, _result, "content")
     cap = post.settings.setdefault("max_tokens", DEFAULT_MAX_TOKENS)
     if (count_at(post.settings, "thinking", "budget_tokens") or 0) >= (count_at(cap) or DEFAULT_MAX_TOKENS):
         raise Unfit(f"the budget of 'thinking' must be under 'max_tokens', which is {cap}")
@@ -77,13 +72,14 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
     return post
 
 
-def _content(turn: Message, media: list[MediaPart]) -> Any:
+def _message(turn: Message, media: list[MediaPart]) -> dict[str, Any]:
     words = [{"type": "text", "text": turn.text}] if turn.text else []
     uses = [
         {"type": "tool_use", "id": use.id, "name": use.name, "input": as_object(use.arguments)}
         for use in turn.calls
     ]
-    return [*map(_part, media), *words, *uses] if media or uses else turn.text
+    content = [*map(_part, media), *words, *uses] if media or uses else turn.text
+    return {"role": turn.role, "content": content}
 
 
 def _result(turn: Message) -> dict[str, Any]:

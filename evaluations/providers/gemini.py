@@ -1,7 +1,6 @@
 """Gemini's generateContent."""
 
 import re
-from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
@@ -22,6 +21,7 @@ from evaluations.providers.protocol import (
     start_post,
     text_at,
     total,
+    with_results_together,
 )
 
 _PLACES = {
@@ -64,13 +64,7 @@ def write(server: Server, call: Call, without: set[str]) -> Post:
     path = f"/{version}/models/{quote(model, safe='')}:generateContent"
     post = start_post(call, _PLACES, without, path=path, headers=_headers(server))
     system, turns = conversation(call)
-    contents: list[dict[str, Any]] = []
-    for are_results, run in groupby(turns, lambda one: one[0].answers is not None):
-        if are_results:
-            contents.append({"role": "user", "parts": [_result(turn) for turn, _ in run]})
-        else:
-            contents += [_content(turn, media) for turn, media in run]
-    post.body["contents"] = contents
+    post.body["contents"] = with_results_together(turns, _content, _result, "parts")
     tools, mode, forced = post.toolbox
     if tools:
         declared = [one.declared("parametersJsonSchema", strict=False) for one in tools]

@@ -16,6 +16,7 @@ from evaluations.providers.protocol import (
     bearer,
     conversation,
     count_at,
+    data_url,
     encoded,
     settle,
     start_post,
@@ -118,7 +119,7 @@ def _names_of_cap(server: Server, model: str, without: set[str]) -> tuple[str, .
 
 def _part(part: MediaPart) -> dict[str, Any]:
     if part.mime_type.startswith("image/"):
-        return {"type": "image_url", "image_url": {"url": f"data:{part.mime_type};base64,{encoded(part)}"}}
+        return {"type": "image_url", "image_url": {"url": data_url(part)}}
     if (ending := speech.EXTENSIONS.get(part.mime_type)) in ("wav", "mp3"):
         return {"type": "input_audio", "input_audio": {"data": encoded(part), "format": ending}}
     raise Unfit(f"it takes images, WAV and MP3, and not {part.mime_type}")

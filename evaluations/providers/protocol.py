@@ -2,8 +2,9 @@
 
 import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
 from core.answers import calls_of, read_output, reasoning_apart
@@ -117,6 +118,22 @@ def conversation(call: Call) -> tuple[str, list[tuple[Message, list[MediaPart]]]
     return "\n\n".join(filter(None, system)), [*earlier, (turns[-1], list(call.media))]
 
 
+def with_results_together(
+    turns: list[tuple[Message, list[MediaPart]]],
+    said: Callable[[Message, list[MediaPart]], dict[str, Any]],
+    result: Callable[[Message], dict[str, Any]],
+    key: str,
+) -> list[dict[str, Any]]:
+    """For a protocol in which neighbouring results are parts, under `key`, of one turn of the user's."""
+    messages: list[dict[str, Any]] = []
+    for are_results, run in groupby(turns, lambda one: one[0].answers is not None):
+        if are_results:
+            messages.append({"role": "user", key: [result(turn) for turn, _ in run]})
+        else:
+            messages += [said(*one) for one in run]
+    return messages
+
+
 def as_object(value: Value, key: str = "input") -> Value:
     """For a protocol that takes only an object as a call's arguments or its result."""
     return value if isinstance(value, dict) else {key: value}
@@ -124,6 +141,10 @@ def as_object(value: Value, key: str = "input") -> Value:
 
 def encoded(part: MediaPart) -> str:
     return base64.b64encode(part.data).decode()
+
+
+def data_url(part: MediaPart) -> str:
+    return f"data:{part.mime_type};base64,{encoded(part)}"
 
 
 def to_json(value: object) -> bytes:

@@ -13,7 +13,7 @@ from evaluations.providers.protocol import (
     bearer,
     conversation,
     count_at,
-    encoded,
+    data_url,
     put,
     settle,
     start_post,
@@ -84,7 +84,7 @@ def _part(part: MediaPart) -> dict[str, Any]:
     return {
         "type": "input_image",
         "detail": "auto",
-        "image_url": f"data:{part.mime_type};base64,{encoded(part)}",
+        "image_url": data_url(part),
     }
 
 
