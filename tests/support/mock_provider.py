@@ -226,6 +226,8 @@ class MockProvider:
         self.script, self.delay, self.models, self.port, self.record = script, delay, models, port, record
         self.requests, self.listings, self.faults = [], [], []
         self.calls = self.in_flight = self.peak = 0
+        # The loop holds tasks weakly: a stalled call whose client has gone would be collected, still open.
+        self._connections = {}
 
     def stats(self):
         return {"calls": self.calls, "peak": self.peak}
@@ -251,8 +253,11 @@ class MockProvider:
         ready()
         await self._done.wait()
         server.close()
+        for writer in self._connections.values():
+            writer.transport.abort()
 
     async def _connection(self, reader, writer):
+        self._connections[asyncio.current_task()] = writer
         try:
             with suppress(asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError):
                 while await self._exchange(reader, writer):
