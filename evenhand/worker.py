@@ -54,6 +54,13 @@ async def _work(evaluations: int) -> None:
     def evaluate(context: JobContext, evaluation_id: str) -> None:
         run_unattended(evaluation_id, should_hand_over=context.should_abort)
 
+    # procrastinate stops a worker whose heartbeat fails, but watches only until any of its loops ends.
+    # With nothing scheduled one ends at once, and after an outage the worker would stay silent for good.
+    @app.periodic(cron="0 0 1 1 *")
+    @app.task(name="keep_watch")
+    async def keep_watch(timestamp: int) -> None:
+        """Being scheduled is all that it is for."""
+
     async with app.open_async():
         await app.run_worker_async(
             concurrency=evaluations,

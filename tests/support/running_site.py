@@ -80,7 +80,8 @@ class Site(ExitStack):
         else:
             connection = sqlite3.connect(self.cli.home / "evenhand.sqlite3", timeout=60)
         with closing(connection):
-            return connection.execute(query).fetchall()
+            cursor = connection.execute(query)
+            return cursor.fetchall() if cursor.description else []
 
     def ask(self, method, path, body=None):
         server = next(one for one in self.servers if one.process.poll() is None)

@@ -60,3 +60,12 @@ def test_a_spend_cap_and_a_providers_limit_hold_across_killed_workers(site, judg
     assert "cap" in ended["message"]
     # A call costs $0.001. One that was lost counts at its worst, which is up to half of what was left.
     assert 50 < judge.calls - 80 <= 150
+
+
+def test_a_worker_whose_heartbeat_failed_beats_again(site):
+    site.add_worker()
+    site.sql("ALTER TABLE procrastinate_workers ADD CONSTRAINT silent CHECK (false) NOT VALID")
+    wait_until(lambda: any("lost its queue" in entry["message"] for entry in site.log_entries()))
+    site.sql("ALTER TABLE procrastinate_workers DROP CONSTRAINT silent")
+    [(mended,)] = site.sql("SELECT now()")
+    wait_until(lambda: site.sql(f"SELECT 1 FROM procrastinate_workers WHERE last_heartbeat > '{mended}'"))
