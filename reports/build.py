@@ -22,7 +22,7 @@ from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
 from reports.schema import Report, StudyInfo
 from reports.sections.summary import put_in_words
-from reviews.evidence import evidence_on_cases
+from reviews.loading.evidence import evidence_on_cases
 from reviews.selectors import study_rounds
 from reviews.stats.results import Review
 

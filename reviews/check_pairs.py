@@ -12,7 +12,7 @@ from evaluations.models import Study
 from evaluations.readers import ReadOptions, Source, read_outputs
 
 if TYPE_CHECKING:  # Every report reads this module, and plans are slow to import.
-    from reviews.round_plan import CheckPair
+    from reviews.planning.plan import CheckPair
 
 BETTER, WORSE = "better", "worse"
 
@@ -46,7 +46,7 @@ def check_schedule(link_id: str, n_checks: int, n_pairs: int) -> list[tuple[int,
 def read_checks(*, study: Study, source: Source, encoding: str | None = None) -> list["CheckPair"]:
     """From a wide table whose two candidates are `better` and `worse`. The study keeps any media in it."""
     from evaluations.media.store import store_batch_media
-    from reviews.round_plan import CheckPair
+    from reviews.planning.plan import CheckPair
 
     batch = read_outputs(source, ReadOptions(encoding=encoding))
     if {output.candidate.casefold() for output in batch.outputs} != {BETTER, WORSE}:

@@ -6,8 +6,13 @@ from core import limits
 from core.db import write
 from core.errors import Forbidden, NotFound
 from core.schema import Input, Text, parse
-from reviews.counting import imported_answer_counts, reviewer_labels, reviewer_tallies, standing_exclusions
 from reviews.links import note_link_change
+from reviews.loading.counting import (
+    imported_answer_counts,
+    reviewer_labels,
+    reviewer_tallies,
+    standing_exclusions,
+)
 from reviews.models import ExclusionChange, Round
 from reviews.rounds import lock_round, log_round_event
 from teams.audit import Actor

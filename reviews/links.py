@@ -10,10 +10,10 @@ from core.db import write
 from core.errors import Conflict, NotFound
 from core.schema import Result
 from core.site import absolute_url
-from reviews.access import link_token
-from reviews.counting import Tallies, Tally, reviewer_tallies
+from reviews.loading.counting import Tallies, Tally, reviewer_tallies
 from reviews.models import Link, Round
-from reviews.round_state import new_state
+from reviews.reviewing.access import link_token
+from reviews.reviewing.round_state import new_state
 from reviews.rounds import end_round, lock_round, log_round_event, stop_round
 from teams.audit import Actor
 

@@ -20,16 +20,16 @@ from core.mail import LOCAL_LINKS, Letter, Mailer, NotSent, write_letter
 from core.schema import Options, Result, Text, parse
 from core.site import absolute_url, links_are_local
 from core.tokens import make_token
-from reviews.access import Access, load_access
 from reviews.languages import language_for, speaking
 from reviews.links import link_url
 from reviews.models import Link, Round
-from reviews.plan_wordings import one_line
-from reviews.round_plan import Reviewer
-from reviews.round_state import RoundState, read_state
+from reviews.planning.plan import Reviewer
+from reviews.planning.wordings import one_line
+from reviews.reviewing.access import Access, load_access
+from reviews.reviewing.round_state import RoundState, read_state
+from reviews.reviewing.voting import link_status
+from reviews.reviewing.wording import brief_in
 from reviews.rounds import log_round_event
-from reviews.voting import link_status
-from reviews.wording import brief_in
 from teams.audit import Actor
 from teams.mail import spend_mail
 from teams.members import FIRST_TEAM_NAME

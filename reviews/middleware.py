@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import resolve
 
 from core.middleware import Handler, form_refusal
-from reviews.access import own_language
 from reviews.languages import language_for, speaking
+from reviews.reviewing.access import own_language
 
 
 def links_without_sessions(get_response: Handler) -> Handler:

@@ -4,7 +4,7 @@ from statistics import median
 
 from reviews.dealing.adaptive import AdaptivePool
 from reviews.models import Round, Vote
-from reviews.round_state import read_state
+from reviews.reviewing.round_state import read_state
 from reviews.stats.sequential import planner
 from reviews.stats.sequential.results import Remaining
 

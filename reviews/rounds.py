@@ -9,8 +9,8 @@ from evaluations.models import Study
 from evaluations.readers.rows import Batch
 from evaluations.standing import lock_study
 from reviews.models import Link, Round, Seal
-from reviews.pair_selection import select_pairs
-from reviews.round_plan import DEFAULT_SPAN, Reviewer, RoundPlan
+from reviews.planning.pair_selection import select_pairs
+from reviews.planning.plan import DEFAULT_SPAN, Reviewer, RoundPlan
 from reviews.stats.results import Ending
 from reviews.stats.sequential.results import Stop
 from teams.audit import SYSTEM, Actor, log_event

@@ -7,12 +7,12 @@ from core.db import fetch
 from core.schema import Result
 from evaluations.dataset import candidate_names, replaced_since
 from evaluations.models import Study
-from reviews.counting import count_votes, reviewer_labels, standing_exclusions
-from reviews.evidence import imported_answers, imported_ballots, link_answers
+from reviews.loading.counting import count_votes, reviewer_labels, standing_exclusions
+from reviews.loading.evidence import imported_answers, imported_ballots, link_answers
+from reviews.loading.unvoted_pairs import unvoted_pairs
 from reviews.models import Round, review_rounds
 from reviews.stats.results import Ballot, Deal, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining
-from reviews.unvoted_pairs import unvoted_pairs
 
 _MASKED = """
     SELECT DISTINCT case_id, a, masks_a, b, masks_b, names_left FROM reviews_assignment
@@ -100,7 +100,7 @@ def _note_changes(
 
 def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, object]:
     # They bring in numpy and the masking code, which commands that only list rounds should not wait for.
-    from reviews.round_contents import load_contents
+    from reviews.reviewing.round_contents import load_contents
     from reviews.stats.alike import count_alike
 
     layout = load_contents(round.id).layout

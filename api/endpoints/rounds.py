@@ -7,12 +7,13 @@ from api.endpoint import Call, get, post
 from api.lookups import TeamRound, TeamStudy
 from api.paging import Page, Paging, page_of
 from core.schema import Result
-from reviews import estimates, links, rounds
-from reviews.estimates import PlanRequest
+from reviews import links, rounds
 from reviews.links import LinkInfo
 from reviews.models import Round
-from reviews.round_plan import RoundPlan
-from reviews.routing import untaken_cases
+from reviews.planning import estimates
+from reviews.planning.estimates import PlanRequest
+from reviews.planning.plan import RoundPlan
+from reviews.planning.routing import untaken_cases
 from reviews.selectors import RoundProgress, round_progress, study_rounds
 from reviews.stats.results import Ending
 from reviews.stats.sequential.results import Plan, Stop

@@ -17,12 +17,12 @@ from django.test import Client  # noqa: E402
 from evaluations.importing import import_outputs  # noqa: E402
 from evaluations.readers.rows import Batch, CaseRow, OutputRow  # noqa: E402
 from evaluations.studies import create_study  # noqa: E402
-from reviews.access import link_token  # noqa: E402
-from reviews.blind import Answer  # noqa: E402
 from reviews.links import round_links  # noqa: E402
-from reviews.round_plan import RoundPlan  # noqa: E402
+from reviews.planning.plan import RoundPlan  # noqa: E402
+from reviews.reviewing.access import link_token  # noqa: E402
+from reviews.reviewing.blind import Answer  # noqa: E402
+from reviews.reviewing.voting import cast_vote, start_reviewing, visit_link  # noqa: E402
 from reviews.rounds import open_round  # noqa: E402
-from reviews.voting import cast_vote, start_reviewing, visit_link  # noqa: E402
 from teams.audit import OPERATOR  # noqa: E402
 from teams.members import ensure_member, first_team  # noqa: E402
 

@@ -25,7 +25,7 @@ from evaluations.runs.spec import Spec  # noqa: E402
 from evaluations.runs.starting import start_evaluation  # noqa: E402
 from evaluations.studies import create_study  # noqa: E402
 from reviews.imported import import_votes  # noqa: E402
-from reviews.round_plan import RoundPlan  # noqa: E402
+from reviews.planning.plan import RoundPlan  # noqa: E402
 from reviews.rounds import open_round  # noqa: E402
 from teams.audit import OPERATOR  # noqa: E402
 from teams.members import ensure_member, first_team  # noqa: E402

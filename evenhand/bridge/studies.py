@@ -25,7 +25,7 @@ from evenhand.cli.running import run_and_explain
 from reports.build import chosen_evaluation
 from reports.downloads import JSON, report_file
 from reviews.links import round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from workspace.imports import import_by_name

@@ -15,9 +15,9 @@ from evaluations.studies import ensure_study, find_study, lookup_study
 from evenhand.mcp.answers import ITEMS, Experiment, OpenedRound, Running
 from evenhand.mcp.read_tools import WAIT_SECONDS, StudyName, WaitSeconds, wait_for
 from reviews import rounds
-from reviews.estimates import plan_of_round
 from reviews.links import round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.estimates import plan_of_round
+from reviews.planning.plan import RoundPlan
 from teams.audit import Actor
 from teams.models import Team
 from workspace.imports import ImportSummary, import_by_name

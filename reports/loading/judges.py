@@ -15,7 +15,7 @@ from reports.figures.scorers import against_each_question, against_people, evalu
 from reports.loading.cache import stored
 from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scores
-from reviews.evidence import imported_ballots
+from reviews.loading.evidence import imported_ballots
 from reviews.models import Round
 from reviews.stats.judges.results import ImportedJudge, JudgeResult, QuestionAgreement, Scorer, VerdictRanking
 from reviews.stats.results import Ballot, Review

@@ -9,8 +9,8 @@ from core.schema import Result
 from evaluations.models import Evaluation, Study
 from reports.figures.remarks import REMARKS_SHOWN, Remarks, pick_remarks
 from reports.loading.cache import stored
-from reviews.counting import last_changes, reviewer_labels
-from reviews.evidence import ROUNDS_FOLLOWED
+from reviews.loading.counting import last_changes, reviewer_labels
+from reviews.loading.evidence import ROUNDS_FOLLOWED
 from reviews.models import Round
 from reviews.selectors import round_evidence
 from reviews.stats.results import Review, Standings

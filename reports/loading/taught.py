@@ -12,7 +12,7 @@ from reports.loading.cache import stored
 from reports.loading.judges import changed_outputs
 from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scores
-from reviews.current_votes import current_votes, fairest
+from reviews.loading.current_votes import current_votes, fairest
 from reviews.stats.judges.results import Scorer
 from reviews.stats.judges.taught_results import CHECK_CASES, HeldOut, Since, TaughtJudgeResult
 from reviews.stats.results import Ballot

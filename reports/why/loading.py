@@ -21,7 +21,7 @@ from reports.loading.rounds import ReportedRound
 from reports.schema import Report
 from reports.why.results import LabelCount, Passage, Reason, Why
 from reports.why.tags import Measure, Standing, compare_tags
-from reviews.current_ratings import Rated, current_ratings
+from reviews.loading.current_ratings import Rated, current_ratings
 from reviews.named_sides import Piece, named_pieces, reads_as_side
 from reviews.questions.marks import Mark
 from reviews.selectors import round_evidence, study_rounds

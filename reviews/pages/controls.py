@@ -13,12 +13,12 @@ from django.utils.translation import get_language
 
 from core import limits
 from core.values import Value
-from reviews.blind import BlindPair, Brief
 from reviews.pages.markable import render_markable
 from reviews.questions import NOTHING, Control, Entries, controls
 from reviews.questions.marks import read_entry
 from reviews.questions.output_text import written_out
 from reviews.questions.pairwise import OPTIONS
+from reviews.reviewing.blind import BlindPair, Brief
 
 # Each has a field for its note, and a form may have only so many fields. Past this, they are grouped.
 MOST_SENTENCES = 60

@@ -13,8 +13,8 @@ from django.template.loader import render_to_string
 from django.utils.translation import get_language
 
 from core import limits
-from reviews.blind import Brief
 from reviews.questions.pairwise import OPTIONS
+from reviews.reviewing.blind import Brief
 
 # Random, so that no question or instruction can hold it.
 _MARKER = secrets.token_hex(16)

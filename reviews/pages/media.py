@@ -10,10 +10,10 @@ from core.media import Media, media_in
 from core.site import client_address
 from core.text import Addresses
 from evaluations.media.serving import media_response
-from reviews import voting
-from reviews.access import check_token, load_access
-from reviews.blind import BlindPair
-from reviews.round_contents import load_contents
+from reviews.reviewing import voting
+from reviews.reviewing.access import check_token, load_access
+from reviews.reviewing.blind import BlindPair
+from reviews.reviewing.round_contents import load_contents
 
 PARTS = ("input", "reference", "a", "b")
 

@@ -14,12 +14,12 @@ from core.media import as_media, without_media
 from core.text import Addresses, render_raw, render_sides, render_value
 from core.values import Value, as_text
 from evaluations.masking import MASK
-from reviews.blind import Answer, BlindPair, Outcome, Visit
 from reviews.pages.controls import render_controls
 from reviews.pages.frame import Frame, fill_frame
 from reviews.pages.media import PARTS, PartAddresses
 from reviews.pages.support import has_mask, support_slots
 from reviews.questions.pairwise import OPTIONS
+from reviews.reviewing.blind import Answer, BlindPair, Outcome, Visit
 from reviews.stats.sequential.planner import DEFAULT_SECONDS_PER_VOTE
 from teams.members import FIRST_TEAM_NAME
 

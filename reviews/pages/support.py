@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from core.passages import Passage
 from core.text.passages import link_citations, render_evidence, render_passages
 from evaluations.masking import MASK
-from reviews.blind import BlindPair, Brief
+from reviews.reviewing.blind import BlindPair, Brief
 
 
 def support_slots(brief: Brief, pair: BlindPair, a: str, b: str, *, raw: bool) -> dict[str, str]:

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_http_methods
 from core.errors import BadInput, Conflict, NotFound, Throttled
 from core.site import client_address
 from core.values import Choice
-from reviews import voting
-from reviews.blind import Answer
 from reviews.pages.rendering import chosen_view, render_pair, render_start, render_visit
+from reviews.reviewing import voting
+from reviews.reviewing.blind import Answer
 
 REVIEWER_COOKIE = "reviewer"
 REVIEWER_COOKIE_SECONDS = 180 * 24 * 3600

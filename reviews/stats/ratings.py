@@ -9,7 +9,7 @@ import numpy as np
 
 from core.figures import Interval
 from evaluations.scoring.differences import ALL_PAIRS_UP_TO, paired_interval
-from reviews.current_ratings import latest_pools
+from reviews.loading.current_ratings import latest_pools
 from reviews.stats.rating_results import (
     CandidateRating,
     LabelShares,

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reviews.current_ratings import can_pool
+from reviews.loading.current_ratings import can_pool
 from reviews.stats.outcome import Answers, Part
 from reviews.stats.pooled_rates import PooledRates, pair_rule
 from reviews.stats.ratings import pooled_results

@@ -13,10 +13,10 @@ from core.values import Choice
 from evaluations.readers.problems import quote
 from evaluations.readers.rows import Source
 from evaluations.readers.workbook import every_sheet
-from reviews import voting
-from reviews.access import link_token, load_access
-from reviews.blind import Answer, BlindPair
 from reviews.models import Round
+from reviews.reviewing import voting
+from reviews.reviewing.access import link_token, load_access
+from reviews.reviewing.blind import Answer, BlindPair
 from reviews.rounds import log_round_event
 from reviews.workbook.codes import digest_of, read_code
 from reviews.workbook.columns import NOT_ASKED, Vocabulary, shown_headers

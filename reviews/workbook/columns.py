@@ -9,13 +9,13 @@ from unicodedata import category, normalize
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from reviews.blind import Brief
 from reviews.languages import all_languages, speaking
 from reviews.questions import NOTHING, Question, controls
 from reviews.questions.labels import Labels
 from reviews.questions.pairwise import OPTIONS
 from reviews.questions.scale import Scale
-from reviews.wording import brief_in
+from reviews.reviewing.blind import Brief
+from reviews.reviewing.wording import brief_in
 
 # Stands in the cell of a question about an output that the reviewer has met in an earlier row.
 NOT_ASKED = "—"

@@ -11,13 +11,13 @@ from core.media import as_media, media_in
 from core.passages import Passage, passages_text
 from core.schema import Result
 from core.values import Value
-from reviews import voting
-from reviews.access import link_token, load_access
-from reviews.blind import BlindPair
-from reviews.counting import name_key
+from reviews.loading.counting import name_key
 from reviews.models import Link, Round
 from reviews.questions.output_text import written_out
-from reviews.round_state import read_state
+from reviews.reviewing import voting
+from reviews.reviewing.access import link_token, load_access
+from reviews.reviewing.blind import BlindPair
+from reviews.reviewing.round_state import read_state
 from reviews.rounds import log_round_event
 from reviews.workbook.columns import fits_a_cell
 from reviews.workbook.text_size import fits_a_row

@@ -14,9 +14,9 @@ from core.errors import Conflict
 from core.site import download_headers
 from core.templatetags.dates import day
 from evaluations.masking import MASK
-from reviews.blind import Brief
 from reviews.languages import language_for, speaking
-from reviews.wording import brief_in
+from reviews.reviewing.blind import Brief
+from reviews.reviewing.wording import brief_in
 from reviews.workbook.codes import make_code, without_escapes
 from reviews.workbook.columns import NOT_ASKED, Asked, asked_columns, code_header, fits_a_cell, shown_headers
 from reviews.workbook.making import Contents, Row

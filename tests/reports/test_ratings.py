@@ -17,7 +17,7 @@ from reports.rendering.markdown import render_markdown
 from reports.rendering.spreadsheet import render_csv
 from reviews.exclusions import exclude_reviewer
 from reviews.links import round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.support.html_parsing import form_of, parse

@@ -9,12 +9,12 @@ from django.utils import timezone
 from reports.build import build_page, build_report
 from reports.loading.cache import StoredFigures
 from reports.sections.cases import case_views
-from reviews.access import link_token
-from reviews.blind import Answer
 from reviews.links import round_links
 from reviews.models import Round
+from reviews.reviewing.access import link_token
+from reviews.reviewing.blind import Answer
+from reviews.reviewing.voting import cast_vote, visit_link
 from reviews.rounds import close_round
-from reviews.voting import cast_vote, visit_link
 from teams.audit import OPERATOR
 from tests.support.reported_studies import evaluate, exclude_first, import_rows, review, two_candidates
 

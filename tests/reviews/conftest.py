@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from core.schema import parse
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.support.simulated_reviewers import grid

@@ -5,10 +5,10 @@ from django.db import connection
 
 from core.errors import BadInput, Forbidden, NotFound
 from evaluations.readers import VoteRow
-from reviews.estimates import PlanRequest, plan_for_study, plan_of_round
-from reviews.evidence import evidence_on_cases, imported_ballots
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.imported import import_votes
+from reviews.loading.evidence import evidence_on_cases, imported_ballots
+from reviews.planning.estimates import PlanRequest, plan_for_study, plan_of_round
 from reviews.rounds import close_overdue_rounds, close_round
 from reviews.selectors import round_evidence, round_progress
 from teams.audit import OPERATOR, Actor

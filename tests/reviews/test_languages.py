@@ -12,8 +12,8 @@ from reviews.languages import all_languages, speaking
 from reviews.links import round_links
 from reviews.mailing import letter_for
 from reviews.models import FurtherAnswer, Round
-from reviews.round_plan import RoundPlan
-from reviews.wording import brief_in
+from reviews.planning.plan import RoundPlan
+from reviews.reviewing.wording import brief_in
 from reviews.workbook.columns import Vocabulary, asked_columns
 from tests.support.simulated_reviewers import ballots, grid, reviewers
 from tests.support.workbooks import Book

@@ -21,7 +21,7 @@ from reviews import mailing
 from reviews.links import revoke_link
 from reviews.mailing import MailRequest
 from reviews.models import Link
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import close_round, open_round
 from teams.audit import OPERATOR
 from teams.members import ensure_member, rename_team

@@ -8,8 +8,8 @@ from evaluations.readers.rows import VoteRow
 from reports.build import build_report
 from reviews.dealing.layout import Layout, is_shown, pattern_of
 from reviews.imported import import_votes
-from reviews.round_contents import load_contents
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
+from reviews.reviewing.round_contents import load_contents
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.support.reported_studies import review, run, two_candidates

@@ -6,7 +6,7 @@ import pytest
 from core.errors import BadInput, NotFound
 from core.schema import parse
 from reviews.links import round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import find_round
 from reviews.selectors import round_evidence
 from teams.models import AuditEvent

@@ -8,7 +8,7 @@ from lxml.html import tostring
 from core.errors import BadInput
 from reviews.links import round_links
 from reviews.models import FurtherAnswer, Vote
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.support.html_parsing import form_of, is_finished, parse, sides_of

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from core.errors import BadInput
 from evaluations.readers import Source
 from reviews.models import Round
-from reviews.reviewer_lists import as_table, read_reviewers, typed_reviewers
-from reviews.round_plan import Reviewer
+from reviews.planning.plan import Reviewer
+from reviews.planning.reviewer_lists import as_table, read_reviewers, typed_reviewers
 from tests.support.api_client import api_for
 from tests.support.page_forms import rows, visit, workbook
 

@@ -8,16 +8,16 @@ import pytest
 
 from benchmarks.w6_reading import new_share
 from core.errors import BadInput
-from reviews import voting
-from reviews.access import link_token
-from reviews.blind import Answer
 from reviews.dealing.allowances import Allowances, equal_quotas
 from reviews.dealing.layout import Layout, pattern_of
 from reviews.dealing.pool import Pool
 from reviews.dealing.quotas import QuotaPool, RoutedPool
 from reviews.dealing.routes import barred_pairs, pair_takers, routed_quotas, takers_of
 from reviews.models import Assignment
-from reviews.routing import untaken_cases
+from reviews.planning.routing import untaken_cases
+from reviews.reviewing import voting
+from reviews.reviewing.access import link_token
+from reviews.reviewing.blind import Answer
 
 
 def staying(rng, n_cases, n_candidates, marks=None):

@@ -7,10 +7,10 @@ from django.test.utils import CaptureQueriesContext
 from core import limits
 from core.db import write
 from core.errors import BadInput, Conflict, NotFound, Throttled
-from reviews import voting
 from reviews.exclusions import exclude_reviewer
 from reviews.links import release_quota, revoke_link, round_links
 from reviews.models import Vote
+from reviews.reviewing import voting
 from reviews.rounds import close_round
 from reviews.selectors import round_evidence, round_progress
 from teams.audit import OPERATOR

@@ -9,9 +9,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from core.errors import BadInput, Conflict
-from reviews import voting
 from reviews.links import revoke_link
 from reviews.models import FurtherAnswer, Vote
+from reviews.reviewing import voting
 from reviews.rounds import close_round
 from reviews.workbook.making import describe, workbook_contents
 from reviews.workbook.text_size import fits_a_row, in_rows

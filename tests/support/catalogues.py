@@ -11,8 +11,8 @@ from babel.messages.pofile import read_po
 from django.utils.translation.template import templatize
 
 from hatch_build import CATALOGUES
-from reviews.plan_wordings import texts_in
-from reviews.ready_made import FIRST_RATING, READY_MADE
+from reviews.planning.ready_made import FIRST_RATING, READY_MADE
+from reviews.planning.wordings import texts_in
 from reviews.stats.results import DEFAULT_QUESTION
 from tests.support import ROOT
 

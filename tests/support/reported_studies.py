@@ -8,14 +8,14 @@ from evaluations.runs.running import run_evaluation
 from evaluations.runs.starting import start_evaluation
 from evaluations.scoring.method import Method
 from reports.rendering.spreadsheet import render_csv
-from reviews.access import link_token
-from reviews.blind import Answer
 from reviews.exclusions import exclude_reviewer
 from reviews.imported import import_votes
 from reviews.links import round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
+from reviews.reviewing.access import link_token
+from reviews.reviewing.blind import Answer
+from reviews.reviewing.voting import cast_vote, start_reviewing, visit_link
 from reviews.rounds import open_round
-from reviews.voting import cast_vote, start_reviewing, visit_link
 from teams.audit import OPERATOR
 
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import count
 
-from reviews import round_state, voting
-from reviews.access import link_token
-from reviews.blind import Answer
+from reviews.reviewing import round_state, voting
+from reviews.reviewing.access import link_token
+from reviews.reviewing.blind import Answer
 from reviews.selectors import round_evidence
 from teams.models import AuditEvent
 

@@ -3,13 +3,13 @@ from itertools import product
 
 import pytest
 
-from reviews.access import link_token
-from reviews.blind import Answer
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.links import round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
+from reviews.reviewing.access import link_token
+from reviews.reviewing.blind import Answer
+from reviews.reviewing.voting import cast_vote, start_reviewing, visit_link
 from reviews.rounds import open_round
-from reviews.voting import cast_vote, start_reviewing, visit_link
 from teams.audit import OPERATOR
 from tests.support.decision_steps import accept, client_of
 from tests.support.explored_studies import csv_rows, rows, scored, url, vote

@@ -7,12 +7,12 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from evaluations.studies import create_study
-from reviews.access import link_token
-from reviews.blind import Answer
 from reviews.links import round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
+from reviews.reviewing.access import link_token
+from reviews.reviewing.blind import Answer
+from reviews.reviewing.voting import cast_vote, revisit, start_reviewing, visit_link
 from reviews.rounds import open_round
-from reviews.voting import cast_vote, revisit, start_reviewing, visit_link
 from teams.audit import OPERATOR
 from tests.support.explored_studies import csv_rows, json_lines, rows, scored, url, vote
 from workspace.exports import workbook

@@ -14,13 +14,13 @@ from evaluations.models import Study
 from evaluations.readers import votes_from_rows
 from evaluations.scoring.method import Method
 from evaluations.studies import create_study
-from reviews.blind import Answer, BlindPair
 from reviews.links import round_links
 from reviews.models import Round
+from reviews.planning.plan import RoundPlan
 from reviews.questions import NOTHING, Entries
-from reviews.round_plan import RoundPlan
+from reviews.reviewing.blind import Answer, BlindPair
+from reviews.reviewing.voting import cast_vote, start_reviewing, visit_link
 from reviews.rounds import open_round
-from reviews.voting import cast_vote, start_reviewing, visit_link
 from teams.audit import SYSTEM
 from teams.models import Team
 from workspace.demo.steps import evaluate, hand_in

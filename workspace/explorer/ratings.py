@@ -10,8 +10,8 @@ from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Study
 from reports.loading.judges import changed_outputs
 from reports.sections.rated_output import Said
-from reviews.counting import reviewer_labels, standing_exclusions
-from reviews.evidence import imported_answers, link_answers
+from reviews.loading.counting import reviewer_labels, standing_exclusions
+from reviews.loading.evidence import imported_answers, link_answers
 from reviews.models import Round, review_rounds
 from workspace.explorer.votes import outcome_in_words
 

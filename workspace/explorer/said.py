@@ -8,7 +8,7 @@ from core.values import Value
 from evaluations.dataset import replaced_since
 from reports.why.loading import Subject
 from reports.why.themes import explain
-from reviews.current_ratings import current_ratings
+from reviews.loading.current_ratings import current_ratings
 from reviews.models import Round
 from reviews.selectors import round_evidence, study_rounds
 from reviews.stats.rating_results import RatedQuestion

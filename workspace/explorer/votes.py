@@ -10,8 +10,8 @@ from django.db import connection
 from core.db import load_json
 from core.values import Value
 from evaluations.dataset import IDS_PER_QUERY, same_text, with_other_text
-from reviews.case_answers import STUDY_ANSWERS, STUDY_VERDICTS
-from reviews.counting import STUDY_VOTES
+from reviews.loading.case_answers import STUDY_ANSWERS, STUDY_VERDICTS
+from reviews.loading.counting import STUDY_VOTES
 from reviews.models import Round
 
 _SAME_TEXT = same_text("vote")

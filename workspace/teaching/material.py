@@ -14,7 +14,7 @@ from evaluations.judging.lessons import LETTERS, Example, case_key
 from evaluations.masking import Masker, names_of
 from evaluations.models import Study
 from evaluations.readers.rows import CaseRow, OutputRow
-from reviews.current_votes import current_votes
+from reviews.loading.current_votes import current_votes
 from reviews.models import Seal
 from reviews.stats.results import Ballot
 from workspace.teaching.sides import drawn_order

@@ -27,7 +27,7 @@ from evaluations.runs.known_replies import Question
 from evaluations.standing import lock_study
 from evaluations.taught_judges import find_version
 from reports.figures.scorers import add_verdict
-from reviews.current_votes import fairest
+from reviews.loading.current_votes import fairest
 from reviews.stats.judges.results import Scorer
 from reviews.stats.judges.taught_results import Gain, HeldOut
 from workspace.teaching.material import Material, shown_examples

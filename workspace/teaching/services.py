@@ -23,9 +23,9 @@ from evaluations.runs.estimating import DryRun
 from evaluations.runs.preflight_calls import who_sees
 from evaluations.standing import lock_study
 from evaluations.taught_judges import find_version, untaught_cases
-from reviews.current_votes import CHECKING_A_JUDGE
+from reviews.loading.current_votes import CHECKING_A_JUDGE
 from reviews.models import Round
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from reviews.stats.judges.taught_results import CHECK_CASES, Gain
 from teams.audit import Actor, log_event

@@ -14,7 +14,7 @@ from evenhand.cli.files import import_file
 from evenhand.cli.local import say_if_loopback
 from reviews.links import round_links
 from reviews.models import Round
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from teams.members import first_owner

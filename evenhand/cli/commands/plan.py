@@ -5,7 +5,7 @@ import click
 from core.schema import parse
 from evaluations.readers.rows import ReadOptions
 from evenhand.cli.commands.review import find_or_import, plan_fields
-from reviews.estimates import PlanRequest, StudySize, plan_for_size, plan_for_study
+from reviews.planning.estimates import PlanRequest, StudySize, plan_for_size, plan_for_study
 from teams.models import Team
 
 

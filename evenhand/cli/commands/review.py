@@ -14,14 +14,14 @@ from evenhand.cli.context import say
 from evenhand.cli.files import import_file
 from evenhand.cli.local import say_if_loopback
 from reviews.check_pairs import read_checks
-from reviews.estimates import plan_of_round
 from reviews.links import round_links
 from reviews.models import Round
-from reviews.reviewer_lists import read_reviewers, reviewers_of
-from reviews.round_contents import load_contents
-from reviews.round_plan import CheckPair, Reviewer, RoundPlan
+from reviews.planning.estimates import plan_of_round
+from reviews.planning.plan import CheckPair, Reviewer, RoundPlan
+from reviews.planning.reviewer_lists import read_reviewers, reviewers_of
+from reviews.planning.routing import untaken_cases, untaken_note
+from reviews.reviewing.round_contents import load_contents
 from reviews.rounds import find_round, open_round
-from reviews.routing import untaken_cases, untaken_note
 from teams.audit import OPERATOR
 from teams.models import Team
 

@@ -5,7 +5,7 @@ from core.caveats import BLOCKING
 from evaluations.models import Study
 from reports.models import Record
 from reports.records import publishing
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from teams.members import ensure_member

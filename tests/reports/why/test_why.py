@@ -7,7 +7,7 @@ import pytest
 
 from evaluations.models import Study
 from reviews.links import round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.support.api_client import problem

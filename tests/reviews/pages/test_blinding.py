@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from evaluations.masking import Masker
-from reviews.round_contents import stored_pair_text
+from reviews.reviewing.round_contents import stored_pair_text
 from tests.support.browser_steps import press_start
 from tests.support.review_links import open_links, review_of
 

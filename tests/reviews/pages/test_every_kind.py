@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from reviews.evidence import link_answers
+from reviews.loading.evidence import link_answers
 from reviews.models import Round
 from tests.support.browser_steps import PHONE, await_pair, press_start
 from tests.support.review_links import EVERY_KIND

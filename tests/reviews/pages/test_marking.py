@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from core.text import render_value
 from evaluations.masking import MASK, Masker
-from reviews.evidence import link_answers
+from reviews.loading.evidence import link_answers
 from reviews.models import Round
 from reviews.pages.controls import MOST_SENTENCES, sentences
 from reviews.pages.markable import render_markable

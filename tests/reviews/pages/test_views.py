@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from core import limits
 from reviews.links import revoke_link, round_links
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import close_round, open_round
 from reviews.selectors import round_evidence
 from teams.audit import OPERATOR

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from reviews.evidence import link_answers
+from reviews.loading.evidence import link_answers
 from reviews.models import Round
 from tests.support.prerequisites import unavailable
 from tests.support.processes import free_port, is_listening, wait_until

@@ -2,7 +2,7 @@
 
 from lxml import html
 
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.support.reported_studies import run

@@ -4,8 +4,8 @@ import pytest
 
 from core.schema import parse
 from reviews.models import Round
-from reviews.ready_made import READY_MADE
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
+from reviews.planning.ready_made import READY_MADE
 from tests.support.page_forms import visit
 
 

@@ -9,9 +9,9 @@ from django.test.utils import CaptureQueriesContext
 from evaluations.runs.running import run_evaluation
 from evaluations.runs.spec import Spec
 from evaluations.runs.starting import start_evaluation
-from reviews.counting import standing_exclusions
+from reviews.loading.counting import standing_exclusions
 from reviews.models import Assignment, Round, Vote
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 from tests.support.page_forms import drop, rows, visit
 from workspace.pages.rounds.forms import RoundForm
 from workspace.saved_specs import save_spec

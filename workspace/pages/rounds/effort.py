@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from core.figures import time_needed
 from evaluations.models import Study
-from reviews.estimates import PlanRequest, plan_for_selection
-from reviews.pair_selection import select_pairs
-from reviews.round_plan import RoundPlan
-from reviews.routing import untaken_note
+from reviews.planning.estimates import PlanRequest, plan_for_selection
+from reviews.planning.pair_selection import select_pairs
+from reviews.planning.plan import RoundPlan
+from reviews.planning.routing import untaken_note
 from reviews.stats.sequential.results import Plan
 
 

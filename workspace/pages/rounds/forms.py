@@ -18,9 +18,15 @@ from evaluations.readers import Source
 from evaluations.selectors import latest_evaluation
 from reports.build import build_figures
 from reviews.check_pairs import read_checks
-from reviews.ready_made import FIRST_RATING, READY_MADE
-from reviews.reviewer_lists import as_table, earlier_lists, read_reviewers, reviewers_of, typed_reviewers
-from reviews.round_plan import DEFAULT_SPAN, CheckPair, RoundPlan
+from reviews.planning.plan import DEFAULT_SPAN, CheckPair, RoundPlan
+from reviews.planning.ready_made import FIRST_RATING, READY_MADE
+from reviews.planning.reviewer_lists import (
+    as_table,
+    earlier_lists,
+    read_reviewers,
+    reviewers_of,
+    typed_reviewers,
+)
 from reviews.rounds import find_round
 from reviews.selectors import study_rounds
 from reviews.stats.results import DEFAULT_QUESTION

@@ -17,12 +17,12 @@ from core.schema import parse
 from evaluations.media.addresses import MemberAddresses
 from evaluations.models import Study
 from evaluations.studies import find_study
-from reviews.blind import BlindPair, Brief, Progress, Visit
 from reviews.pages.rendering import chosen_view, render_pair, render_start
-from reviews.pair_selection import select_pairs
+from reviews.planning.pair_selection import select_pairs
+from reviews.planning.plan import DEFAULT_SPAN, RoundPlan
 from reviews.questions.kinds import read_questions
-from reviews.round_contents import make_masker, stored_pair_text
-from reviews.round_plan import DEFAULT_SPAN, RoundPlan
+from reviews.reviewing.blind import BlindPair, Brief, Progress, Visit
+from reviews.reviewing.round_contents import make_masker, stored_pair_text
 from teams.access import member_view, require_form_methods
 from teams.models import Member
 

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from reviews.counting import (
+from reviews.links import LinkInfo, round_links
+from reviews.loading.counting import (
     Tally,
     imported_answer_counts,
     reviewer_labels,
     reviewer_tallies,
     standing_exclusions,
 )
-from reviews.links import LinkInfo, round_links
 from reviews.models import ExclusionChange, Round
 
 

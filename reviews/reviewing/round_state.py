@@ -19,15 +19,15 @@ from core.db import fetch
 from core.keeping import KeptWhileUsed
 from evaluations.copies import load_copies
 from reviews.check_pairs import check_schedule
-from reviews.counting import standing_exclusions
 from reviews.dealing.adaptive import AdaptivePool
 from reviews.dealing.allowances import Allowances
 from reviews.dealing.pool import Pool, Sides
 from reviews.dealing.quotas import QuotaPool, RoutedPool
 from reviews.dealing.singles import NOBODY
+from reviews.loading.counting import standing_exclusions
 from reviews.models import Link
-from reviews.round_contents import load_contents
-from reviews.routing import barred_by_link
+from reviews.planning.routing import barred_by_link
+from reviews.reviewing.round_contents import load_contents
 
 # One statement, so that no vote is read before its assignment.
 _NEWS = """

@@ -5,11 +5,11 @@ from dataclasses import replace
 from django.utils.translation import pgettext
 
 from core.keeping import KeptWhileUsed
-from reviews.blind import Brief
 from reviews.languages import speaking
 from reviews.models import Seal
-from reviews.plan_wordings import one_line
-from reviews.round_contents import load_contents
+from reviews.planning.wordings import one_line
+from reviews.reviewing.blind import Brief
+from reviews.reviewing.round_contents import load_contents
 
 
 @KeptWhileUsed

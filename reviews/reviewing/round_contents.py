@@ -12,12 +12,12 @@ from evaluations.dataset import StoredPair, load_pair
 from evaluations.judging.blind import evidence_problem
 from evaluations.masking import Masked, Masker, names_of
 from evaluations.models import Candidate
-from reviews.blind import Brief, Support
 from reviews.check_pairs import check_number
 from reviews.dealing.layout import Layout
 from reviews.dealing.singles import Singles
 from reviews.models import Round, Seal
 from reviews.questions.output_text import OutputText, trimmed
+from reviews.reviewing.blind import Brief, Support
 
 
 class RoundContents(NamedTuple):

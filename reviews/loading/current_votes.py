@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from evaluations.models import Study
-from reviews.current_ratings import current_ratings
+from reviews.loading.current_ratings import current_ratings
 from reviews.selectors import round_evidence, study_rounds
 from reviews.stats.results import DEFAULT_QUESTION, Ballot, RoundFacts
 from reviews.stats.standing_votes import gather, question_of

@@ -11,7 +11,7 @@ from core.passages import passages_text
 from core.values import Value, as_text
 from evaluations.dataset import first_passes, load_cases
 from reviews.dealing.stays import LONGEST_STAY
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
 
 # Adults reading non-fiction in silence (Brysbaert, 2019). The other figures are our own guesses.
 WORDS_PER_MINUTE = 238

@@ -9,7 +9,7 @@ from django.utils import timezone
 from core.db import fetch, on_sqlite
 from core.errors import NotFound
 from core.tokens import make_token, read_token
-from reviews.round_contents import load_contents
+from reviews.reviewing.round_contents import load_contents
 from teams.throttle import read_link_token
 
 # The vote that completes a fixed round may be a slip, and someone else may be in the middle of a pair.

@@ -22,7 +22,7 @@ from evaluations.readers.formats import open_table
 from evaluations.readers.problems import Fault, OverLimit, quote, quote_all
 from reviews.mailing import personal_links
 from reviews.models import Round
-from reviews.round_plan import Reviewer
+from reviews.planning.plan import Reviewer
 from teams.models import Team
 
 _ROUNDS_OFFERED = 30

@@ -12,13 +12,13 @@ from core.figures import count
 from evaluations.dataset import IDS_PER_QUERY, candidate_names, evidence_names
 from evaluations.models import Case, Output, Study
 from evaluations.selectors import evaluation_result, latest_evaluation
-from reviews.asked_pairs import AskedPairs
 from reviews.dealing.allowances import equal_quotas
 from reviews.dealing.layout import ABSENT, Layout, pattern_of
 from reviews.dealing.singles import Singles, distinct_places
-from reviews.reading_time import SECONDS_PER_ANSWER, Pages, Reading, ReadingTime
-from reviews.round_plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
-from reviews.routing import Routing
+from reviews.planning.asked_pairs import AskedPairs
+from reviews.planning.plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
+from reviews.planning.reading_time import SECONDS_PER_ANSWER, Pages, Reading, ReadingTime
+from reviews.planning.routing import Routing
 
 _CASES_TIMED = 50
 

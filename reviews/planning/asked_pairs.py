@@ -8,8 +8,8 @@ from itertools import combinations
 from core.errors import BadInput
 from evaluations.models import Study
 from reviews.dealing.layout import Layout, Matchup, is_shown
-from reviews.round_plan import RoundPlan
-from reviews.standings import standing_ballots
+from reviews.loading.standings import standing_ballots
+from reviews.planning.plan import RoundPlan
 
 
 class AskedPairs:

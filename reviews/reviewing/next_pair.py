@@ -3,11 +3,11 @@
 from django.utils import timezone
 
 from core.db import execute
-from reviews.blind import Answer
 from reviews.check_pairs import BETTER, WORSE
 from reviews.dealing.adaptive import AdaptivePool
-from reviews.round_contents import load_contents, load_pair_text
-from reviews.round_state import RoundState, Turn
+from reviews.reviewing.blind import Answer
+from reviews.reviewing.round_contents import load_contents, load_pair_text
+from reviews.reviewing.round_state import RoundState, Turn
 from reviews.rounds import end_round, stop_round
 from teams.audit import SYSTEM
 

@@ -6,9 +6,9 @@ from core import limits
 from core.schema import Input
 from evaluations.models import Study
 from reviews.models import Round
-from reviews.pair_selection import PairSelection, select_pairs, votes_per_pair_of
-from reviews.round_contents import load_contents
-from reviews.round_plan import RoundPlan
+from reviews.planning.pair_selection import PairSelection, select_pairs, votes_per_pair_of
+from reviews.planning.plan import RoundPlan
+from reviews.reviewing.round_contents import load_contents
 from reviews.stats.sequential import planner
 from reviews.stats.sequential.results import Plan
 

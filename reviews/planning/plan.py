@@ -25,8 +25,8 @@ from core import limits
 from core.passages import Passages
 from core.schema import Input, Name, Options, Text
 from core.values import Value, as_text
-from reviews import plan_wordings
-from reviews.plan_wordings import PER_LANGUAGE, or_per_language
+from reviews.planning import wordings
+from reviews.planning.wordings import PER_LANGUAGE, or_per_language
 from reviews.questions import WORDED, Wording
 from reviews.questions.kinds import output_kinds, read_questions
 from reviews.stats.results import DEFAULT_QUESTION
@@ -240,15 +240,15 @@ class RoundPlan(Options):
     @model_validator(mode="before")
     @classmethod
     def _per_language(cls, plan: Any) -> Any:
-        return plan_wordings.with_translations_apart(plan)
+        return wordings.with_translations_apart(plan)
 
     @field_validator("translations")
     @classmethod
-    def _of_its_own_words(cls, given: plan_wordings.Translations, info: ValidationInfo) -> object:
+    def _of_its_own_words(cls, given: wordings.Translations, info: ValidationInfo) -> object:
         if not info.data.keys() >= {"question", "questions", "instructions"}:
             return given
         asked = info.data["questions"] or [info.data["question"] or DEFAULT_QUESTION]
-        return plan_wordings.checked_translations(given, asked, info.data["instructions"])
+        return wordings.checked_translations(given, asked, info.data["instructions"])
 
     @field_validator("reviewers", mode="wrap")
     @classmethod

@@ -14,7 +14,7 @@ from evaluations.copies import Copies, load_copies
 from evaluations.dataset import IDS_PER_QUERY, text_lengths
 from evaluations.models import Case
 from reviews.check_pairs import passes_check
-from reviews.counting import STANDING_VOTE, last_changes, reviewer_labels
+from reviews.loading.counting import STANDING_VOTE, last_changes, reviewer_labels
 from reviews.models import Round
 from reviews.stats.rating_results import Rating
 from reviews.stats.results import Ballot, Checks, Deal

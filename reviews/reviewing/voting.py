@@ -16,20 +16,27 @@ from core.errors import BadInput, Conflict
 from core.schema import Input, Name, parse
 from core.tokens import keyed_digest
 from core.values import Choice
-from reviews.access import Access, check_token, link_token, load_access
-from reviews.answering import (
+from reviews.loading.counting import name_key
+from reviews.models import Link, Vote
+from reviews.reviewing.access import Access, check_token, link_token, load_access
+from reviews.reviewing.answering import (
     checked_answer,
     further_answers,
     store_answer,
 )
-from reviews.blind import Answer, BlindPair, Outcome, OwnVote, Progress, Status, Visit
-from reviews.counting import name_key
-from reviews.models import Link, Vote
-from reviews.next_pair import deal, move_on
-from reviews.round_contents import load_contents
-from reviews.round_state import RoundState, read_state
-from reviews.shown_pairs import answered_pair, as_answer, blind_pair, pair_text, read_ticket, sides_to_rate
-from reviews.wording import brief_in
+from reviews.reviewing.blind import Answer, BlindPair, Outcome, OwnVote, Progress, Status, Visit
+from reviews.reviewing.next_pair import deal, move_on
+from reviews.reviewing.round_contents import load_contents
+from reviews.reviewing.round_state import RoundState, read_state
+from reviews.reviewing.shown_pairs import (
+    answered_pair,
+    as_answer,
+    blind_pair,
+    pair_text,
+    read_ticket,
+    sides_to_rate,
+)
+from reviews.reviewing.wording import brief_in
 from teams.models import Team
 from teams.throttle import spend
 

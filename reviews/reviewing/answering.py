@@ -9,15 +9,15 @@ from core.db import dump_json, execute, fetch
 from core.errors import BadInput
 from core.schema import typed_reason
 from core.values import Value
-from reviews.access import Access
-from reviews.blind import Answer, Brief
 from reviews.dealing.singles import NOBODY
 from reviews.questions import controls
 from reviews.questions.output_text import OutputText
 from reviews.questions.pairwise import CONTROLS, check_choice
-from reviews.round_contents import load_contents, load_pair_text
-from reviews.round_state import RoundState, Turn
-from reviews.shown_pairs import pair_text, sides_to_rate
+from reviews.reviewing.access import Access
+from reviews.reviewing.blind import Answer, Brief
+from reviews.reviewing.round_contents import load_contents, load_pair_text
+from reviews.reviewing.round_state import RoundState, Turn
+from reviews.reviewing.shown_pairs import pair_text, sides_to_rate
 
 # A longer wait than this measures a break, not a judgement.
 _LONGEST_ANSWER_SECONDS = 3600

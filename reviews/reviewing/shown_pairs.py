@@ -7,12 +7,12 @@ from typing import cast
 from core.errors import BadInput
 from core.tokens import make_token, read_token
 from core.values import Choice
-from reviews.access import Access
-from reviews.blind import Answer, BlindPair
 from reviews.models import FurtherAnswer, Vote
 from reviews.questions import Entries, controls
-from reviews.round_contents import PairText, load_contents, load_pair_text
-from reviews.round_state import RoundState, Turn
+from reviews.reviewing.access import Access
+from reviews.reviewing.blind import Answer, BlindPair
+from reviews.reviewing.round_contents import PairText, load_contents, load_pair_text
+from reviews.reviewing.round_state import RoundState, Turn
 
 
 def answered_pair(access: Access, turn: Turn, sides: str) -> BlindPair:

@@ -1,7 +1,7 @@
 """Loading the votes that stand in a study."""
 
 from evaluations.models import Study
-from reviews.counting import count_votes
+from reviews.loading.counting import count_votes
 from reviews.selectors import round_evidence, study_rounds
 from reviews.stats.results import Ballot
 from reviews.stats.standing_votes import gather, reviews_asking

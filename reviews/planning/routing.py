@@ -11,8 +11,8 @@ from evaluations.models import Case
 from reviews.dealing.layout import Layout
 from reviews.dealing.routes import Takers, barred_pairs, pair_takers, routed_quotas, takers_of
 from reviews.models import Link, Round
-from reviews.round_contents import load_contents
-from reviews.round_plan import RoundPlan
+from reviews.planning.plan import RoundPlan
+from reviews.reviewing.round_contents import load_contents
 
 _IDS_NAMED = 30
 

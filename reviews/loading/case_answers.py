@@ -1,6 +1,6 @@
 """SQL for what was said of a study's cases besides the votes. Each takes the parameter `study`."""
 
-from reviews.counting import STANDING_VOTE, STUDY_VOTES
+from reviews.loading.counting import STANDING_VOTE, STUDY_VOTES
 
 # To select from: the answers to further questions that came with the votes that count.
 # `round_id` and `number` are those of the vote.

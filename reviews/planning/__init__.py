@@ -1,0 +1,1 @@
+"""What a team asks for, and the round that it would make. Nothing here is stored."""
