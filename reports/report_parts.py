@@ -11,8 +11,8 @@ from pydantic_core import ErrorDetails
 from core import limits
 from core.schema import share_field_names
 from evaluations.readers.json_text import JsonStream
+from reviews.stats.facts import Ballot
 from reviews.stats.rating_results import Rating
-from reviews.stats.results import Ballot
 
 M = TypeVar("M", bound=BaseModel)
 Place = tuple[str | int, ...]

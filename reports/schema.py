@@ -11,9 +11,10 @@ from core.schema import Result
 from core.streaming import json_with_lists
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.decisions import Decision
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import JudgeResult, QuestionAgreement, VerdictRanking
 from reviews.stats.judges.taught_results import TaughtJudgeResult
-from reviews.stats.results import Ballot, Review, Standings
+from reviews.stats.results import Review, Standings
 from reviews.stats.sequential.results import Remaining
 from reviews.stats.standing_votes import gather
 

@@ -17,8 +17,8 @@ from evaluations.readers.rows import Batch, QuestionRow, RatingRow, VoteRow
 from evaluations.staging import hold_dataset
 from reviews.models import FurtherAnswer, ImportedVerdict, ImportedVote, Round
 from reviews.rounds import log_round_event
+from reviews.stats.facts import DEFAULT_QUESTION
 from reviews.stats.rating_results import RatedQuestion
-from reviews.stats.results import DEFAULT_QUESTION
 from teams.audit import Actor
 
 _FIELDS = ("round", "case_id", "a", "b", "choice", "reason")

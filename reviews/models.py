@@ -10,8 +10,8 @@ from core.models import AppendOnly
 from evaluations.models import Study
 from reviews.questions import Question
 from reviews.questions.kinds import read_questions
+from reviews.stats.facts import Ending
 from reviews.stats.rating_results import RatedQuestion
-from reviews.stats.results import Ending
 
 
 class Round(models.Model):

@@ -11,7 +11,7 @@ from evaluations.standing import lock_study
 from reviews.models import Link, Round, Seal
 from reviews.planning.pair_selection import select_pairs
 from reviews.planning.plan import DEFAULT_SPAN, Reviewer, RoundPlan
-from reviews.stats.results import Ending
+from reviews.stats.facts import Ending
 from reviews.stats.sequential.results import Stop
 from teams.audit import SYSTEM, Actor, log_event
 from teams.models import Team

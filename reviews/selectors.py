@@ -11,7 +11,7 @@ from reviews.loading.counting import count_votes, reviewer_labels, standing_excl
 from reviews.loading.evidence import imported_answers, imported_ballots, link_answers
 from reviews.loading.unvoted_pairs import unvoted_pairs
 from reviews.models import Round, review_rounds
-from reviews.stats.results import Ballot, Deal, Exclusion, RoundFacts
+from reviews.stats.facts import Ballot, Deal, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining
 
 _MASKED = """

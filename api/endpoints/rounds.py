@@ -15,7 +15,7 @@ from reviews.planning.estimates import PlanRequest
 from reviews.planning.plan import RoundPlan
 from reviews.planning.routing import untaken_cases
 from reviews.selectors import RoundProgress, round_progress, study_rounds
-from reviews.stats.results import Ending
+from reviews.stats.facts import Ending
 from reviews.stats.sequential.results import Plan, Stop
 
 ORDER = 40

@@ -81,7 +81,7 @@ def with_evenhand(form: str, names: list[str]) -> Ranker:
 
 
 def whole_review(form: str, names: list[str]) -> Ranker:
-    from reviews.stats.results import RoundFacts
+    from reviews.stats.facts import RoundFacts
     from reviews.stats.summary import summarise
 
     facts = RoundFacts(id="w4", source="imported", state="closed", dataset_version=1)
@@ -95,7 +95,7 @@ def by_name(ranking: Any) -> list[float]:
 def main(tool: str, form: str, n_votes: str, n_candidates: str, n_cases: str) -> None:
     names = [f"candidate-{number:03}" for number in range(int(n_candidates))]
     ranker = {"choix": with_choix, "evenhand": with_evenhand, "review": whole_review}[tool](form, names)
-    vote = Vote if tool == "choix" else import_module("reviews.stats.results").Ballot
+    vote = Vote if tool == "choix" else import_module("reviews.stats.facts").Ballot
     ranker(make_votes(form, 20_000, names, 2_000, vote))  # Both tools set things up on their first call.
     votes = make_votes(form, int(n_votes), names, int(n_cases), vote)
     started = time.perf_counter()

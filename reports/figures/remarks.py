@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reports.figures.tallies import sides_in_words
-from reviews.stats.results import Ballot, RoundFacts
+from reviews.stats.facts import Ballot, RoundFacts
 
 REMARKS_SHOWN = 200
 

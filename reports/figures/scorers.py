@@ -7,9 +7,10 @@ from typing import NamedTuple
 from core.values import Choice
 from evaluations.judging import Verdict, combine, combine_scores
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import ImportedJudge, JudgeResult, QuestionAgreement, Scorer
 from reviews.stats.rating_results import Rating
-from reviews.stats.results import Ballot, Review
+from reviews.stats.results import Review
 
 PANEL = "panel"
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from core.figures import Interval, count, listed, percent
 from reports.figures.matchups import Matchup, closest_matchup, groups, matchups
-from reviews.stats.results import Alike, Review, Standings
+from reviews.stats.facts import Alike
+from reviews.stats.results import Review, Standings
 
 BOTH_BAD_WORTH_SAYING = 0.25
 NO_PREFERENCE = "No clear preference"

@@ -17,8 +17,9 @@ from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scores
 from reviews.loading.evidence import imported_ballots
 from reviews.models import Round
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import ImportedJudge, JudgeResult, QuestionAgreement, Scorer, VerdictRanking
-from reviews.stats.results import Ballot, Review
+from reviews.stats.results import Review
 
 
 class Comparisons(Result):

@@ -13,9 +13,9 @@ from reports.loading.judges import changed_outputs
 from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scores
 from reviews.loading.current_votes import current_votes, fairest
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import Scorer
 from reviews.stats.judges.taught_results import CHECK_CASES, HeldOut, Since, TaughtJudgeResult
-from reviews.stats.results import Ballot
 
 
 class TaughtJudges(Result):

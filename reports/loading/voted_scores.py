@@ -9,8 +9,8 @@ from evaluations.models import Evaluation
 from evaluations.runs.scores import Judged
 from evaluations.stored_scores import scores_of_cases
 from reports.figures.scorers import ScoredCase, ScoredOutput, outputs_seen
+from reviews.stats.facts import Ballot
 from reviews.stats.rating_results import Rating
-from reviews.stats.results import Ballot
 
 
 def voted_scores(

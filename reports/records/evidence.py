@@ -16,9 +16,10 @@ from reports.figures.scorers import against_each_question, against_people, evalu
 from reports.figures.usage import DatasetFigures, imported_means, usage_totals
 from reports.records.format import Comparison, FrozenReport
 from reports.schema import ImportedScore, StudyInfo, Usage
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.rankings import rank_verdicts
 from reviews.stats.judges.results import ImportedJudge, JudgeResult, QuestionAgreement
-from reviews.stats.results import Ballot, Review, RoundFacts
+from reviews.stats.results import Review
 from reviews.stats.standings import work_out_standings
 from reviews.stats.summary import summarise
 

@@ -18,9 +18,9 @@ from reports.records.format import Comparison
 from reports.records.hashes import Hashes, only
 from reports.records.redacted_scores import redact_cases, redact_evaluation
 from reports.schema import StudyInfo, Usage
+from reviews.stats.facts import Alike, Ballot, Checks, Deal, Exclusion, LeftOut, LeftOutPair, RoundFacts
 from reviews.stats.judges.results import ImportedJudge
 from reviews.stats.rating_results import RatedQuestion, Rating
-from reviews.stats.results import Alike, Ballot, Checks, Deal, Exclusion, LeftOut, LeftOutPair, RoundFacts
 from reviews.stats.sequential.results import Stop
 
 _DECISION = "id number by at outcome winner"

@@ -22,7 +22,7 @@ from reports.records.format import RECORD_VERSION, FrozenReport, Issue, Payload
 from reports.records.methodologies import METHODOLOGIES, changed_since, gated_under
 from reports.saved_json import expecting, read_parts
 from reports.schema import FORMAT_VERSION
-from reviews.stats.results import EVIDENCE
+from reviews.stats.facts import EVIDENCE
 
 Outcome = Literal["pass", "fail", "indeterminate"]
 

@@ -11,7 +11,7 @@ from evaluations.scoring.results import CaseResult, OutputResult
 from reports.figures.tallies import TALLY_COLUMNS, vote_cells
 from reports.schema import Report
 from reports.sections.rated_output import Said, ratings_by_output
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 
 CASE_COLUMNS = ("id", "input", "reference", "tags", "candidate", "pass", "output", "error", "quality")
 USAGE_COLUMNS = ("cost_usd", "latency_ms", "input_tokens", "output_tokens")

@@ -15,7 +15,8 @@ from reports.schema import Report
 from reports.sections.agent_profile import amount
 from reports.sections.panel import cause_in_words
 from reports.sections.rated_output import RatedOutput, Said, rated_output, ratings_by_output
-from reviews.stats.results import Ballot, Review
+from reviews.stats.facts import Ballot
+from reviews.stats.results import Review
 
 PREVIEW_CHARACTERS = 140
 

@@ -25,7 +25,7 @@ from reviews.loading.current_ratings import Rated, current_ratings
 from reviews.named_sides import Piece, named_pieces, reads_as_side
 from reviews.questions.marks import Mark
 from reviews.selectors import round_evidence, study_rounds
-from reviews.stats.results import Ballot, RoundFacts
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.standing_votes import gather, question_of, reviews_asking
 from reviews.stats.watching import ADAPTIVE, FIXED, rule_for
 

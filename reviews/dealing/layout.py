@@ -19,7 +19,7 @@ from math import comb
 from typing import Any, NamedTuple
 
 from reviews.dealing.stays import Stays
-from reviews.stats.results import LEFT_OUT_LISTED, LeftOut, LeftOutPair
+from reviews.stats.facts import LEFT_OUT_LISTED, LeftOut, LeftOutPair
 
 ABSENT = "-"
 FAILED = "!"

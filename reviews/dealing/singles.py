@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from reviews.dealing.layout import ABSENT, FAILED, Layout
-from reviews.stats.results import LeftOut
+from reviews.stats.facts import LeftOut
 
 NOBODY = ""
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from reviews.stats.facts import RoundFacts
 from reviews.stats.rating_results import RatedQuestion, Rating
-from reviews.stats.results import RoundFacts
 
 
 class Rated(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evaluations.models import Study
 from reviews.loading.current_ratings import current_ratings
 from reviews.selectors import round_evidence, study_rounds
-from reviews.stats.results import DEFAULT_QUESTION, Ballot, RoundFacts
+from reviews.stats.facts import DEFAULT_QUESTION, Ballot, RoundFacts
 from reviews.stats.standing_votes import gather, question_of
 
 CHECKING_A_JUDGE = "a taught judge was not taught on them"

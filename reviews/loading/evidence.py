@@ -16,8 +16,8 @@ from evaluations.models import Case
 from reviews.check_pairs import passes_check
 from reviews.loading.counting import STANDING_VOTE, last_changes, reviewer_labels
 from reviews.models import Round
+from reviews.stats.facts import Ballot, Checks, Deal
 from reviews.stats.rating_results import Rating
-from reviews.stats.results import Ballot, Checks, Deal
 
 ROUNDS_FOLLOWED = 4
 _ROWS_AT_ONCE = 20_000

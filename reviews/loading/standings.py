@@ -3,7 +3,7 @@
 from evaluations.models import Study
 from reviews.loading.counting import count_votes
 from reviews.selectors import round_evidence, study_rounds
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 from reviews.stats.standing_votes import gather, reviews_asking
 
 

@@ -14,7 +14,7 @@ from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Output
 from reviews.dealing.layout import pattern_of
 from reviews.models import Round
-from reviews.stats.results import LEFT_OUT_LISTED, Alike, Ballot, LeftOut, LeftOutPair
+from reviews.stats.facts import LEFT_OUT_LISTED, Alike, Ballot, LeftOut, LeftOutPair
 
 
 def unvoted_pairs(file: Round, ballots: Sequence[Ballot]) -> LeftOut:

@@ -29,7 +29,7 @@ from reviews.planning import wordings
 from reviews.planning.wordings import PER_LANGUAGE, or_per_language
 from reviews.questions import WORDED, Wording
 from reviews.questions.kinds import output_kinds, read_questions
-from reviews.stats.results import DEFAULT_QUESTION
+from reviews.stats.facts import DEFAULT_QUESTION
 
 DEFAULT_SPAN = timedelta(days=14)
 DEFAULT_VOTES_PER_PAIR = 3

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviews.stats.results import Agreement, Ballot
+from reviews.stats.facts import Ballot
+from reviews.stats.results import Agreement
 from reviews.stats.table import SKIP, TIE, Floats, Ints, Items, VoteTable, number, numbering, totals
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from reviews.dealing.layout import ABSENT, FAILED
-from reviews.stats.results import Alike
+from reviews.stats.facts import Alike
 
 
 def count_alike(candidates: Sequence[str], patterns: Iterable[str]) -> list[Alike]:

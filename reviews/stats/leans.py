@@ -9,7 +9,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from reviews.stats.results import Ballot, Lean
+from reviews.stats.facts import Ballot
+from reviews.stats.results import Lean
 from reviews.stats.table import Floats, Ints, VoteTable, column, totals
 
 LEAST_RATIO = 1.2

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reviews.stats.agreement import agreement, number_reviewers, voices
+from reviews.stats.facts import Ballot, Deal, RoundFacts
 from reviews.stats.other_reviewers import add_other_reviewers
 from reviews.stats.preference import find_leader, lead_is_clear
 from reviews.stats.ranking import rank
-from reviews.stats.results import Ballot, Deal, Outcome, PairResult, RoundFacts
+from reviews.stats.results import Outcome, PairResult
 from reviews.stats.sequential.live import FollowedRates, LiveRates, Turn
 from reviews.stats.table import (
     CHOICES,

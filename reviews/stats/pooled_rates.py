@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from core.figures import Interval
-from reviews.stats.results import RoundFacts
+from reviews.stats.facts import RoundFacts
 from reviews.stats.sequential.duel import SKIPPED, Duel, Score
 from reviews.stats.sequential.live import LiveRates, Matchup, Turn, orient
 from reviews.stats.standing_votes import StandingVotes

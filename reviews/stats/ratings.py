@@ -10,6 +10,7 @@ import numpy as np
 from core.figures import Interval
 from evaluations.scoring.differences import ALL_PAIRS_UP_TO, paired_interval
 from reviews.loading.current_ratings import latest_pools
+from reviews.stats.facts import RoundFacts
 from reviews.stats.rating_results import (
     CandidateRating,
     LabelShares,
@@ -20,7 +21,6 @@ from reviews.stats.rating_results import (
     RatingDifference,
     RatingResult,
 )
-from reviews.stats.results import RoundFacts
 from reviews.stats.sequential.betting import goal, lower_end
 from reviews.stats.table import DUST, Floats, Ints, numbering, totals
 from reviews.stats.watching import ADAPTIVE, Rule, rule_for

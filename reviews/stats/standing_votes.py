@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from reviews.stats.results import DEFAULT_QUESTION, Ballot, Deal, Review, RoundFacts
+from reviews.stats.facts import DEFAULT_QUESTION, Ballot, Deal, RoundFacts
+from reviews.stats.results import Review
 from reviews.stats.sequential.live import Matchup
 from reviews.stats.watching import rule_for
 

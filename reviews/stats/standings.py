@@ -8,19 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from reviews.loading.current_ratings import can_pool
+from reviews.stats.facts import EVIDENCE, Ballot, LeftOut, RoundFacts
 from reviews.stats.outcome import Answers, Part
 from reviews.stats.pooled_rates import PooledRates, pair_rule
 from reviews.stats.ratings import pooled_results
-from reviews.stats.results import (
-    EVIDENCE,
-    Ballot,
-    LeftOut,
-    PairResult,
-    Review,
-    RoundFacts,
-    StandingPair,
-    Standings,
-)
+from reviews.stats.results import PairResult, Review, StandingPair, Standings
 from reviews.stats.standing_votes import StandingVotes, gather, question_of, standing_reviews
 from reviews.stats.summary import review_from
 from reviews.stats.table import Floats

@@ -6,21 +6,12 @@ from operator import attrgetter
 
 import numpy as np
 
+from reviews.stats.facts import EVIDENCE, Ballot, RoundFacts
 from reviews.stats.leans import lean, left_side, longer_side
 from reviews.stats.outcome import Answers, Followed, Part
 from reviews.stats.preference import find_leader
 from reviews.stats.ratings import rating_results
-from reviews.stats.results import (
-    EVIDENCE,
-    TAG_CANDIDATES,
-    TAGS_LISTED,
-    Ballot,
-    QuestionResult,
-    Rank,
-    Review,
-    RoundFacts,
-    TagResult,
-)
+from reviews.stats.results import TAG_CANDIDATES, TAGS_LISTED, QuestionResult, Rank, Review, TagResult
 from reviews.stats.reviewers import lead_rests_on, reviewer_results
 from reviews.stats.table import SKIP, Floats, VoteTable, number, numbering, tally
 from reviews.stats.watching import RANKING_NOTE, ending_note

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]

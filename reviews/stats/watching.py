@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from reviews.stats.results import Ending, IntervalKind, RoundFacts
+from reviews.stats.facts import Ending, RoundFacts
+from reviews.stats.results import IntervalKind
 
 
 class Rule(NamedTuple):

@@ -9,8 +9,8 @@ from evaluations.scoring.method import Method
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.build import build_report
 from reports.figures.scorers import evaluation_scorers
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.comparison import compare_with_people
-from reviews.stats.results import Ballot, RoundFacts
 from tests.support.mock_provider import MockProvider
 from tests.support.reported_studies import evaluate, import_rows, review, two_candidates
 from tests.support.vote_shorthand import FINISHED

@@ -11,7 +11,7 @@ from evaluations.readers.problems import Fault
 from evaluations.scoring.results import CaseResult, OutputResult
 from reports import report_parts
 from reports.report_parts import Misfit, ReportParts
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 
 
 class Round(Result):

@@ -8,7 +8,7 @@ from evaluations.readers import Source
 from reviews.check_pairs import check_schedule, read_checks
 from reviews.links import round_links
 from reviews.selectors import round_evidence, round_progress
-from reviews.stats.results import Checks
+from reviews.stats.facts import Checks
 from tests.support.simulated_reviewers import ballots, ending, grid, join, restart, reviewers, votes_by_pair
 
 QUESTIONS = ["More accurate?", "Safer to sign?", "Kinder?"]

@@ -13,7 +13,7 @@ from django.utils.translation.template import templatize
 from hatch_build import CATALOGUES
 from reviews.planning.ready_made import FIRST_RATING, READY_MADE
 from reviews.planning.wordings import texts_in
-from reviews.stats.results import DEFAULT_QUESTION
+from reviews.stats.facts import DEFAULT_QUESTION
 from tests.support import ROOT
 
 SOURCES = (

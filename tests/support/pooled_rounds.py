@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.other_reviewers import any_reviewers_interval
-from reviews.stats.results import Ballot, RoundFacts
 from reviews.stats.standings import work_out_standings
 from reviews.stats.summary import summarise
 from reviews.stats.win_rates import win_rates

@@ -1,7 +1,7 @@
 """Short ways to write votes."""
 
 from reviews.stats.caveats import review_caveats
-from reviews.stats.results import Ballot, RoundFacts
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.summary import summarise
 
 FINISHED = {"id": "rd_1", "source": "links", "state": "closed", "ending": "complete", "dataset_version": 1}

@@ -11,9 +11,9 @@ from sklearn.metrics import cohen_kappa_score
 from evaluations.models import BatchReply, CallBatch, CaseSide, JudgeVersion, Study, TaughtJudge
 from evaluations.runs.batches import run_batch
 from evaluations.runs.running import run_evaluation
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import Scorer
 from reviews.stats.judges.taught import measure_gain, measure_since
-from reviews.stats.results import Ballot
 from teams.members import ensure_team
 from tests.support.api_client import EVERY_SCOPE, api_for, problem
 from tests.support.html_parsing import form_of

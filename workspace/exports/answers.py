@@ -11,8 +11,8 @@ from core.values import Value, as_text
 from evaluations.dataset import first_passes, load_cases
 from evaluations.models import Study
 from reviews.selectors import round_evidence, study_rounds
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.rating_results import RatedQuestion, Rating
-from reviews.stats.results import Ballot, RoundFacts
 from reviews.stats.standing_votes import question_of
 from workspace.explorer.cases import CASES_AT_ONCE
 

@@ -16,7 +16,7 @@ from evaluations.models import Study
 from evaluations.readers.rows import CaseRow, OutputRow
 from reviews.loading.current_votes import current_votes
 from reviews.models import Seal
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 from workspace.teaching.sides import drawn_order
 
 MOST_EXAMPLES = 200

@@ -10,11 +10,12 @@ import numpy as np
 from core.figures import Interval
 from core.values import Choice
 from evaluations.scoring.differences import ALL_PAIRS_UP_TO
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.comparison import compare_with_people
 from reviews.stats.judges.results import QuestionAgreement, Scorer
 from reviews.stats.rating_results import RatedQuestion, Rating
 from reviews.stats.ratings import RatedOutputs, points_of
-from reviews.stats.results import Ballot, Review
+from reviews.stats.results import Review
 from reviews.stats.table import Floats
 from reviews.stats.watching import FIXED
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.advice import weigh
 from reviews.stats.judges.disputes import list_disputes
 from reviews.stats.judges.measures import difference_interval, kappa, kappa_interval, share
 from reviews.stats.judges.people import People
 from reviews.stats.judges.results import JudgeLean, JudgeResult, OneToOne, Scorer
-from reviews.stats.results import Ballot, RoundFacts
 from reviews.stats.table import Floats
 
 LEAN_CONFIDENCE = 0.99

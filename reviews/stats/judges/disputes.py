@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.people import Item, People, item_of
 from reviews.stats.judges.results import DISPUTES_LISTED, Dispute, Label, Reason, Scorer
-from reviews.stats.results import Ballot
 from reviews.stats.table import Floats
 
 REASONS_LISTED = 10

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reviews.stats.agreement import number_reviewers, voices
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import Scorer
 from reviews.stats.leans import longer_side
-from reviews.stats.results import Ballot
 from reviews.stats.table import DUST, Bools, Floats, Ints, tabulate, tally, totals
 
 _POINTS = {"a": 1.0, "b": -1.0, "tie": 0.0, "both_bad": 0.0}

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.results import ImportedJudge, VerdictRanking
-from reviews.stats.results import Ballot, RoundFacts
 from reviews.stats.summary import summarise
 
 _LEANING = {"a": 1, "b": -1}

@@ -7,7 +7,8 @@ from pydantic import Field, PlainSerializer
 
 from core.figures import Interval
 from core.schema import Result
-from reviews.stats.results import Ballot, PairResult, Rank
+from reviews.stats.facts import Ballot
+from reviews.stats.results import PairResult, Rank
 
 Kind = Literal["judge", "panel", "metric"]
 Source = Literal["evaluation", "imported"]

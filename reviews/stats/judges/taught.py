@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.figures import Interval
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.measures import difference_interval, kappa, share
 from reviews.stats.judges.people import People
 from reviews.stats.judges.results import Scorer
 from reviews.stats.judges.taught_results import Agreement, Gain, Since
-from reviews.stats.results import Ballot
 from reviews.stats.table import Bools, Floats
 
 # With fewer, only a collapse would show, so that no sign of one is no comfort.

@@ -8,8 +8,8 @@ from pydantic import Field
 from core.figures import Interval, count, percent
 from core.schema import Result
 from core.values import Choice
+from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import Scorer
-from reviews.stats.results import Ballot
 
 CHECK_CASES = 30
 

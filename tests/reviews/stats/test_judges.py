@@ -3,10 +3,10 @@ import random
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+from reviews.stats.facts import Ballot, Exclusion, RoundFacts
 from reviews.stats.judges.advice import closing_sentence
 from reviews.stats.judges.comparison import compare_with_people
 from reviews.stats.judges.results import Scorer
-from reviews.stats.results import Ballot, Exclusion, RoundFacts
 from tests.support.vote_shorthand import FINISHED, cases, record
 
 CHOICE = {1: "a", -1: "b", 0: "tie"}

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 from tests.support.vote_shorthand import caveats_of, record, review_of
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 from tests.support.vote_shorthand import caveats_of, review_of
 
 NAMES = ["alpha", "beta", "gamma", "delta"]

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 from tests.support.vote_shorthand import review_of
 
 

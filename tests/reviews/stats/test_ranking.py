@@ -8,7 +8,7 @@ import pytest
 
 from reviews.stats import ranking
 from reviews.stats.bradley_terry import fit
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 from tests.support.vote_shorthand import cases, caveats_of, record, review_of
 
 

@@ -9,11 +9,11 @@ import pytest
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
+from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.by_question import compare_by_question
 from reviews.stats.judges.results import Scorer
 from reviews.stats.rating_results import RatedQuestion, Rating
 from reviews.stats.ratings import rating_results
-from reviews.stats.results import Ballot, RoundFacts
 from reviews.stats.summary import summarise
 
 SCALE = RatedQuestion(question="q", type="scale", scale=(1, 5))

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from reviews.stats.results import Ballot, LeftOut, LeftOutPair, Review
+from reviews.stats.facts import Ballot, LeftOut, LeftOutPair
+from reviews.stats.results import Review
 from reviews.stats.summary import summarise
 from tests.support.vote_shorthand import cases, caveats_of, record, review_of
 

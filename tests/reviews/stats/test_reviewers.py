@@ -1,7 +1,8 @@
 import pytest
 
 from reviews.stats.caveats import review_disagrees
-from reviews.stats.results import Ballot, Checks, Exclusion, Review
+from reviews.stats.facts import Ballot, Checks, Exclusion
+from reviews.stats.results import Review
 from reviews.stats.summary import summarise
 from tests.support.vote_shorthand import caveats_of, record, review_of
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reviews.stats.results import LeftOut, LeftOutPair
+from reviews.stats.facts import LeftOut, LeftOutPair
 from reviews.stats.standings import work_out_standings
 from tests.support.pooled_rounds import closed, ever_names_a_winner
 from tests.support.vote_shorthand import cases, record, review_of

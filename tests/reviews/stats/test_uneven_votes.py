@@ -7,9 +7,9 @@ from statistics import mean
 import numpy as np
 import pytest
 
+from reviews.stats.facts import Ballot
 from reviews.stats.preference import lead_is_clear
 from reviews.stats.ranking import rank
-from reviews.stats.results import Ballot
 from reviews.stats.table import orient, tally
 from tests.support.vote_shorthand import review_of
 

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from reviews.stats.results import Ballot, Deal, LeftOut, Review
+from reviews.stats.facts import Ballot, Deal, LeftOut
+from reviews.stats.results import Review
 from reviews.stats.sequential.live import LiveRates
 from reviews.stats.sequential.tournament import Tournament
 from reviews.stats.summary import summarise

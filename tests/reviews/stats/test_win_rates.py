@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from core.intervals import t_quantile
-from reviews.stats.results import Ballot
+from reviews.stats.facts import Ballot
 from tests.support.vote_shorthand import cases, record, review_of
 
 

@@ -29,7 +29,7 @@ from reviews.planning.reviewer_lists import (
 )
 from reviews.rounds import find_round
 from reviews.selectors import study_rounds
-from reviews.stats.results import DEFAULT_QUESTION
+from reviews.stats.facts import DEFAULT_QUESTION
 from workspace.pages.rounds.question_rows import question_rows, rows_as_questions
 
 _TAGS_OFFERED = 60
