@@ -8,8 +8,8 @@ from approvals.models import Decision
 from core.db import write
 from core.errors import BadInput
 from core.values import Value
+from evaluations.deletion_marks import lock_study
 from evaluations.models import Study
-from evaluations.standing import lock_study
 from teams.audit import Actor, log_event
 from teams.models import Member
 

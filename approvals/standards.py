@@ -10,8 +10,8 @@ from core import limits
 from core.db import lock_row, write
 from core.errors import BadInput, Conflict
 from core.values import Value
+from evaluations.deletion_marks import lock_study
 from evaluations.models import Candidate
-from evaluations.standing import lock_study
 from teams.audit import Actor, log_event
 from teams.models import Member, Team
 

@@ -3,8 +3,8 @@
 from core.db import write
 from core.errors import Conflict, NotFound
 from core.schema import check_name
+from evaluations.deletion_marks import Deleted, name_while_deleted
 from evaluations.models import Study
-from evaluations.standing import Deleted, name_while_deleted
 from teams.models import Team
 
 

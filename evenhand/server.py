@@ -23,7 +23,7 @@ from granian.log import LogLevels
 from core.address import announce, listening_url
 from core.errors import BadInput
 from core.logs import log_everything
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.startup import check_settings, start
 from evenhand.wsgi import Application
 

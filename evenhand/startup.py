@@ -34,7 +34,7 @@ def start_unchecked() -> None:
 def check_settings() -> None:
     """Refuse a bad setting as a server or worker starts, where the operator sees it."""
     from core.mail import Mailer, mail_is_set_up
-    from evaluations.runs.provider_concurrency import read_limits
+    from evaluations.runs.calling.provider_concurrency import read_limits
     from workspace.webhooks.endpoints import read_webhooks
 
     read_limits()

@@ -12,7 +12,7 @@ from procrastinate.contrib.django.utils import connector_params
 from core.logs import log_everything
 from evaluations.runs import queue
 from evaluations.runs.unattended import run_unattended
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.startup import check_settings
 from workspace.chores import start_chores
 

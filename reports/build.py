@@ -8,9 +8,9 @@ from approvals.selectors import study_decisions
 from core.errors import NotFound
 from core.schema import share_field_names
 from evaluations.dataset import candidate_names
+from evaluations.deletion_marks import snapshot
 from evaluations.models import Evaluation, Study
 from evaluations.selectors import case_results, evaluation_caveats, evaluation_result, latest_evaluation
-from evaluations.standing import snapshot
 from reports.decisions import Decision, DecisionEvidence, RecordedDecision, standing_decision
 from reports.figures.assembly import Parts, assemble
 from reports.figures.decision_evidence import cited_evidence

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.http import HttpResponse, StreamingHttpResponse
 
 from core.streaming import CHUNK_BYTES, gathered
+from evaluations.deletion_marks import in_snapshot, snapshot
 from evaluations.models import Evaluation, Study
 from evaluations.scoring.results import CaseResult
 from evaluations.selectors import case_results
-from evaluations.standing import in_snapshot, snapshot
 from reports.build import build_figures, build_overview
 from reports.records.pushes import standing_push, standing_report
 from reports.rendering.markdown import render_markdown

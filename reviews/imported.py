@@ -14,7 +14,7 @@ from core.errors import PROBLEMS_SHOWN, BadInput, Problem, TooLarge
 from evaluations.dataset import candidate_names
 from evaluations.models import Case, Study
 from evaluations.readers.rows import Batch, QuestionRow, RatingRow, VoteRow
-from evaluations.staging import hold_dataset
+from evaluations.versioning.staging import hold_dataset
 from reviews.models import FurtherAnswer, ImportedVerdict, ImportedVote, Round
 from reviews.rounds import log_round_event
 from reviews.stats.facts import DEFAULT_QUESTION

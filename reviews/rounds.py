@@ -5,9 +5,9 @@ from django.utils import timezone
 from core.db import lock_row, write
 from core.errors import NotFound
 from core.media import media_in
+from evaluations.deletion_marks import lock_study
 from evaluations.models import Study
 from evaluations.readers.rows import Batch
-from evaluations.standing import lock_study
 from reviews.models import Link, Round, Seal
 from reviews.planning.pair_selection import select_pairs
 from reviews.planning.plan import DEFAULT_SPAN, Reviewer, RoundPlan

@@ -6,10 +6,10 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from core.errors import Conflict, Forbidden, NotFound
-from evaluations.changes import Changes
 from evaluations.models import DataChange, Study
-from evaluations.removing import remove_rows, take_back
-from evaluations.staging import hold_dataset
+from evaluations.versioning.changes import Changes
+from evaluations.versioning.removing import remove_rows, take_back
+from evaluations.versioning.staging import hold_dataset
 from teams.audit import Actor, log_event
 
 

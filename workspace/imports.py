@@ -6,15 +6,15 @@ from core.db import write
 from core.errors import BadInput
 from core.locks import hold
 from core.schema import check_name
-from evaluations.changes import Changes
 from evaluations.dataset import candidate_names, count_cases
-from evaluations.importing import import_outputs, try_outputs
 from evaluations.media.store import delete_study_media
 from evaluations.models import DataChange, Study
-from evaluations.openai_batch_candidates import claim_outputs
 from evaluations.readers.rows import Batch
-from evaluations.staging import hold_dataset
 from evaluations.studies import create_study, lookup_study
+from evaluations.versioning.changes import Changes
+from evaluations.versioning.importing import import_outputs, try_outputs
+from evaluations.versioning.openai_batch_candidates import claim_outputs
+from evaluations.versioning.staging import hold_dataset
 from teams.audit import Actor
 from teams.models import Team
 from workspace.data_changes import check_unchanged, log_change

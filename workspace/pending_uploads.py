@@ -12,9 +12,9 @@ from django.utils import timezone
 from core import limits
 from core.db import write
 from core.errors import NotFound, Problem, TooLarge
+from evaluations.deletion_marks import lock_study
 from evaluations.models import Study
 from evaluations.readers.rows import Source
-from evaluations.standing import lock_study
 from teams.models import Member
 from workspace.models import Upload
 

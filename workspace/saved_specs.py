@@ -3,9 +3,9 @@
 from core.db import write
 from core.errors import NotFound
 from core.schema import check_name, parse
+from evaluations.deletion_marks import lock_study
 from evaluations.models import Study
 from evaluations.runs.spec import Spec
-from evaluations.standing import lock_study
 from workspace.models import SavedSpec
 
 

@@ -13,9 +13,9 @@ from core import limits
 from core.schema import Input, Name, Text
 from evaluations.models import Case, Study
 from evaluations.readers import Batch, ReadOptions, outputs_from_rows, read_all
-from evaluations.removing import remove_other_passes
 from evaluations.scoring.results import CaseResult
 from evaluations.selectors import case_results, latest_evaluation
+from evaluations.versioning.removing import remove_other_passes
 from workspace.data_changes import earlier_roles
 from workspace.imports import ImportPreview, ImportSummary, import_into, preview_import
 

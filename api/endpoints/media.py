@@ -12,7 +12,7 @@ from core.schema import Input, Result
 from core.values import Value
 from evaluations.media.serving import find_media, media_response
 from evaluations.media.store import open_media, store_media
-from evaluations.staging import hold_dataset
+from evaluations.versioning.staging import hold_dataset
 
 ORDER = 25
 

@@ -14,9 +14,9 @@ start()
 
 from django.test import Client  # noqa: E402
 
-from evaluations.importing import import_outputs  # noqa: E402
 from evaluations.readers.rows import Batch, CaseRow, OutputRow  # noqa: E402
 from evaluations.studies import create_study  # noqa: E402
+from evaluations.versioning.importing import import_outputs  # noqa: E402
 from reviews.links import round_links  # noqa: E402
 from reviews.planning.plan import RoundPlan  # noqa: E402
 from reviews.reviewing.access import link_token  # noqa: E402

@@ -17,13 +17,13 @@ from django.test import Client  # noqa: E402
 
 from core.db import new_id, write  # noqa: E402
 from core.schema import parse  # noqa: E402
-from evaluations.importing import import_outputs  # noqa: E402
 from evaluations.models import Candidate, Case, Evaluation, Study, Tag  # noqa: E402
 from evaluations.readers.rows import Batch, CaseRow, OutputRow, VoteRow  # noqa: E402
 from evaluations.runs.running import run_evaluation  # noqa: E402
 from evaluations.runs.spec import Spec  # noqa: E402
 from evaluations.runs.starting import start_evaluation  # noqa: E402
 from evaluations.studies import create_study  # noqa: E402
+from evaluations.versioning.importing import import_outputs  # noqa: E402
 from reviews.imported import import_votes  # noqa: E402
 from reviews.planning.plan import RoundPlan  # noqa: E402
 from reviews.rounds import open_round  # noqa: E402

@@ -9,7 +9,7 @@ from core.values import Value, as_text
 from evaluations.judging.panel import Panel
 from evaluations.judging.rubrics import Rubric
 from evaluations.judging.verdicts import EvidenceNote
-from evaluations.masking import Masker
+from evaluations.names.masking import Masker
 from evaluations.providers.calls import MediaPart
 
 _COMMIT = re.compile("[0-9a-f]{7,}")

@@ -12,7 +12,7 @@ from evaluations.judging.blind import BlindCase, BlindOutput
 from evaluations.judging.panel import Mode, Panel
 from evaluations.judging.reply_schemas import labels_of, reply_example
 from evaluations.judging.rubrics import Rubric
-from evaluations.masking import MASK
+from evaluations.names.masking import MASK
 from evaluations.providers.calls import MediaPart
 
 _TASKS: dict[Mode, str] = {

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from core.schema import Result
 from evaluations.judging.panel import Judge
-from evaluations.labs import LABS, bare_model, families_in, lab_of
+from evaluations.names.labs import LABS, bare_model, families_in, lab_of
 
 _SNAPSHOT = re.compile(r"-(\d{4}-\d\d-\d\d|\d{8}|\d\d-\d{4}|\d\d-\d\d|\d{4}|00\d)$")
 # These choose a route, a file format or a cloud's packaging, and leave the model as it is.

@@ -18,17 +18,17 @@ from core.figures import money
 from core.locks import free, hold
 from core.schema import Result
 from core.values import Value
+from evaluations.deletion_marks import lock_study
 from evaluations.models import BatchReply, CallBatch, Study
 from evaluations.providers.calls import DEFAULT_CONCURRENCY
 from evaluations.providers.gateway import Gateway
-from evaluations.runs.asking import Asker
+from evaluations.runs.calling.asking import Asker
+from evaluations.runs.calling.journal import Journal
+from evaluations.runs.calling.known_replies import KnownReplies, Question
+from evaluations.runs.calling.provider_concurrency import Slots
 from evaluations.runs.estimating import DryRun
-from evaluations.runs.journal import Journal
-from evaluations.runs.known_replies import KnownReplies, Question
 from evaluations.runs.preflight_calls import check_models
-from evaluations.runs.provider_concurrency import Slots
 from evaluations.runs.states import UNFINISHED, Cancelled, Progress, lock_name, progress_of
-from evaluations.standing import lock_study
 from teams.models import Team
 
 Job = Callable[[CallBatch, Asker], Callable[[], Result] | None]

@@ -15,7 +15,7 @@ from evaluations.models import Evaluation
 from evaluations.providers.calls import Call, Estimate, Reply
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import CaseRow, OutputRow
-from evaluations.runs.known_replies import KnownReplies, Question
+from evaluations.runs.calling.known_replies import KnownReplies, Question
 from evaluations.runs.preflight import Plan
 from evaluations.runs.starting import carried_on, journals_of
 from evaluations.runs.study_after_import import StudyAfterImport

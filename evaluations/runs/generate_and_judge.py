@@ -13,12 +13,12 @@ from evaluations.providers.calls import DEFAULT_CONCURRENCY
 from evaluations.providers.gateway import Gateway
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import OutputRow
-from evaluations.runs.asking import Asker
+from evaluations.runs.calling.asking import Asker
+from evaluations.runs.calling.journal import Journal
+from evaluations.runs.calling.known_replies import Question
+from evaluations.runs.calling.provider_concurrency import Slots
 from evaluations.runs.generated_outputs import store_generated
-from evaluations.runs.journal import Journal
 from evaluations.runs.judges import Judges
-from evaluations.runs.known_replies import Question
-from evaluations.runs.provider_concurrency import Slots
 from evaluations.runs.recipes import recipe_questions, reply_output
 from evaluations.runs.scores import Entry, Existing
 from evaluations.runs.spec import CandidateSpec

@@ -12,7 +12,15 @@ from evaluations.dataset import reworded_cases
 from evaluations.models import Candidate, Case, Evaluation, Output
 from evaluations.readers.rows import OutputRow
 from evaluations.runs.spec import CandidateSpec
-from evaluations.staging import STORED_FIELDS, Stage, Table, row_ids, staged, stored_form, unless_cut_off
+from evaluations.versioning.staging import (
+    STORED_FIELDS,
+    Stage,
+    Table,
+    row_ids,
+    staged,
+    stored_form,
+    unless_cut_off,
+)
 
 
 def store_generated(

@@ -14,10 +14,10 @@ from evaluations.judging import Consensus, Verdict, combine
 from evaluations.providers.calls import Reply
 from evaluations.providers.gateway import Gateway
 from evaluations.readers.rows import CaseRow, OutputRow
+from evaluations.runs.calling.known_replies import Question
+from evaluations.runs.calling.provider_concurrency import Slots
 from evaluations.runs.judges import Judges
-from evaluations.runs.known_replies import Question
 from evaluations.runs.preflight_calls import call_problems, judge_samples
-from evaluations.runs.provider_concurrency import Slots
 from evaluations.runs.spec import with_default_judges
 from evaluations.scoring.method import JUDGE, Scorers, build_metrics, metric_order
 from evaluations.taught_judges import lessons_of, sealed

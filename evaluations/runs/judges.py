@@ -12,11 +12,11 @@ from evaluations.judging.blind import BlindCase, Blinded, blind_output, with_con
 from evaluations.judging.lessons import Taught
 from evaluations.judging.planning import JudgeCall, plan_calls
 from evaluations.judging.replies import failure_of, read_verdicts
-from evaluations.masking import Masker, names_of
+from evaluations.names.masking import Masker, names_of
 from evaluations.providers.calls import Reply
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.attachments import attachments
-from evaluations.runs.known_replies import Question
+from evaluations.runs.calling.known_replies import Question
 from evaluations.runs.scores import Entry, Judged
 
 

@@ -4,11 +4,11 @@ from django.db.models import Max, Min
 
 from core.db import BATCH_ROWS, execute, write
 from core.locks import hold
+from evaluations.deletion_marks import lock_study, snapshot
 from evaluations.models import Evaluation, Score, StoredReply
 from evaluations.runs.starting import set_tags
 from evaluations.runs.states import TOTALS, end_evaluation, lock_name
 from evaluations.scoring.evaluation import Figures
-from evaluations.standing import lock_study, snapshot
 
 _COPIED = ("dataset_version", "concurrency", "fingerprint", "generated", "fresh", "launches", *TOTALS)
 

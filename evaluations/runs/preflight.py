@@ -13,8 +13,8 @@ from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.gates import check_gates
 from evaluations.scoring.gpu_prices import read_gpu_prices
 from evaluations.scoring.method import JUDGE, Method, build_metrics, metric_order
-from evaluations.staging import check_candidate_count
 from evaluations.taught_judges import sealed
+from evaluations.versioning.staging import check_candidate_count
 
 NOTHING_REPEATED = "Nothing is repeated: a metric gives a stored output the same score every time."
 

@@ -13,7 +13,7 @@ from core.values import Value, as_text
 from evaluations.providers.calls import Call, Message, Reply, ToolUse
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.attachments import attachments
-from evaluations.runs.known_replies import Question
+from evaluations.runs.calling.known_replies import Question
 from evaluations.runs.spec import CandidateSpec
 from evaluations.scoring.method import Method
 from evaluations.scoring.results import CallDetails

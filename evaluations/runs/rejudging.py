@@ -23,8 +23,8 @@ from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from evaluations.selectors import case_results
-from evaluations.staging import by_case, staged
 from evaluations.studies import ensure_study, lookup_study
+from evaluations.versioning.staging import by_case, staged
 from teams.models import Team
 
 

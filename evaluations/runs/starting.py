@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from core.db import write
 from core.errors import BadInput, Conflict
 from core.figures import listed
-from evaluations.importing import describe_candidates, import_outputs
+from evaluations.deletion_marks import lock_study
 from evaluations.judging import Panel
 from evaluations.models import Evaluation, Study, Tag
 from evaluations.readers.rows import Batch
@@ -19,7 +19,7 @@ from evaluations.runs.spec import Spec, narrowed
 from evaluations.runs.states import FINISHED, UNFINISHED, cancel_evaluation, is_interrupted
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import Method
-from evaluations.standing import lock_study
+from evaluations.versioning.importing import describe_candidates, import_outputs
 
 WhenStored = Callable[[Evaluation], None]
 """Called in the transaction that stores the evaluation, for what must be stored with it or not at all."""

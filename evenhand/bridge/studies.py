@@ -10,7 +10,6 @@ from core.site import links_are_local
 from evaluations.models import Study
 from evaluations.providers.operator import Operator
 from evaluations.readers import Batch, ReadOptions
-from evaluations.removing import remove_other_passes
 from evaluations.runs.given_scores import scorer_names
 from evaluations.runs.preflight import NOTHING_REPEATED, asks_for_nothing, preflight
 from evaluations.runs.spec import Spec, narrowed, with_default_judges
@@ -18,8 +17,9 @@ from evaluations.runs.starting import check_retry, seal_evaluation
 from evaluations.runs.states import Progress
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.studies import find_study, lookup_study
+from evaluations.versioning.removing import remove_other_passes
 from evenhand.bridge.taught import Copy, add_judges
-from evenhand.cli.files import recalling
+from evenhand.cli.importing import recalling
 from evenhand.cli.local import open_team
 from evenhand.cli.running import run_and_explain
 from reports.build import chosen_evaluation

@@ -1,7 +1,7 @@
 """What commands on this machine's data share, once Django has started."""
 
 from core.site import links_are_local
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from teams.members import find_team, first_team
 from teams.models import Team
 

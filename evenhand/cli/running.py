@@ -16,13 +16,13 @@ from core.files import whole_file
 from core.locks import Busy
 from evaluations.models import CallBatch, Evaluation, Study
 from evaluations.providers.operator import Operator
-from evaluations.runs.journal import commonest_failures
+from evaluations.runs.calling.journal import commonest_failures
 from evaluations.runs.preflight import Plan
 from evaluations.runs.running import run_evaluation
 from evaluations.runs.starting import was_capped
 from evaluations.runs.states import FINISHED, Progress, progress_of
 from evaluations.runs.study_after_import import StudyAfterImport
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from reports.build import build_report, chosen_evaluation
 from reports.rendering.terminal import render_terminal
 from teams.models import Team

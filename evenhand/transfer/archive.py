@@ -15,7 +15,7 @@ from core.address import running_server_url
 from core.errors import BadInput, Conflict, Problem
 from core.files import scratch_folder, whole_file
 from core.home import DATABASE_FILE, SECRET_FILE, replace_secret
-from evaluations.standing import Deleted, snapshot
+from evaluations.deletion_marks import Deleted, snapshot
 from evenhand.transfer.tables import load_tables, require_unused, save_tables, standing_studies
 
 _MEDIA = "media/"

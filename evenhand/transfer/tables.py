@@ -15,8 +15,8 @@ from core.errors import Conflict
 from core.files import scratch_folder
 from core.installation import mark_storage
 from core.models import Installation
+from evaluations.deletion_marks import name_while_deleted
 from evaluations.models import Study
-from evaluations.standing import name_while_deleted
 from evenhand.startup import unapplied_migrations
 from teams.models import ApiKey, Person
 

@@ -8,8 +8,8 @@ from core.caveats import METHODOLOGY_VERSION
 from core.errors import BadInput
 from core.schema import parse
 from evaluations.judging import Panel
-from evaluations.masking import Masker, names_of
 from evaluations.metrics import MetricSpec, build_metric, metric_names
+from evaluations.names.masking import Masker, names_of
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.sameness import incumbent_references
 from reports.checks.runs import Entrant, RunCase, RunOutput

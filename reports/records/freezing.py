@@ -2,9 +2,9 @@
 
 from core.errors import Conflict
 from core.tokens import keyed_digest
+from evaluations.deletion_marks import snapshot
 from evaluations.models import Study
 from evaluations.selectors import latest_evaluation
-from evaluations.standing import snapshot
 from reports.build import build_report
 from reports.loading.judges import changed_outputs, imported_judges
 from reports.models import Push

@@ -9,8 +9,8 @@ from core.db import write
 from core.errors import NotFound
 from core.site import absolute_url
 from core.streaming import gathered
+from evaluations.deletion_marks import lock_study
 from evaluations.models import Study
-from evaluations.standing import lock_study
 from evaluations.studies import ensure_study
 from reports.models import Push
 from reports.records.excerpts import excerpt_of, pack, unpack

@@ -10,9 +10,9 @@ from core import limits
 from core.errors import BadInput, Conflict
 from core.figures import listed
 from core.schema import Input, Name
+from evaluations.deletion_marks import snapshot
 from evaluations.models import Case, Evaluation, Study
 from evaluations.selectors import latest_evaluation
-from evaluations.standing import snapshot
 from evaluations.stored_scores import scores_of_candidate
 from reports.build import build_figures
 from reports.decisions import digest_of

@@ -21,11 +21,11 @@ from evaluations.judging.guidelines import tidied
 from evaluations.judging.verdict_json import Dropped, find_verdicts
 from evaluations.models import CallBatch, Study
 from evaluations.providers.calls import DEFAULT_CONCURRENCY, Call, Reply
-from evaluations.runs.asking import Asker
 from evaluations.runs.background import run_in_background
 from evaluations.runs.batches import cancel_batch, estimate_batch, start_batch
+from evaluations.runs.calling.asking import Asker
+from evaluations.runs.calling.known_replies import Question
 from evaluations.runs.estimating import DryRun
-from evaluations.runs.known_replies import Question
 from evaluations.runs.preflight_calls import who_sees
 from evaluations.runs.states import UNFINISHED
 from reports.decisions import digest_of

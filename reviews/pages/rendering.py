@@ -13,7 +13,7 @@ from core.answers import chat_words
 from core.media import as_media, without_media
 from core.text import Addresses, render_raw, render_sides, render_value
 from core.values import Value, as_text
-from evaluations.masking import MASK
+from evaluations.names.masking import MASK
 from reviews.pages.controls import render_controls
 from reviews.pages.frame import Frame, fill_frame
 from reviews.pages.media import PARTS, PartAddresses

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from core.passages import Passage
 from core.text.passages import link_citations, render_evidence, render_passages
-from evaluations.masking import MASK
+from evaluations.names.masking import MASK
 from reviews.reviewing.blind import BlindPair, Brief
 
 

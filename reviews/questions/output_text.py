@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from core.media import as_media, without_media
 from core.text.values import conversation_in
 from core.values import Value, as_text
-from evaluations.masking import BRACKETS, MASK, Masked
+from evaluations.names.masking import BRACKETS, MASK, Masked
 
 BETWEEN_PARTS = "\n\n"
 

@@ -10,7 +10,7 @@ from typing import ClassVar, cast
 
 from core import limits
 from core.values import Value
-from evaluations.masking import MASK
+from evaluations.names.masking import MASK
 from reviews.questions import Question, typed_text
 from reviews.questions.output_text import OutputText
 

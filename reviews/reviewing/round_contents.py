@@ -10,8 +10,8 @@ from core.passages import Passage, passages_of, plain_passages
 from core.values import Value, as_text
 from evaluations.dataset import StoredPair, load_pair
 from evaluations.judging.blind import evidence_problem
-from evaluations.masking import Masked, Masker, names_of
 from evaluations.models import Candidate
+from evaluations.names.masking import Masked, Masker, names_of
 from reviews.check_pairs import check_number
 from reviews.dealing.layout import Layout
 from reviews.dealing.singles import Singles

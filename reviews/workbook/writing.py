@@ -13,7 +13,7 @@ from core.cells import XLSX_TYPE, is_too_long, write_text
 from core.errors import Conflict
 from core.site import download_headers
 from core.templatetags.dates import day
-from evaluations.masking import MASK
+from evaluations.names.masking import MASK
 from reviews.languages import language_for, speaking
 from reviews.reviewing.blind import Brief
 from reviews.reviewing.wording import brief_in

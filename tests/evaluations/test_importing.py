@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from core.db import new_id
 from core.errors import BadInput
-from evaluations import staging
 from evaluations.dataset import load_cases, load_outputs, replaced_since
 from evaluations.models import Output
+from evaluations.versioning import staging
 
 
 def row(id, candidate, output, **rest):

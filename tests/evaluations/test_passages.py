@@ -6,12 +6,12 @@ import pytest
 
 from core.errors import BadInput
 from evaluations.dataset import load_cases, load_outputs, replaced_since
-from evaluations.importing import import_outputs
 from evaluations.judging import Panel
 from evaluations.readers import ReadOptions, Source, read_outputs
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.judges import Judges
 from evaluations.runs.recipes import fill
+from evaluations.versioning.importing import import_outputs
 
 PASSAGES = [
     {"title": "Fees", "text": "Due in May.", "url": "https://example.org/a", "score": 0.9},

@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from evaluations.labs import lab_of
-from evaluations.masking import Masker
+from evaluations.names.labs import lab_of
+from evaluations.names.masking import Masker
 from reviews.questions.output_text import OutputText
 
 NAMES = ["zebra-new", "gpt4", "claude-3-opus", "bard", "llama-7b", "vicuna-13b", "baseline", "x", "a", "v2"]

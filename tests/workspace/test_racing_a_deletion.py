@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
+from evaluations.deletion_marks import Deleted
 from evaluations.media.store import store_media
 from evaluations.readers import outputs_from_rows
 from evaluations.readers.rows import ReadOptions
-from evaluations.standing import Deleted
 from evenhand.transfer import archive
 from evenhand.transfer.tables import standing_studies
 from reports.downloads import CSV, JSON, report_file

@@ -3,9 +3,9 @@
 from approvals.history import sign, stored_copy
 from core.db import write
 from core.errors import BadInput
+from evaluations.deletion_marks import lock_study
 from evaluations.models import Evaluation
 from evaluations.selectors import find_evaluation
-from evaluations.standing import lock_study
 from reports.checks.policy import Policy
 from teams.audit import Actor, log_event
 from teams.models import Member

@@ -16,11 +16,11 @@ from core.errors import Conflict
 from core.locks import hold
 from core.outages import DiskFull, outage_behind
 from evaluations.dataset import IDS_PER_QUERY
+from evaluations.deletion_marks import BEING_DELETED, name_while_deleted
 from evaluations.media.store import delete_study_media
 from evaluations.models import Evaluation, Study
 from evaluations.runs.states import UNFINISHED, lock_name
-from evaluations.staging import hold_dataset
-from evaluations.standing import BEING_DELETED, name_while_deleted
+from evaluations.versioning.staging import hold_dataset
 from reviews.models import Link
 from teams.audit import Actor, log_event
 from workspace.deletion.graph import belongings, rows_of

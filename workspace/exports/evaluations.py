@@ -13,9 +13,9 @@ from core.schema import Result
 from core.streaming import json_with_lists
 from core.values import Value
 from evaluations.dataset import IDS_PER_QUERY
+from evaluations.deletion_marks import BEING_DELETED, name_while_deleted
 from evaluations.models import Evaluation, Study
 from evaluations.scoring.results import EvaluationResult
-from evaluations.standing import BEING_DELETED, name_while_deleted
 from reviews.models import Round
 from teams.models import Team
 from workspace.dashboard.filters import EvaluationFilters, judge_names, matching_evaluations

@@ -13,7 +13,7 @@ from core.schema import Input
 from core.site import download_headers
 from core.streaming import gathered
 from core.values import Value
-from evaluations.standing import in_snapshot
+from evaluations.deletion_marks import in_snapshot
 from workspace.exports.answers import Answers
 from workspace.exports.workbook import xlsx_chunks
 

@@ -16,7 +16,7 @@ from core.forms import errors_on
 from core.schema import parse
 from evaluations.models import JudgeVersion, Study
 from evaluations.runs.batches import cancel_batch, find_batch, is_batch_running
-from evaluations.runs.journal import commonest_failures
+from evaluations.runs.calling.journal import commonest_failures
 from evaluations.runs.states import progress_of
 from evaluations.selectors import latest_evaluation
 from evaluations.studies import find_study

@@ -17,7 +17,7 @@ from core.forms import errors_on
 from core.schema import Input, parse
 from evaluations.models import CallBatch, Study
 from evaluations.runs.batches import is_batch_running
-from evaluations.runs.journal import commonest_failures
+from evaluations.runs.calling.journal import commonest_failures
 from evaluations.runs.states import progress_of
 from evaluations.studies import find_study
 from reports.rendering.why_html import why_context

@@ -11,8 +11,8 @@ from core.values import Value, as_text
 from evaluations.dataset import load_candidates, walk_outputs
 from evaluations.judging.blind import cut
 from evaluations.judging.lessons import LETTERS, Example, case_key
-from evaluations.masking import Masker, names_of
 from evaluations.models import Study
+from evaluations.names.masking import Masker, names_of
 from evaluations.readers.rows import CaseRow, OutputRow
 from reviews.loading.current_votes import current_votes
 from reviews.models import Seal

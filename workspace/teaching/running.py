@@ -15,16 +15,16 @@ from core.db import write
 from core.errors import BadInput, Conflict
 from core.schema import Result
 from core.values import as_text
+from evaluations.deletion_marks import lock_study
 from evaluations.judging import Judge, Panel
 from evaluations.judging.guidelines import WANTED, drafting_calls, merging_call, read_guidelines, tidied
 from evaluations.judging.lessons import Lesson, own_key, ready
 from evaluations.judging.panel import TAUGHT
 from evaluations.models import CallBatch, JudgeVersion, Study, TaughtJudge
 from evaluations.providers.calls import Call, Reply
-from evaluations.runs.asking import Asker
+from evaluations.runs.calling.asking import Asker
+from evaluations.runs.calling.known_replies import Question
 from evaluations.runs.judges import Hearing, Judges
-from evaluations.runs.known_replies import Question
-from evaluations.standing import lock_study
 from evaluations.taught_judges import find_version
 from reports.figures.scorers import add_verdict
 from reviews.loading.current_votes import fairest

@@ -11,6 +11,7 @@ from core.db import write
 from core.errors import BadInput, Conflict
 from core.schema import Input, Options, Text
 from evaluations.dataset import candidate_names
+from evaluations.deletion_marks import lock_study
 from evaluations.judging import Judge
 from evaluations.judging.guidelines import tidied
 from evaluations.judging.lessons import Example, Lesson
@@ -21,7 +22,6 @@ from evaluations.runs.background import run_in_background
 from evaluations.runs.batches import estimate_batch, is_batch_running, start_batch
 from evaluations.runs.estimating import DryRun
 from evaluations.runs.preflight_calls import who_sees
-from evaluations.standing import lock_study
 from evaluations.taught_judges import find_version, untaught_cases
 from reviews.loading.current_votes import CHECKING_A_JUDGE
 from reviews.models import Round

@@ -9,7 +9,7 @@ from core.db import on_sqlite
 from core.errors import BadInput
 from core.home import DATABASE_FILE
 from core.installation import adopt_installation
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.transfer.archive import restore_backup, write_backup
 from evenhand.transfer.tables import load_copy
 

@@ -7,7 +7,7 @@ from core.files import whole_file
 from core.schema import parse
 from evaluations.readers import read_document
 from evaluations.readers.rows import open_source
-from evenhand.cli.context import fitted
+from evenhand.cli.asides import fitted
 from reports.checks.comparison import counterpart
 from reports.checks.policy import Policy
 from reports.checks.rules import check

@@ -6,8 +6,8 @@ from core.errors import Conflict
 from core.figures import count, moment
 from evaluations.readers.rows import ReadOptions
 from evaluations.studies import find_study, lookup_study
-from evenhand.cli.context import say
-from evenhand.cli.files import import_batch, recalling
+from evenhand.cli.asides import say
+from evenhand.cli.importing import import_batch, recalling
 from evenhand.cli.reading import read_files
 from teams.audit import OPERATOR
 from teams.models import Team

@@ -9,8 +9,8 @@ from evaluations.readers.rows import ReadOptions
 from evaluations.runs.running import run_evaluation
 from evaluations.runs.starting import start_evaluation
 from evaluations.scoring.method import Method
-from evenhand.cli.context import say
-from evenhand.cli.files import import_file
+from evenhand.cli.asides import say
+from evenhand.cli.importing import import_file
 from evenhand.cli.local import say_if_loopback
 from reviews.links import round_links
 from reviews.models import Round

@@ -14,8 +14,8 @@ from evaluations.runs.spec_file import read_spec, spec_document
 from evaluations.runs.starting import check_retry, seal_evaluation, spec_cases
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.studies import ensure_study, lookup_study
-from evenhand.cli.context import say
-from evenhand.cli.files import import_batch, recalling
+from evenhand.cli.asides import say
+from evenhand.cli.importing import import_batch, recalling
 from evenhand.cli.own_scorers import OwnScorers
 from evenhand.cli.reading import default_study_name, read_files
 from evenhand.cli.running import (

@@ -4,7 +4,7 @@ from core.figures import moment
 from evaluations.runs.states import cancel_evaluation, is_interrupted, progress_of
 from evaluations.selectors import find_evaluation, team_evaluations
 from evaluations.studies import find_study
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from teams.models import Team
 
 

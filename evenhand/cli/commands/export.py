@@ -6,7 +6,7 @@ import click
 from core.files import whole_file
 from core.schema import parse
 from evaluations.studies import find_study
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from teams.models import Team
 from workspace.dashboard.filters import EvaluationFilters
 from workspace.explorer.filters import CaseFilters

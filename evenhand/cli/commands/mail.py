@@ -7,7 +7,7 @@ from core.errors import Conflict
 from core.figures import count
 from core.mail import LOCAL_LINKS, Mailer
 from core.site import links_are_local
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from reviews.mailing import Kind, MailRequest, check_can_mail, mail_reviewers, set_address
 from reviews.rounds import find_round
 from teams.audit import OPERATOR

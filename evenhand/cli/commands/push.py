@@ -9,7 +9,7 @@ import click
 from core.caveats import Blocked, Caveat
 from core.errors import EvenhandError
 from evaluations.readers.rows import open_source
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.library.errors import Error
 from reports.records.evidence import evidence_of, work_out
 from reports.records.format import FrozenReport

@@ -5,7 +5,7 @@ from core.errors import BadInput
 from evaluations.readers.rows import open_source
 from evaluations.runs.rejudging import Rejudging, third_parties
 from evaluations.taught_judges import sealed
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.cli.running import (
     run_in_terminal,
     say_estimate,

@@ -8,7 +8,7 @@ from core.files import whole_file
 from core.schema import parse
 from evaluations.models import Study
 from evaluations.studies import find_study
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from reports.build import build_figures, chosen_evaluation
 from reports.downloads import CSV, HTML, JSON, MARKDOWN, report_file
 from reports.records.pushes import standing_report

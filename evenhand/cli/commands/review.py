@@ -10,8 +10,8 @@ from evaluations.models import Study
 from evaluations.readers.documents import read_document
 from evaluations.readers.rows import ReadOptions, open_source
 from evaluations.studies import find_study
-from evenhand.cli.context import say
-from evenhand.cli.files import import_file
+from evenhand.cli.asides import say
+from evenhand.cli.importing import import_file
 from evenhand.cli.local import say_if_loopback
 from reviews.check_pairs import read_checks
 from reviews.links import round_links

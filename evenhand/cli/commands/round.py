@@ -4,7 +4,7 @@ import click
 
 from core.errors import BadInput, NotFound
 from evaluations.studies import find_study
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.cli.local import say_if_loopback
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.links import LinkInfo, release_quota, revoke_link, round_links

@@ -1,6 +1,6 @@
 import click
 
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from reports.records.keys import key_set, rotate_key
 
 

@@ -12,8 +12,8 @@ from evaluations.readers.rows import open_source
 from evaluations.selectors import latest_evaluation
 from evaluations.studies import find_study
 from evaluations.taught_judges import find_version, team_versions
+from evenhand.cli.asides import say
 from evenhand.cli.commands.review import announce
-from evenhand.cli.context import say
 from evenhand.cli.running import run_batch_in_terminal
 from reports.loading.taught import standing_of
 from reports.rendering.control_codes import visible

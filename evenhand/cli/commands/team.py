@@ -1,7 +1,7 @@
 import click
 
 from core.errors import BadInput
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.cli.local import open_team, say_if_loopback
 from teams.audit import OPERATOR
 from teams.keys import DEFAULT_SCOPES, create_key, revoke_key

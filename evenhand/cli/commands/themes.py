@@ -5,7 +5,7 @@ import click
 from core.errors import Conflict
 from core.schema import parse
 from evaluations.studies import find_study
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.cli.running import run_batch_in_terminal
 from reports.rendering.terminal import render_blocks
 from reports.sections.why import theme_blocks

@@ -6,8 +6,8 @@ import click
 
 from core.figures import count, listed, moment
 from evaluations.readers.rows import open_source
+from evenhand.cli.asides import fitted
 from evenhand.cli.commands.check import EXIT_CODES
-from evenhand.cli.context import fitted
 from reports.records.envelope import Envelope, KeySet
 from reports.records.verifying import Verification, verify
 from reports.rendering.control_codes import visible

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from evaluations.readers.rows import ReadOptions
-from evenhand.cli.files import import_batch
+from evenhand.cli.importing import import_batch
 from evenhand.cli.reading import read_files
 from reports.build import build_report
 from reports.rendering.terminal import render_terminal

@@ -7,7 +7,7 @@ from core.errors import BadInput
 from core.figures import count
 from core.files import whole_file
 from evaluations.readers.rows import open_source
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from reviews.rounds import find_round
 from reviews.workbook.collecting import collect_workbooks
 from reviews.workbook.making import deal_workbook, describe, find_or_join

@@ -9,7 +9,7 @@ from evaluations.judging import Panel, combine
 from evaluations.judging.blind import BlindCase, BlindOutput, blind_output
 from evaluations.judging.planning import count_calls, plan_calls
 from evaluations.judging.replies import failure_of, read_verdicts
-from evaluations.masking import Masker
+from evaluations.names.masking import Masker
 from evaluations.providers.calls import MediaPart, Reply
 
 CASE = BlindCase("Which city?", "Paris")

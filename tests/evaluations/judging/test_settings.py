@@ -49,7 +49,7 @@ def test_the_settings_load_nothing_heavy():
     code = "import sys, evaluations.judging; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "evaluations.judging.panel" in loaded.split()
-    assert not {"django", "httpx", "numpy", "evaluations.masking"} & set(loaded.split())
+    assert not {"django", "httpx", "numpy", "evaluations.names.masking"} & set(loaded.split())
 
 
 def test_a_shared_lab_goes_by_the_model_and_not_its_host():

@@ -2,12 +2,12 @@ import pytest
 
 from core.errors import BadInput
 from core.schema import parse
-from evaluations.importing import import_outputs
 from evaluations.judging import Panel
 from evaluations.models import Study
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
 from evaluations.runs.rejudging import Rejudging, third_parties
 from evaluations.runs.running import run_evaluation
+from evaluations.versioning.importing import import_outputs
 from reports.build import build_report
 from reports.schema import Report
 from tests.support.api_client import png

@@ -13,8 +13,8 @@ import pytest
 from core.db import write
 from evaluations.models import StoredReply
 from evaluations.providers.calls import StopRun
-from evaluations.runs import journal
-from evaluations.runs.call_thread import interrupts_held
+from evaluations.runs.calling import journal
+from evaluations.runs.calling.call_thread import interrupts_held
 from evaluations.runs.running import run_evaluation
 from teams.models import Notice
 from tests.support.api_client import problem

@@ -4,7 +4,7 @@ import io
 
 from click.testing import CliRunner
 
-from evenhand.cli.context import fitted
+from evenhand.cli.asides import fitted
 from evenhand.cli.main import evenhand
 
 LINK = "https://example.org/r/" + "a-b" * 30

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from evaluations.masking import Masker
+from evaluations.names.masking import Masker
 from reviews.reviewing.round_contents import stored_pair_text
 from tests.support.browser_steps import press_start
 from tests.support.review_links import open_links, review_of

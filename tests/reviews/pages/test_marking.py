@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.text import render_value
-from evaluations.masking import MASK, Masker
+from evaluations.names.masking import MASK, Masker
 from reviews.loading.evidence import link_answers
 from reviews.models import Round
 from reviews.pages.controls import MOST_SENTENCES, sentences

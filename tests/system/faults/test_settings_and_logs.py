@@ -12,7 +12,7 @@ from core.errors import BadInput
 from core.locks import LockLost, free, hold
 from core.logs import JsonFormatter
 from core.outages import DatabaseAway, DiskFull, outage_behind
-from evaluations.runs.provider_concurrency import read_limits
+from evaluations.runs.calling.provider_concurrency import read_limits
 from tests.support import ROOT
 from tests.support.mock_provider import KEY, Raw
 from tests.support.processes import Server

@@ -11,7 +11,7 @@ from core.figures import money
 from core.forms import errors_on
 from evaluations.models import Evaluation, Study
 from evaluations.runs import services, states
-from evaluations.runs.journal import commonest_failures
+from evaluations.runs.calling.journal import commonest_failures
 from evaluations.runs.spec import Spec, overridden
 from evaluations.runs.starting import was_capped
 from evaluations.scoring.caveats import failed_verdicts

@@ -6,7 +6,7 @@ from pathlib import Path
 from evaluations.models import Study
 from evaluations.readers.rows import Batch, ReadOptions
 from evaluations.studies import lookup_study
-from evenhand.cli.context import say
+from evenhand.cli.asides import say
 from evenhand.cli.reading import default_study_name, read_files
 from teams.audit import OPERATOR
 from teams.models import Team

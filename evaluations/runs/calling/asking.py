@@ -10,10 +10,10 @@ from typing import Any, Generic, Self, TypeVar
 
 from evaluations.providers.calls import Call, Reply
 from evaluations.providers.gateway import Gateway
-from evaluations.runs.budget import Budget
-from evaluations.runs.call_thread import Caller, interrupts_held
-from evaluations.runs.journal import Journal
-from evaluations.runs.known_replies import Question
+from evaluations.runs.calling.budget import Budget
+from evaluations.runs.calling.call_thread import Caller, interrupts_held
+from evaluations.runs.calling.journal import Journal
+from evaluations.runs.calling.known_replies import Question
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from core.db import batches, insert_rows, write
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import CallBatch, Evaluation
 from evaluations.providers.calls import Reply
-from evaluations.runs.known_replies import KnownReplies, Question, journal_rows, journal_table
+from evaluations.runs.calling.known_replies import KnownReplies, Question, journal_rows, journal_table
 from evaluations.runs.states import TOTALS, ensure_running
 
 FAILURE_CHARACTERS = 400

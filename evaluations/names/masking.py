@@ -13,10 +13,10 @@ from unicodedata import normalize
 
 from core.media import as_media
 from core.values import Value
-from evaluations.labs import LABS, OTHER_NAMES, bare_model, families_in, lab_of
+from evaluations.names.labs import LABS, OTHER_NAMES, bare_model, families_in, lab_of
 
 if TYPE_CHECKING:  # Its patterns are slow to compile, and most commands mask nothing.
-    from evaluations.self_naming import SelfNaming
+    from evaluations.names.self_naming import SelfNaming
 
 MASK = "[hidden]"
 # Noncharacters, which Unicode keeps for a program's own use.
@@ -107,7 +107,7 @@ class Masker:
         certain += [_spellings(term) for term in terms if not everyday[term]]
         either = [f"(?:{'|'.join(map(re.escape, _FAMILIES))}){_VERSION}", _DECLINED + _ENDING]
         either += [_spellings(term) for term in terms if everyday[term]]
-        from evaluations.self_naming import LETTER
+        from evaluations.names.self_naming import LETTER
 
         self._names = re.compile(
             rf"(?:(?<!{LETTER})|(?<=\\n)|(?!{LETTER}))(?:{'|'.join(certain)}|(?P<everyday>{'|'.join(either)}))"
@@ -144,7 +144,7 @@ class Masker:
                 yield name
 
     def _read_case(self, context: Sequence[Value]) -> _Case:
-        from evaluations.self_naming import ASKS_WHO
+        from evaluations.names.self_naming import ASKS_WHO
 
         words = "\n".join(_unstyled(text) for text, _ in _texts(list(context)))
         subjects = {
@@ -153,7 +153,7 @@ class Masker:
         return _Case(subjects, bool(ASKS_WHO.search(words)))
 
     def _spans(self, text: str, names_a_maker: bool, case: _Case) -> Spans:
-        from evaluations.self_naming import SelfNaming
+        from evaluations.names.self_naming import SelfNaming
 
         naming, names = SelfNaming(text), list(self._find(text))
         hides = [names_a_maker or self._hides(name, naming, case) for name in names]
@@ -290,7 +290,7 @@ def _texts(value: Value, key: str = "") -> Iterator[tuple[str, bool]]:
 
 
 def _names_a_maker(key: str, text: str) -> bool:
-    from evaluations.self_naming import MAKER_KEY
+    from evaluations.names.self_naming import MAKER_KEY
 
     return bool(key and MAKER_KEY.fullmatch(key)) and len(text.split(maxsplit=3)) <= 3
 

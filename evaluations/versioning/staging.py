@@ -19,11 +19,11 @@ from core.errors import BadInput, Problem, TooLarge
 from core.locks import hold
 from core.passages import plain_passages
 from core.values import as_text
-from evaluations.changes import Changes
 from evaluations.dataset import IDS_PER_QUERY, OUTPUT_FIELDS, load_candidates, load_outputs
+from evaluations.deletion_marks import require_standing
 from evaluations.models import Candidate, Case, DataChange, Output, Study
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
-from evaluations.standing import require_standing
+from evaluations.versioning.changes import Changes
 
 STORED_FIELDS = [*OUTPUT_FIELDS, "digest"]
 

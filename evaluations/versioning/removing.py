@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from core.db import batches, write
 from core.errors import BadInput, Problem
-from evaluations.changes import Changes
 from evaluations.dataset import IDS_PER_QUERY, load_candidates
 from evaluations.models import Candidate, Case, DataChange, Output, Study
 from evaluations.readers.rows import Batch
-from evaluations.staging import Stage, row_ids, staged
+from evaluations.versioning.changes import Changes
+from evaluations.versioning.staging import Stage, row_ids, staged
 
 
 def remove_rows(*, study: Study, cases: Collection[str], candidates: Collection[str]) -> Changes:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evaluations.changes import Changes
 from evaluations.models import Study
 from evaluations.readers.rows import Batch
-from evaluations.staging import Stage, staged
+from evaluations.versioning.changes import Changes
+from evaluations.versioning.staging import Stage, staged
 
 
 def import_outputs(*, study: Study, batch: Batch, replace: bool = False) -> Changes:

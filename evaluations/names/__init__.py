@@ -1,0 +1,1 @@
+"""The names of models and labs, and hiding those that would give an output's maker away."""

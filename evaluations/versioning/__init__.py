@@ -1,0 +1,1 @@
+"""Making a study's next dataset version: imports, removals and undoing them."""
