@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from core.errors import BadInput, NotFound
 from core.figures import listed
+from core.values import storable
 from evaluations.dataset import walk_cases
 from evaluations.judging.lessons import Lesson, Taught, ready
 from evaluations.judging.panel import PINNED, TAUGHT, Judge, Panel
@@ -27,8 +28,7 @@ def find_version(team_id: str | None, name: str, number: int | None = None) -> J
     """The latest, unless a number is given, or `name` ends in `@NUMBER`."""
     if pinned := PINNED.fullmatch(name):
         name, number = pinned[1], int(pinned[2])
-    # PostgreSQL refuses NUL even in a query, and no name holds one.
-    name = name.removeprefix(f"{TAUGHT}:").replace("\x00", "\ufffd")
+    name = storable(name.removeprefix(f"{TAUGHT}:"))
     versions = JudgeVersion.objects.filter(judge__team=team_id, judge__name=name).order_by("-number")
     if (
         found := (versions.filter(number=number) if number is not None else versions)

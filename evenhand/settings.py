@@ -127,7 +127,7 @@ AUTH_PASSWORD_VALIDATORS = [
 # Keyed by Django's levels for info, success, warning and error; the values are the notices' classes.
 MESSAGE_TAGS = {20: "info", 25: "good", 30: "warn", 40: "bad"}
 
-# What `evaluations.runs.batches` may run. The jobs are in layers above it.
+# What `evaluations.runs.batch_running` may run. The jobs are in layers above it.
 BATCH_JOBS = {"teaching": "workspace.teaching.running:work", "sorting": "reports.why.themes:work"}
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.FORM_BYTES

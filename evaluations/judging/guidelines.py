@@ -6,10 +6,10 @@ from unicodedata import category
 
 from core import limits
 from core.answers import reply_text
-from core.values import Value
 from evaluations.judging.lessons import Example, written_examples
 from evaluations.judging.panel import Judge
 from evaluations.judging.prompts import code_absent_from
+from evaluations.judging.reply_schemas import closed_object
 from evaluations.judging.verdict_json import Dropped, find_verdicts
 from evaluations.providers.calls import Call, Reply
 
@@ -31,12 +31,7 @@ _REQUEST = (
     f"That is all the material. Give at most {WANTED} guidelines, as one JSON object and nothing else, "
     'in this form.\n{"guidelines": [<one sentence each>]}'
 )
-_SCHEMA: dict[str, Value] = {
-    "type": "object",
-    "properties": {"guidelines": {"type": "array", "items": {"type": "string"}}},
-    "required": ["guidelines"],
-    "additionalProperties": False,
-}
+_SCHEMA = closed_object({"guidelines": {"type": "array", "items": {"type": "string"}}})
 
 
 def drafting_calls(model: Judge, question: str, examples: Iterable[Example]) -> list[Call]:

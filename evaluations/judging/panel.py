@@ -1,9 +1,9 @@
 """Who judges, and how."""
 
 import re
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from core import limits
 from core.schema import AlsoText, Input, Name, Text
@@ -71,6 +71,15 @@ class Judge(AlsoText):
     @classmethod
     def _lower_case(cls, provider: str) -> str:
         return provider.lower()
+
+
+def _a_model(judge: Judge) -> Judge:
+    if judge.is_taught:
+        raise ValueError("must be a model, as PROVIDER:MODEL, and not a taught judge")
+    return judge
+
+
+UntaughtJudge = Annotated[Judge, AfterValidator(_a_model)]
 
 
 class Panel(Input):

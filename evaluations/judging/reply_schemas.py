@@ -25,9 +25,9 @@ def reply_schema(mode: Mode, rubric: Rubric | None, labels: Sequence[str]) -> di
     one = _reasoned("score", {"type": "integer", "enum": [1, 2, 3, 4, 5]})
     if rubric:
         mark = _reasoned("score", {"type": "integer", "enum": list(range(11))})
-        criteria = _object({criterion.name: mark for criterion in rubric.criteria})
-        one = _object({"criteria": criteria, "reason": {"type": "string"}})
-    return _object(dict.fromkeys(labels, one)) if mode == "side_by_side" else one
+        criteria = closed_object({criterion.name: mark for criterion in rubric.criteria})
+        one = closed_object({"criteria": criteria, "reason": {"type": "string"}})
+    return closed_object(dict.fromkeys(labels, one)) if mode == "side_by_side" else one
 
 
 def reply_example(mode: Mode, rubric: Rubric | None, labels: Sequence[str]) -> str:
@@ -47,10 +47,10 @@ def _written(keys: Sequence[str], value: str) -> str:
 
 
 def _reasoned(key: str, schema: dict[str, Value]) -> dict[str, Value]:
-    return _object({"reason": {"type": "string"}, key: schema})
+    return closed_object({"reason": {"type": "string"}, key: schema})
 
 
-def _object(properties: dict[str, Value]) -> dict[str, Value]:
+def closed_object(properties: dict[str, Value]) -> dict[str, Value]:
     return {
         "type": "object",
         "properties": properties,

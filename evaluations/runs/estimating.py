@@ -11,7 +11,7 @@ from core.db import batches
 from core.figures import count, listed, money
 from core.schema import Result
 from evaluations.judging.planning import count_calls
-from evaluations.models import Evaluation
+from evaluations.models import CallBatch, Evaluation
 from evaluations.providers.calls import Call, Estimate, Reply
 from evaluations.providers.operator import Operator
 from evaluations.readers.rows import CaseRow, OutputRow
@@ -81,10 +81,6 @@ def estimate(
     costs = [part.cost_usd for part in (made, judged) if part.cost_usd is not None]
     if not made.calls + judged.calls:
         costs = [0]
-    cap_usd, notes = plan.method.max_spend_usd, list(plan.notes)
-    spent_usd = (earlier.spent_usd or 0) + earlier.in_flight_usd if earlier else 0
-    if cap_usd is not None and spent_usd + sum(costs) > cap_usd:
-        notes.append(f"The run is likely to stop early, at its cap of {money(cap_usd)}.")
     return DryRun(
         calls=made.calls + judged.calls,
         reused=survey.n_made + survey.n_judged - made.calls - judged.calls,
@@ -92,8 +88,16 @@ def estimate(
         unpriced=sorted({*made.unpriced, *judged.unpriced}),
         candidates=made,
         judges=judged,
-        notes=notes,
+        notes=plan.notes + cap_notes(plan.method.max_spend_usd, earlier, sum(costs)),
     )
+
+
+def cap_notes(cap_usd: float | None, earlier: Evaluation | CallBatch | None, cost_usd: float) -> list[str]:
+    """`earlier` is the run that is carried on, whose spend counts too."""
+    spent_usd = (earlier.spent_usd or 0) + earlier.in_flight_usd if earlier else 0
+    if cap_usd is None or spent_usd + cost_usd <= cap_usd:
+        return []
+    return [f"The run is likely to stop early, at its cap of {money(cap_usd)}."]
 
 
 class _Survey(NamedTuple):

@@ -70,7 +70,7 @@ def _steps(run_id: str) -> tuple[Callable[..., object], Callable[[str, str], Non
     """What runs it, and what ends it as failed."""
     if not run_id.startswith(BATCH_PREFIX):
         return run_evaluation, fail_evaluation
-    from evaluations.runs.batches import fail_batch, run_batch
+    from evaluations.runs.batch_running import fail_batch, run_batch
 
     return run_batch, fail_batch
 

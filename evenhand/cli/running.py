@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -27,6 +27,9 @@ from reports.build import build_report, chosen_evaluation
 from reports.rendering.terminal import render_terminal
 from teams.models import Team
 
+if TYPE_CHECKING:
+    from evaluations.runs.estimating import DryRun
+
 LINE_SECONDS = 10
 
 
@@ -39,10 +42,19 @@ def say_estimate(
 ) -> None:
     from evaluations.runs.estimating import DryRun, estimate  # Slow, and only a dry run needs it.
 
-    found = estimate(plan, upcoming, operator, team=team) if plan else DryRun(estimated_cost_usd=0)
-    click.echo(found.sentence())
-    for note in [*found.notes, "This was a dry run: nothing was stored or spent."]:
+    show_estimate(estimate(plan, upcoming, operator, team=team) if plan else DryRun(estimated_cost_usd=0))
+
+
+def show_estimate(found: "DryRun", *, dry_run: bool = True, as_json: bool = False) -> None:
+    """It is a dry run's result, and otherwise an aside."""
+    if dry_run:
+        click.echo(found.model_dump_json() if as_json else found.sentence())
+    else:
+        say(found.sentence())
+    for note in found.notes:
         say(note)
+    if dry_run:
+        say("This was a dry run: nothing was stored or spent.")
 
 
 def run_in_terminal(evaluation: Evaluation, **options: Any) -> Evaluation:
@@ -83,13 +95,16 @@ def run_and_explain(
 
 
 def run_batch_in_terminal(batch: CallBatch) -> CallBatch:
-    from evaluations.runs.batches import run_batch
+    from evaluations.runs.batch_running import run_batch
 
     with _interruptible(say), _progress() as show:
         batch = run_batch(batch.id, on_progress=show)
     say(f"{progress_of(batch).sentence()}.")
     for failure, n_calls in commonest_failures(batch):
         say(f"{count(n_calls, 'call')}: {failure}")
+    if batch.state != "complete":
+        advice = "with a higher --max-spend " if batch.state == "partial" else ""
+        raise Conflict(f"{batch.message} Run it again {advice}to carry on: what was paid for is kept.")
     return batch
 
 

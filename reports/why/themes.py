@@ -8,21 +8,22 @@ from functools import partial
 from typing import Annotated
 
 from django.db.models import F
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints
 
 from core import limits
 from core.answers import reply_text
 from core.db import batches
 from core.errors import Conflict
-from core.schema import Name, Options, Result, Text
+from core.schema import Name, Result, Text
 from core.values import Value
 from evaluations.judging import Judge
 from evaluations.judging.guidelines import tidied
+from evaluations.judging.panel import UntaughtJudge
+from evaluations.judging.reply_schemas import closed_object
 from evaluations.judging.verdict_json import Dropped, find_verdicts
 from evaluations.models import CallBatch, Study
-from evaluations.providers.calls import DEFAULT_CONCURRENCY, Call, Reply
-from evaluations.runs.background import run_in_background
-from evaluations.runs.batches import cancel_batch, estimate_batch, start_batch
+from evaluations.providers.calls import Call, Reply
+from evaluations.runs.batches import Spending, cancel_batch, estimate_batch, start_batch
 from evaluations.runs.calling.asking import Asker
 from evaluations.runs.calling.known_replies import Question
 from evaluations.runs.estimating import DryRun
@@ -57,22 +58,12 @@ ThemeName = Annotated[
 ]
 
 
-class Sorting(Options):
-    judge: Judge
+class Sorting(Spending):
+    judge: UntaughtJudge
     """The model that sorts."""
     candidate: Name | None = None
     themes: list[ThemeName] = Field(default_factory=list, max_length=limits.THEMES)
     """Your own. Default: the model names them."""
-    max_spend_usd: float | None = Field(None, ge=0)
-    """No call starts that could take the run past this cost."""
-    concurrency: int = Field(DEFAULT_CONCURRENCY, ge=1, le=limits.CONCURRENCY)
-
-    @field_validator("judge")
-    @classmethod
-    def _a_model(cls, judge: Judge) -> Judge:
-        if judge.is_taught:
-            raise ValueError("must be a model, as PROVIDER:MODEL, and not a taught judge")
-        return judge
 
 
 class Task(Result):
@@ -134,25 +125,11 @@ def task_of(study: Study, sorting: Sorting) -> Task:
 
 def estimate(*, study: Study, task: Task, sorting: Sorting) -> DryRun:
     """Preflight talks to the provider, so call this outside `write()`."""
-    questions = _Sorter(study, task).foreseen()
-    return estimate_batch(
-        study=study, job=JOB, request=task.model_dump(), questions=questions, cap_usd=sorting.max_spend_usd
-    )
+    return estimate_batch(study, JOB, task, sorting, _Sorter(study, task).foreseen())
 
 
 def start(*, study: Study, task: Task, sorting: Sorting, in_server: bool) -> CallBatch:
-    """After `estimate`, which refuses what cannot work."""
-    batch = start_batch(
-        study=study,
-        job=JOB,
-        request=task.model_dump(),
-        cap_usd=sorting.max_spend_usd,
-        concurrency=sorting.concurrency,
-        in_server=in_server,
-    )
-    if in_server:
-        run_in_background(batch.id)
-    return batch
+    return start_batch(study, JOB, task, sorting, in_server=in_server)
 
 
 def cancel(study: Study, candidate: str) -> None:
@@ -210,12 +187,13 @@ class _Sorter:
             sample.append(line)
         text = f"Reasons:\n{_numbered(sample)}\n\n{_NAMING}"
         return self._question(
-            text, _object(themes={"type": "array", "items": {"type": "string"}}), _read_themes
+            text, closed_object({"themes": {"type": "array", "items": {"type": "string"}}}), _read_themes
         )
 
     def _assigning(self, themes: Sequence[str]) -> list[tuple[Sequence[str], list[Question]]]:
-        each = _object(reason={"type": "integer"}, theme={"type": "integer"})
-        schema, names = _object(assignments={"type": "array", "items": each}), _numbered(map(_quoted, themes))
+        each = closed_object({"reason": {"type": "integer"}, "theme": {"type": "integer"}})
+        schema = closed_object({"assignments": {"type": "array", "items": each}})
+        names = _numbered(map(_quoted, themes))
         groups = {}
         for keys in batches(list(self._lines), REASONS_AT_ONCE):
             text = (
@@ -251,15 +229,6 @@ def _quoted(text: str) -> str:
 
 def _numbered(lines: Iterable[str]) -> str:
     return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
-
-
-def _object(**properties: Value) -> dict[str, Value]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
 
 
 def _list_in(reply: Reply | None, key: str) -> list[object]:

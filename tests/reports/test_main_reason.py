@@ -3,7 +3,7 @@
 import pytest
 
 from evaluations.readers import votes_from_rows
-from evaluations.runs.batches import run_batch
+from evaluations.runs.batch_running import run_batch
 from reports.build import build_report
 from reports.figures.main_reason import main_reason
 from reports.records.freezing import freeze

@@ -3,7 +3,7 @@
 import re
 
 from evaluations.models import Study
-from evaluations.runs.batches import run_batch
+from evaluations.runs.batch_running import run_batch
 from workspace.teaching import services
 
 GUIDELINE = "Favour the answer that cites the policy."

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from evaluations.models import BatchReply, CallBatch, CaseSide, JudgeVersion, Study, TaughtJudge
-from evaluations.runs.batches import run_batch
+from evaluations.runs.batch_running import run_batch
 from evaluations.runs.running import run_evaluation
 from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import Scorer

@@ -9,17 +9,15 @@ from pydantic import Field, StringConstraints, field_validator
 from core import limits
 from core.db import write
 from core.errors import BadInput, Conflict
-from core.schema import Input, Options, Text
+from core.schema import Input, Text
 from evaluations.dataset import candidate_names
 from evaluations.deletion_marks import lock_study
 from evaluations.judging import Judge
 from evaluations.judging.guidelines import tidied
 from evaluations.judging.lessons import Example, Lesson
-from evaluations.judging.panel import PINNED
+from evaluations.judging.panel import PINNED, UntaughtJudge
 from evaluations.models import CallBatch, JudgeVersion, Study, TaughtJudge
-from evaluations.providers.calls import DEFAULT_CONCURRENCY
-from evaluations.runs.background import run_in_background
-from evaluations.runs.batches import estimate_batch, is_batch_running, start_batch
+from evaluations.runs import batches
 from evaluations.runs.estimating import DryRun
 from evaluations.runs.preflight_calls import who_sees
 from evaluations.taught_judges import find_version, untaught_cases
@@ -37,10 +35,7 @@ JudgeName = Annotated[
 ]
 
 
-class Spending(Options):
-    max_spend_usd: float | None = Field(None, ge=0)
-    """No call starts that could take the run past this cost."""
-    concurrency: int = Field(DEFAULT_CONCURRENCY, ge=1, le=limits.CONCURRENCY)
+class Spending(batches.Spending):
     fresh: bool = False
     """Ask again, though the team has verdicts on the same prompts."""
 
@@ -48,7 +43,7 @@ class Spending(Options):
 class Teaching(Spending):
     name: JudgeName
     """It is then the judge `taught:NAME`. A name that the study has used gets a new version."""
-    judge: Judge
+    judge: UntaughtJudge
     """The model to teach, which also draws up the guidelines."""
     judge_mode: Literal["pointwise", "pairwise"] = "pointwise"
     """How it is measured. Choose the mode in which you will use it."""
@@ -59,13 +54,6 @@ class Teaching(Spending):
         if not (name[0].isalnum() and all(letter.isalnum() or letter in " ._-" for letter in name)):
             raise ValueError("must begin with a letter or a digit, and may also have spaces, . _ and -")
         return name
-
-    @field_validator("judge")
-    @classmethod
-    def _a_model(cls, judge: Judge) -> Judge:
-        if judge.is_taught:
-            raise ValueError("must be a model, as PROVIDER:MODEL, and not a taught judge")
-        return judge
 
     def task(self) -> Task:
         return Task(name=self.name, base=self.judge.name, judge_mode=self.judge_mode)
@@ -135,30 +123,12 @@ def disclosure(task: Task) -> str:
 
 def estimate(*, study: Study, task: Task, spending: Spending) -> DryRun:
     """Preflight talks to the provider, so call this outside `write()`."""
-    return estimate_batch(
-        study=study,
-        job=JOB,
-        request=task.model_dump(),
-        questions=Course(study, task, store_sides=False).foreseen(),
-        cap_usd=spending.max_spend_usd,
-        fresh=spending.fresh,
-    )
+    questions = Course(study, task, store_sides=False).foreseen()
+    return batches.estimate_batch(study, JOB, task, spending, questions, fresh=spending.fresh)
 
 
 def start(*, study: Study, task: Task, spending: Spending, in_server: bool) -> CallBatch:
-    """After `estimate`, which refuses what cannot work."""
-    batch = start_batch(
-        study=study,
-        job=JOB,
-        request=task.model_dump(),
-        cap_usd=spending.max_spend_usd,
-        concurrency=spending.concurrency,
-        fresh=spending.fresh,
-        in_server=in_server,
-    )
-    if in_server:
-        run_in_background(batch.id)
-    return batch
+    return batches.start_batch(study, JOB, task, spending, in_server=in_server, fresh=spending.fresh)
 
 
 def taught_by(batch: CallBatch) -> JudgeVersion | None:
@@ -225,7 +195,7 @@ def delete_judge(*, judge: TaughtJudge, actor: Actor) -> None:
     with write():
         lock_study(judge.study_id)
         own = [one for one in judge.study.batches.filter(job=JOB) if one.request["name"] == judge.name]
-        if any(map(is_batch_running, own)):
+        if any(map(batches.is_batch_running, own)):
             raise Conflict("It is being taught or measured. Wait for that, or cancel it.")
         CallBatch.objects.filter(id__in=[one.id for one in own]).delete()
         log_event(team_id=judge.team_id, actor=actor, action="judge.deleted", study_id=judge.study_id)

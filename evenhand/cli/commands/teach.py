@@ -14,7 +14,7 @@ from evaluations.studies import find_study
 from evaluations.taught_judges import find_version, team_versions
 from evenhand.cli.asides import say
 from evenhand.cli.commands.review import announce
-from evenhand.cli.running import run_batch_in_terminal
+from evenhand.cli.running import run_batch_in_terminal, show_estimate
 from reports.loading.taught import standing_of
 from reports.rendering.control_codes import visible
 from reports.rendering.terminal import render_blocks
@@ -82,19 +82,14 @@ def delete(name: str, team: Team) -> None:
 
 def _run(study: Study, task: Task, spending: services.Spending, as_json: bool, dry_run: bool) -> None:
     say(services.disclosure(task))
-    estimate = services.estimate(study=study, task=task, spending=spending)
+    show_estimate(
+        services.estimate(study=study, task=task, spending=spending), dry_run=dry_run, as_json=as_json
+    )
     if dry_run:
-        click.echo(estimate.model_dump_json() if as_json else estimate.sentence())
-    for line in [*([] if dry_run else [estimate.sentence()]), *estimate.notes]:
-        say(line)
-    if dry_run:
-        say("This was a dry run: nothing was stored or spent.")
         return
     batch = services.start(study=study, task=task, spending=spending, in_server=False)
-    batch = run_batch_in_terminal(batch)
-    if not (version := services.taught_by(batch)):
-        advice = "with a higher --max-spend " if batch.state == "partial" else ""
-        raise Conflict(f"{batch.message} Run it again {advice}to carry on: what was paid for is kept.")
+    if not (version := services.taught_by(run_batch_in_terminal(batch))):
+        raise Conflict("The judge has just been deleted.")
     _print(version, as_json)
     say(f"Use it with --judge {quote(f'taught:{task.name}')}. `evenhand judge show` prints its examples.")
 

@@ -7,7 +7,7 @@ import pytest
 
 from core.errors import Conflict
 from evaluations.models import BatchReply, CallBatch
-from evaluations.runs.batches import run_batch
+from evaluations.runs.batch_running import run_batch
 from reports.loading.cache import StoredFigures
 from tests.support.api_client import EVERY_SCOPE, api_for
 from tests.support.html_parsing import parse
