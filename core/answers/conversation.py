@@ -22,7 +22,7 @@ from core.answers.parts import (
     thought_of,
     word_at,
 )
-from core.answers.reasoning import split_reasoning
+from core.answers.reasoning import has_marks, split_reasoning
 from core.media import media_in
 from core.values import Value, as_text, dig, list_at
 
@@ -36,6 +36,8 @@ _ROLES = {
     }.items()
     for name in names.split()
 }
+_SPEAKERS = ("user", "assistant", "system")
+_REASONING_KEYS = ("reasoning_content", "reasoning", "thinking", "reasoning_details")
 _CONTENT_KEYS = ("content", "parts", "value", "text")
 _CALL_KEYS = ("tool_calls", "invalid_tool_calls", "function_call")
 # What vendors put on a message beside its words. Any other field is the user's own.
@@ -90,15 +92,18 @@ def turns_of(value: Value) -> list[Turn]:
         items = [{"role": "assistant", "content": items}]
     turns: list[Turn] = []
     for item in items:
-        message = _message(item)
-        if message is None:
+        if plain := _plain_turn(item):
+            found = [plain]
+        elif message := _message(item):
+            found = _turns(message)
+        else:
             return []
-        for turn in _turns(message):
+        for turn in found:
             if turns and _continues(turns[-1], turn):
                 _merge(turns[-1], turn)
             else:
                 turns.append(turn)
-    return _with_results_matched(turns)
+    return _with_results_matched(turns) if any(turn.role == "tool" for turn in turns) else turns
 
 
 def calls_of(value: Value) -> list[ToolCall]:
@@ -118,15 +123,12 @@ def chat_words(value: Any) -> list[str]:
 def reasoning_apart(message: Any) -> str | None:
     """The reasoning that a message has in parts or fields of its own."""
     parts = list_at(message, "content") or list_at(message, "parts")
-    fields = (
-        dig(message, key) for key in ("reasoning_content", "reasoning", "thinking", "reasoning_details")
-    )
     found = (
         list(filter(is_reasoning, parts)),
-        *fields,
+        *(map(message.get, _REASONING_KEYS) if isinstance(message, dict) else ()),
         dig(message, "additional_kwargs", "reasoning_content"),
     )
-    return next(filter(None, map(thought_of, found)), None)
+    return next(filter(None, map(thought_of, filter(None, found))), None)
 
 
 def parsed(value: Value) -> Value:
@@ -155,6 +157,15 @@ def _items(value: Any) -> list[Any]:
     found = _message(message)
     is_reply = _role(found) == "assistant" if found else is_part(message) and message.keys() != {"text"}
     return [message] if is_reply else []
+
+
+def _plain_turn(item: Any) -> Turn | None:
+    """A short cut for most messages, which hold a speaker's words and nothing else."""
+    if isinstance(item, dict) and len(item) == 2 and (role := item.get("role")) in _SPEAKERS:
+        words = item.get("content")
+        if isinstance(words, str) and not has_marks(words):
+            return Turn(role, words)
+    return None
 
 
 def _message(item: Any) -> dict[str, Any] | None:
@@ -198,7 +209,6 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
     if role not in _ROLES.values():
         return [Turn(role, content, rest=rest)]
     extra = message.get("additional_kwargs")
-    thoughts = [reasoning_apart(message)]
     # LangChain repeats a message's calls in its content and in `additional_kwargs`.
     calls = _listed_calls(message) or list(filter(is_call, parts)) or _listed_calls(extra)
     said = _said([part for part in parts if not is_result(part)], role)
@@ -212,6 +222,7 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
         rest={key: value for key, value in rest.items() if key not in _VENDOR_KEYS},
     )
     if role == "assistant":
+        thoughts = [reasoning_apart(message)]
         turn.unfinished = any(thoughts) and turn.content == "" and not calls
         if isinstance(turn.content, str) and turn.content:
             turn.content, thought, turn.unfinished = split_reasoning(turn.content)
@@ -222,6 +233,8 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
 
 def _said(parts: list[Any], role: str) -> Value:
     """Text, unless some part is neither words, reasoning nor a call."""
+    if len(parts) == 1 and isinstance(parts[0], str):
+        return parts[0]
     said: list[Any] = []
     # A reply is cut into parts anywhere, even inside a word. A prompt's parts are paragraphs.
     glue = "" if role == "assistant" else "\n"
@@ -246,6 +259,8 @@ class _Words(list[str]):
 
 
 def _listed_calls(message: Any) -> list[Any]:
+    if not isinstance(message, dict) or message.keys().isdisjoint(_CALL_KEYS):
+        return []
     calls = [*list_at(message, "tool_calls"), *list_at(message, "invalid_tool_calls")]
     return [call for call in calls or [dig(message, "function_call")] if isinstance(call, dict)]
 

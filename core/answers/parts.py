@@ -56,7 +56,7 @@ def thought_of(part: Any) -> str:
 
 def is_part(part: Any) -> bool:
     """Whether it is a vendor's, and no object of the user's own that has the same `type`."""
-    if not isinstance(part, dict) or any(key in part for key in SPEAKER_KEYS):
+    if not isinstance(part, dict) or not part.keys().isdisjoint(SPEAKER_KEYS):
         return False
     if text_of(part) is not None or is_reasoning(part):
         return {"type"} != _given(part) <= _PART_KEYS
@@ -69,21 +69,20 @@ def is_picture(part: Any) -> bool:
 
 def is_reasoning(part: Any) -> bool:
     # Gemini's parts have no type. An object of the user's own may have a `thought` too, but as text.
-    return kind_of(part) in _REASONING_PARTS or dig(part, "thought") is True
+    return isinstance(part, dict) and (kind_of(part) in _REASONING_PARTS or part.get("thought") is True)
 
 
 def is_call(part: Any) -> bool:
+    if not isinstance(part, dict):
+        return False
+    kind = kind_of(part)
     return (
-        (kind_of(part) in _CALL_PARTS and bool(word_at(part, "name")))
-        or (dig(part, "function", "arguments") is not None and kind_of(part) == "function")
-        or any(dig(part, key, "name") for key in ("functionCall", "function_call"))
-        or _is_hosted_call(part)
+        (kind in _CALL_PARTS and bool(word_at(part, "name")))
+        or (kind == "function" and dig(part, "function", "arguments") is not None)
+        or bool(dig(part, "functionCall", "name") or dig(part, "function_call", "name"))
+        # One that the vendor makes itself, such as the Responses API's `web_search_call`.
+        or (kind.endswith("_call") and "id" in part and "status" in part)
     )
-
-
-def _is_hosted_call(part: Any) -> bool:
-    """Such as the Responses API's `web_search_call`."""
-    return kind_of(part).endswith("_call") and "id" in part and "status" in part
 
 
 def is_bare_call(item: Any) -> bool:
@@ -96,10 +95,11 @@ def is_bare_call(item: Any) -> bool:
 
 
 def is_result(part: Any) -> bool:
-    return (
-        kind_of(part) in _RESULT_PARTS
-        or kind_of(part).endswith("tool_result")
-        or any(isinstance(dig(part, key), dict) for key in ("functionResponse", "function_response"))
+    return isinstance(part, dict) and (
+        (kind := kind_of(part)) in _RESULT_PARTS
+        or kind.endswith("tool_result")
+        or isinstance(part.get("functionResponse"), dict)
+        or isinstance(part.get("function_response"), dict)
     )
 
 
@@ -115,8 +115,13 @@ def _given(part: dict[str, Any]) -> set[str]:
 
 
 def kind_of(part: Any) -> str:
-    return word_at(part, "type")
+    kind = part.get("type") if isinstance(part, dict) else None
+    return kind if isinstance(kind, str) else ""
 
 
 def word_at(fields: Any, *keys: str) -> str:
-    return next((word for key in keys if isinstance(word := dig(fields, key), str) and word), "")
+    if isinstance(fields, dict):
+        for key in keys:
+            if (word := fields.get(key)) and isinstance(word, str):
+                return word
+    return ""

@@ -6,6 +6,7 @@ length of a hidden name would give it away.
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from core.media import as_media, without_media
@@ -69,16 +70,39 @@ class OutputText:
     """What a question's kind is given to check an answer. It knows the hidden names, so no page gets it."""
 
     def __init__(self, answer: Value, masked: Masked) -> None:
-        self.own, self.shown = own_text(answer), written_out(masked.value)
-        pieces = _BRACKET.split(written_out(masked.bracketed)) if masked.n_masks else [self.shown]
-        self.names = pieces[1::2]
-        self._lead = max(self.own.find("".join(pieces)), 0)
-        # For each mask, where it starts and ends in the shown text, and then in the output's own.
-        self._masks: list[tuple[int, int, int, int]] = []
+        # Most answers need none of the text, and writing out a long run is slow.
+        self._answer, self._masked = answer, masked
+
+    @cached_property
+    def own(self) -> str:
+        return own_text(self._answer)
+
+    @cached_property
+    def shown(self) -> str:
+        return written_out(self._masked.value)
+
+    @cached_property
+    def _pieces(self) -> list[str]:
+        """The text between the masks, and the names under them, in turn."""
+        return _BRACKET.split(written_out(self._masked.bracketed)) if self._masked.n_masks else [self.shown]
+
+    @property
+    def names(self) -> list[str]:
+        return self._pieces[1::2]
+
+    @cached_property
+    def _lead(self) -> int:
+        return max(self.own.find("".join(self._pieces)), 0)
+
+    @cached_property
+    def _masks(self) -> list[tuple[int, int, int, int]]:
+        """For each mask, where it starts and ends in the shown text, and then in the output's own."""
+        masks = []
         shown, own = 0, self._lead
-        for before, name in zip(pieces[::2], self.names, strict=False):
+        for before, name in zip(self._pieces[::2], self.names, strict=False):
             shown, own = shown + len(before) + len(MASK), own + len(before) + len(name)
-            self._masks.append((shown - len(MASK), shown, own - len(name), own))
+            masks.append((shown - len(MASK), shown, own - len(name), own))
+        return masks
 
     def to_own(self, start: int, end: int) -> tuple[int, int]:
         """A passage that takes in part of a mask takes in the whole name."""

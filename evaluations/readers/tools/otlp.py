@@ -40,6 +40,9 @@ class _Span:
     parent: "_Span | None" = None
     inside: list["_Span"] = field(default_factory=list)
     """Of an agent's span, the calls that it made."""
+    input: Value = None
+    steps: list[Any] = field(default_factory=list)
+    """Of a span that is inside no other, what was asked, and the calls and results since."""
 
     def lineage(self) -> Iterator["_Span"]:
         span: _Span | None = self
@@ -158,10 +161,11 @@ def _runs(spans: list[_Span]) -> list[list[_Span]]:
         if outermost is not span:
             outermost.inside.append(span)
             continue
-        asked, steps = _question(span.given)
-        same = latest[span.trace, str(_model(span)), id_of(_input(asked), _INPUT)]
+        asked, span.steps = _question(span.given)
+        span.input = _input(asked)
+        same = latest[span.trace, str(_model(span)), id_of(span.input, _INPUT)]
         # Several runs of one question may be under way at once, or a failed call may be tried again.
-        earlier = (run for run in reversed(same[-limits.PASSES :]) if _continues(run[-1], span, len(steps)))
+        earlier = (run for run in reversed(same[-limits.PASSES :]) if _continues(run[-1], span))
         if run := next(earlier, None):
             run.append(span)
         else:
@@ -170,10 +174,10 @@ def _runs(spans: list[_Span]) -> list[list[_Span]]:
     return runs
 
 
-def _continues(earlier: _Span, span: _Span, n_steps: int) -> bool:
+def _continues(earlier: _Span, span: _Span) -> bool:
     if earlier.error:
         return earlier.given == span.given and earlier.end <= span.start
-    if not n_steps or len(span.given) <= len(earlier.given):
+    if not span.steps or len(span.given) <= len(earlier.given):
         return False
     made = [
         [call.id for turn in turns_of(said) for call in turn.calls] for said in (earlier.replies, span.given)
@@ -183,8 +187,9 @@ def _continues(earlier: _Span, span: _Span, n_steps: int) -> bool:
 
 def _question(messages: list[Any]) -> tuple[list[Any], list[Any]]:
     """The messages up to the user's last, and the calls and results after it."""
-    asks = (at for at, one in enumerate(messages, 1) if any(turn.role == "user" for turn in turns_of([one])))
-    end = max(asks, default=len(messages))
+    end = len(messages)
+    asks = (at for at in range(end, 0, -1) if any(one.role == "user" for one in turns_of([messages[at - 1]])))
+    end = next(asks, end)
     return messages[:end], messages[end:]
 
 
@@ -210,8 +215,8 @@ def _candidate(span: _Span, mapped: Mapping[str, str]) -> str:
 
 def _rows(run: list[_Span], mapped: Mapping[str, str]) -> Iterator[Row]:
     first, last = run[0], run[-1]
-    asked, steps = _question(last.given)
-    row: Row = {"input": _input(asked)} | {name: first.find(key) for name, key in mapped.items()}
+    steps = last.steps
+    row: Row = {"input": last.input} | {name: first.find(key) for name, key in mapped.items()}
     if row.get("id") is None:
         row["id"] = id_of(row["input"], _INPUT)
     usage: Row = {"latency_ms": (last.end - first.start) / 1e6 if 0 < first.start <= last.end else None}
