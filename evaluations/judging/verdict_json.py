@@ -16,8 +16,8 @@ from evaluations.judging.verdicts import Cause
 
 _MARK = re.compile(r'\{(?=\s*+")|' + REASONING_TAG, re.I)
 _STRAY_SCORE = re.compile(r'"(?:score|winner)"\s*+:\s*+"?[\w.]++"?(?=\s*+[,}])', re.I)
-# What changes when JSON is quoted, escaped or laid out again.
-_LAYOUT = re.compile(r"""\\++[nrt]?|[\s"'_-]++""")
+# What changes, beside white space, when JSON is quoted, escaped or laid out again.
+_BACKSLASHES, _PUNCTUATION = re.compile(r"\\\\*+[nrt]?"), "\"'_-"
 # LaTeX's backslashes, which models forget to double. JSON's own escapes are matched to be stepped over.
 _ESCAPE = re.compile(r'\\([\\"/n]|u[0-9a-fA-F]{4}|[bfrt](?![a-z]))?')
 _KEY = re.compile(r"""(?<!\w)(\w{1,40}+)["']?\s{0,9}:""")
@@ -152,4 +152,8 @@ def _members(verdict: dict[str, Any]) -> Iterator[str]:
 
 def _plain(text: str) -> str:
     """Text as it is compared. A member then ends in a comma, even the last of its object."""
-    return _LAYOUT.sub("", text).lower().replace("}", ",")
+    # The whole case comes through here, and one pattern for all of this takes several times as long.
+    text = "".join(_BACKSLASHES.sub("", text).split())
+    for mark in _PUNCTUATION:
+        text = text.replace(mark, "")
+    return text.lower().replace("}", ",")

@@ -89,13 +89,9 @@ def final_quantity(value: Value, *, decimal_comma: bool = False) -> Quantity | N
     if text.isascii() and text.isdigit():
         return Quantity(Decimal(text))
     boxed = last_boxed(text)
-    text = _respelt(text if boxed is None else boxed)
+    line = _last_line_with_a_value(text if boxed is None else boxed)
     if decimal_comma and isinstance(value, str):
-        text = text.translate(_SWAPPED)
-    # No expression runs over a line's end, so only the last line with a digit in it is read.
-    line = next(
-        (one for one in reversed(text.split("\n")) if _compiled(r"(?<![A-Za-z])\d|pi\b|π").search(one)), ""
-    )
+        line = line.translate(_SWAPPED)
     runs = [run for run in _runs(line, is_maths=boxed is not None) if any(map(_is_value, run))]
     if not runs or (boxed is not None and "=" not in line and len(runs) > 1):
         return None
@@ -107,6 +103,20 @@ def final_quantity(value: Value, *, decimal_comma: bool = False) -> Quantity | N
 @cache
 def _compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
     return re.compile(pattern, flags)
+
+
+def _last_line_with_a_value(text: str) -> str:
+    """No expression runs over a line's end. Respelling is slow, so it goes back a paragraph at a time."""
+    end = len(text)
+    while end:
+        start = max(0, text.rfind("\n\n", 0, end))
+        paragraph, end = text[start:end], start
+        if paragraph.isascii() and not _compiled(r"[0-9]|pi\b").search(paragraph):
+            continue
+        for line in reversed(_respelt(paragraph).split("\n")):
+            if _compiled(r"(?<![A-Za-z])\d|pi\b|π").search(line):
+                return line
+    return ""
 
 
 def _respelt(text: str) -> str:
