@@ -31,6 +31,7 @@ WORKLOADS = {
     "w9": "w9_busy_report",
     "w9-memory": "w9_memory",
     "pages": "pages",
+    "features": "features",
     "scale": "scale",
 }
 # A network namespace with loopback alone: some peers call their telemetry hosts even when told not to.

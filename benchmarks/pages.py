@@ -13,7 +13,6 @@ from benchmarks.results import EVENHAND, Row
 from benchmarks.timing import time_process
 
 SEED = Path(__file__).with_name("scripts") / "seed_pages.py"
-TARGET_MS = 300
 
 # To time another page, add its address. The names in braces are those that the seed script prints:
 # `study` has the 50,000 cases, and `busy_study` has a tenth of the evaluations.
@@ -74,9 +73,8 @@ def time_pages(url: str, ids: dict[str, str], runs: int) -> list[Row]:
     with httpx.Client(base_url=url, cookies=cookies, trust_env=False, timeout=300) as client:
         for page in PAGES.split():
             first, *later = (_visit(client, page.format(**ids)) for _ in range(runs + 1))
-            median = statistics.median(later)
-            note = f"first visit {first:,.0f} ms" + (", over the target" if median > TARGET_MS else "")
-            rows.append(Row(f"`{page}`", EVENHAND, median, "ms", note=note))
+            note = f"first visit {first:,.0f} ms"
+            rows.append(Row(f"`{page}`", EVENHAND, statistics.median(later), "ms", note=note))
     return rows
 
 

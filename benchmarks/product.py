@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.timing import Command, Timing, time_process, wait_for_peak
+from benchmarks.timing import Command, Timing, time_process
 
 COMMAND = Path(sys.executable).with_name("evenhand")
 START_SECONDS = 120
@@ -48,13 +48,8 @@ def free_port() -> int:
 
 
 @contextmanager
-def listening(
-    command: Command, *, port: int, env: Mapping[str, str] | None = None, peaks: list[float] | None = None
-) -> Iterator[str]:
-    """Run any server for the length of the block, and give its address once it takes connections.
-
-    When it has stopped, its peak memory in MiB is added to `peaks`.
-    """
+def listening(command: Command, *, port: int, env: Mapping[str, str] | None = None) -> Iterator[str]:
+    """Run any server for the length of the block, and give its address once it takes connections."""
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         try:
@@ -67,8 +62,6 @@ def listening(
             yield f"http://127.0.0.1:{port}"
         finally:
             process.terminate()
-            if peaks is not None and process.returncode is None:
-                peaks.append(wait_for_peak(process))
             process.wait()
 
 
@@ -78,11 +71,11 @@ def _accepts(port: int) -> bool:
 
 
 @contextmanager
-def serving(home: Home, peaks: list[float] | None = None) -> Iterator[str]:
+def serving(home: Home) -> Iterator[str]:
     """`evenhand serve` on `home`, ready for requests. Gives its address, which its links carry too."""
     from urllib.request import ProxyHandler, build_opener
 
     port = free_port()
-    with listening([COMMAND, "serve", "--port", str(port)], port=port, env=home.env, peaks=peaks) as url:
+    with listening([COMMAND, "serve", "--port", str(port)], port=port, env=home.env) as url:
         build_opener(ProxyHandler({})).open(f"{url}/healthz", timeout=START_SECONDS).close()
         yield url

@@ -1,35 +1,26 @@
 """Everything else that users call, once at a usual size and once at ten times it."""
 
 import json
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import httpx
 
+from benchmarks.growth import Group, Growth, Jobs, markdown_table, time_groups
 from benchmarks.inputs import TWO_CANDIDATES, outputs, votes, write_table
-from benchmarks.product import COMMAND, Home, fresh_home, serving
-from benchmarks.results import figure, mebibytes, table
+from benchmarks.product import COMMAND, Home
+from benchmarks.server import server_on
 from benchmarks.timing import Timing, time_process
+
+__all__ = ["markdown_table", "run"]
 
 STUDY = "study"
 METRICS = (
-    *("exact", "contains", "regex:pattern=^[a-m]", "numeric", "token_f1", "edit_similarity"),
+    *("exact", "contains", "regex:pattern=^[a-m]", "token_f1", "edit_similarity"),
     *("wer", "cer", "rouge_l", "chrf", "bleu"),
 )
 JSON_METRICS = ("json_valid", 'json_schema:schema={"type":"object"}', "json_fields")
-
-Jobs = Iterator[tuple[str, Timing]]
-
-
-class Group(NamedTuple):
-    """Jobs that follow one another in one data folder. They are given `usual`, then ten times it."""
-
-    jobs: Callable[[Home, int], Jobs]
-    usual: int
-    counted_in: str
 
 
 def _candidates(n: int) -> dict[str, float]:
@@ -45,28 +36,14 @@ def _vote(home: Home, n_votes: int, n_cases: int, n_candidates: int) -> Timing:
     return home.evenhand("votes", STUDY, file)
 
 
-def _client(home: Home, url: str) -> httpx.Client:
-    headers = {"Authorization": f"Bearer {home.key}"}
-    return httpx.Client(base_url=f"{url}/api/v1/", headers=headers, trust_env=False, timeout=600)
-
-
 def _call(home: Home, method: str, path: str, **request: Any) -> Timing:
-    """One call to a server that has just started, whose memory is the peak. The answer is left in a file."""
-    peaks: list[float] = []
-    with serving(home, peaks) as url, _client(home, url) as http:
-        study = http.get("studies").raise_for_status().json()["results"][0]["id"]
-        started = time.perf_counter()
-        with (
-            http.stream(method, path.format(id=study), **request) as response,
-            _answer(home).open("wb") as file,
-        ):
-            file.writelines(response.raise_for_status().iter_bytes())
-        seconds = time.perf_counter() - started
-    return Timing(seconds, peaks[0], "")
+    """One call to a server that has just started. The answer is left in a file."""
+    with server_on(home) as server:
+        return server.api(method, path, **request)
 
 
 def _answer(home: Home) -> Path:
-    return home.scratch / "answer.json"
+    return home.scratch / "answer"
 
 
 def check(home: Home, report: Path) -> Timing:
@@ -89,7 +66,6 @@ def large_study(home: Home, n_outputs: int) -> Jobs:
     yield "`report --markdown`", home.evenhand("report", STUDY, "--markdown")
     yield "`report --csv`", home.evenhand("report", STUDY, "--csv", out)
     yield "`report --json`", home.evenhand("report", STUDY, "--json", save_to=out)
-    yield "`check`", check(home, out)
     yield "`export` as CSV", home.evenhand("export", STUDY, save_to=out)
     yield "`export` as pairs", home.evenhand("export", STUDY, "--format=pairs", save_to=out)
     yield "`GET report`", _call(home, "GET", "studies/{id}/report")
@@ -104,17 +80,9 @@ def large_study(home: Home, n_outputs: int) -> Jobs:
     yield "`restore`", time_process([COMMAND, "restore", backup], env=elsewhere)
 
 
-def json_lines(home: Home, n_outputs: int) -> Jobs:
-    yield "`eval` of JSON Lines", _evaluate(home, "a.jsonl", outputs(n_outputs // 10, _candidates(10)))
-
-
-def whole_documents(home: Home, n_outputs: int) -> Jobs:
-    """Workbooks, pages and signed records, which people open whole and so keep smaller."""
-    n_cases, folder = n_outputs // 10, home.scratch
-    yield "`eval` of XLSX", _evaluate(home, f"{STUDY}.xlsx", outputs(n_cases, _candidates(10)))
-    _vote(home, 2 * n_outputs, n_cases, 10)
-    yield "`export` as XLSX", home.evenhand("export", STUDY, "--out", folder / "out.xlsx")
-    yield from html_and_records(home)
+def workbooks(home: Home, n_outputs: int) -> Jobs:
+    yield "`eval` of XLSX", _evaluate(home, f"{STUDY}.xlsx", outputs(n_outputs // 10, _candidates(10)))
+    yield "`export` as XLSX", home.evenhand("export", STUDY, "--out", home.scratch / "out.xlsx")
 
 
 def html_and_records(home: Home) -> Jobs:
@@ -171,63 +139,26 @@ def long_texts(home: Home, n_words: int) -> Jobs:
 
 def long_history(home: Home, n: int) -> Jobs:
     _evaluate(home, f"{STUDY}.csv", outputs(100, _candidates(2)))
-    with serving(home) as url, _client(home, url) as http:
-        study = f"studies/{http.get('studies').json()['results'][0]['id']}"
+    with server_on(home) as server:
         for seed in range(n):
-            http.post(f"{study}/evaluations", json={"metrics": ["exact"]}).raise_for_status()
+            server.api("POST", "studies/{id}/evaluations", json={"metrics": ["exact"]})
             file = list(votes(200, 100, _candidates(2), seed))
-            http.post(f"{study}/votes", json={"votes": file}).raise_for_status()
+            server.api("POST", "studies/{id}/votes", json={"votes": file})
     yield "`report`, the first", home.evenhand("report", STUDY)
     yield "`report`, again", home.evenhand("report", STUDY)
     yield "`export` of the evaluations", home.evenhand("export")
 
 
 GROUPS = [
-    Group(large_study, 50_000, "outputs"),
-    Group(json_lines, 50_000, "outputs"),
-    Group(uploads, 5_000, "outputs"),
-    Group(whole_documents, 5_000, "outputs"),
-    Group(metrics, 2_000, "outputs"),
-    Group(many_candidates, 20, "candidates"),
-    Group(long_texts, 1_000, "words an output"),
-    Group(long_history, 10, "rounds and evaluations"),
+    Group(large_study, 50_000, "outputs", quick=200),
+    Group(uploads, 5_000, "outputs", quick=100),
+    Group(workbooks, 5_000, "outputs", quick=100),
+    Group(metrics, 2_000, "outputs", quick=40),
+    Group(many_candidates, 20, "candidates", quick=2),
+    Group(long_texts, 1_000, "words an output", quick=20),
+    Group(long_history, 10, "rounds and evaluations", quick=2),
 ]
 
 
-class Growth(NamedTuple):
-    job: str
-    size: str
-    usual: Timing
-    tenfold: Timing
-
-
-def _time(group: Group, size: int) -> dict[str, Timing]:
-    timings = {}
-    with fresh_home() as home:
-        for job, timing in group.jobs(home, size):
-            timings[job] = timing
-            progress = f"{timing.seconds:.1f} s, {mebibytes(timing.peak_mib)}"
-            print(f"{job}, {size:,} {group.counted_in}: {progress}", file=sys.stderr)
-    return timings
-
-
 def run(quick: bool) -> list[Growth]:
-    rows = []
-    for group in GROUPS:
-        size = max(2, group.usual // 50) if quick else group.usual
-        usual, tenfold = _time(group, size), _time(group, 10 * size)
-        rows += [Growth(job, f"{size:,} {group.counted_in}", usual[job], tenfold[job]) for job in usual]
-    return rows
-
-
-def markdown_table(rows: list[Growth]) -> str:
-    def cells(timing: Timing) -> tuple[str, str]:
-        return f"{figure(timing.seconds)} s", mebibytes(timing.peak_mib)
-
-    return table(
-        ["Job", "Usual size", "Time:", "Memory:", "Time at ten times:", "Memory:", "Growth in time:"],
-        (
-            [job, size, *cells(usual), *cells(tenfold), f"{tenfold.seconds / usual.seconds:.1f}×"]
-            for job, size, usual, tenfold in rows
-        ),
-    )
+    return time_groups(GROUPS, quick)

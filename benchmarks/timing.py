@@ -1,6 +1,7 @@
 """Timing whole processes, from start to exit."""
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,7 @@ class Timing(NamedTuple):
     seconds: float
     peak_mib: float
     stdout: str
+    cpu_seconds: float = 0
 
 
 def time_process(
@@ -34,7 +36,7 @@ def time_process(
         save_to.open("w+") if save_to else tempfile.TemporaryFile("w+") as stdout,
         tempfile.TemporaryFile("w+") as stderr,
     ):
-        started = time.perf_counter()
+        started, cpu_before = time.perf_counter(), children_cpu_seconds()
         process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
         peak_mib = wait_for_peak(process)
         seconds = time.perf_counter() - started
@@ -42,7 +44,13 @@ def time_process(
         stderr.seek(0)
         if process.returncode:
             raise RuntimeError(f"{' '.join(map(str, command))} exited {process.returncode}:\n{stderr.read()}")
-        return Timing(seconds, peak_mib, "" if save_to else stdout.read())
+        printed = "" if save_to else stdout.read()
+        return Timing(seconds, peak_mib, printed, children_cpu_seconds() - cpu_before)
+
+
+def children_cpu_seconds() -> float:
+    """Of those that have ended."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def wait_for_peak(process: subprocess.Popen[bytes]) -> float:
