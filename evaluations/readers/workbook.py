@@ -25,7 +25,7 @@ from evaluations.readers.workbook_size import UNREADABLE, check_workbook
 
 
 def workbook_table(source: Source, options: ReadOptions, vocabulary: Vocabulary, problems: Problems) -> Table:
-    unsaved = check_workbook(source.stream)
+    unread = check_workbook(source.stream)
     source.stream.seek(0)
     try:
         with CalamineWorkbook.from_filelike(source.stream) as book:
@@ -33,9 +33,11 @@ def workbook_table(source: Source, options: ReadOptions, vocabulary: Vocabulary,
             several = len(book.sheet_names) > 1
     except CalamineError:
         raise Fault(UNREADABLE) from None
-    table = grid_table(_rows(sheet), vocabulary, options, problems)
+    unsaved, padded = unread[sheet.name]
     first = 1 + (sheet.start[1] if sheet.start else 0)
-    table.unsaved = {column - first: rows for column, rows in unsaved.get(sheet.name, {}).items()}
+    rows = _with_zeros(_rows(sheet), {column - first: widths for column, widths in padded.items()})
+    table = grid_table(rows, vocabulary, options, problems)
+    table.unsaved = {column - first: numbers for column, numbers in unsaved.items()}
     if several:
         table.notes.insert(0, f"Read the sheet {quote(sheet.name)}.")
     return table
@@ -44,12 +46,12 @@ def workbook_table(source: Source, options: ReadOptions, vocabulary: Vocabulary,
 def every_sheet(source: Source) -> Iterator[tuple[str, list[Row], set[int]]]:
     """Each sheet's name, its rows, and the numbers of those that have a formula with no saved value."""
     with Problems(source.name).at():
-        unsaved = check_workbook(source.stream)
+        unread = check_workbook(source.stream)
         source.stream.seek(0)
         try:
             with CalamineWorkbook.from_filelike(source.stream) as book:
                 for name in (one.name for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet):
-                    with_formulas = {row for rows in unsaved.get(name, {}).values() for row in rows}
+                    with_formulas = {row for rows in unread[name].unsaved.values() for row in rows}
                     yield name, list(_rows(_load(book, name))), with_formulas
         except CalamineError:
             raise Fault(UNREADABLE) from None
@@ -113,6 +115,15 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
         for column, bottom in merged.get(index, ()):
             carried[column] = bottom, cells[column]
         yield index + 1, cells
+
+
+def _with_zeros(rows: Iterator[Row], padded: dict[int, dict[int, int]]) -> Iterator[Row]:
+    """The id 007 is often the number 7, in a format that shows its zeros."""
+    for number, cells in rows:
+        for at, widths in padded.items():
+            if number in widths and 0 <= at < len(cells) and cells[at].isdecimal():
+                cells[at] = cells[at].zfill(widths[number])
+        yield number, cells
 
 
 def _text(cell: object) -> str:

@@ -5,9 +5,11 @@ cell that uses it. A few bytes can so ask for gigabytes, and a failed allocation
 """
 
 import posixpath
+import re
 import zipfile
+from collections import defaultdict
 from functools import lru_cache
-from typing import IO
+from typing import IO, NamedTuple
 from xml.parsers import expat
 
 from core import limits
@@ -18,35 +20,50 @@ from evaluations.readers.problems import Fault, OverLimit
 UNREADABLE = "is not an XLSX workbook, or is damaged. Save it again as XLSX or CSV"
 
 
-Unsaved = dict[int, list[int]]
+_READ_FIRST = re.compile("sharedstrings|styles", re.I)
+_ZEROS = re.compile("0{2,30}")
 
 
-def check_workbook(stream: IO[bytes]) -> dict[str, Unsaved]:
-    """For each sheet and column, the rows of formulas with no saved value, which calamine reads as empty."""
-    unsaved = {}
+class Unread(NamedTuple):
+    """What calamine does not tell of a sheet's cells. Each is by column, and both count from 1."""
+
+    unsaved: dict[int, list[int]]
+    """The rows of formulas with no saved value, which it reads as empty."""
+    padded: dict[int, dict[int, int]]
+    """By row, the width to which a number is shown with leading zeros."""
+
+
+def check_workbook(stream: IO[bytes]) -> defaultdict[str, Unread]:
+    """By sheet."""
+    found = {}
     try:
         with zipfile.ZipFile(stream) as archive:
             if "xl/workbook.xml" not in archive.namelist():
                 raise Fault(UNREADABLE)
-            parts = sorted(archive.infolist(), key=lambda part: "sharedstrings" not in part.filename.lower())
+            parts = sorted(archive.infolist(), key=lambda part: not _READ_FIRST.search(part.filename))
             gauge = _Gauge()
             gauge.spend(sum(part.file_size for part in parts))
             for part in parts:
                 with archive.open(part) as content:
                     gauge.measure(content, is_xml=part.filename.lower().endswith(".xml"))
-                if gauge.unsaved:
-                    unsaved[posixpath.basename(part.filename)] = gauge.unsaved
+                if any(gauge.unread):
+                    found[posixpath.basename(part.filename)] = gauge.unread
     except (*DAMAGED, expat.ExpatError, LookupError):
         raise Fault(UNREADABLE) from None
-    return {name: unsaved.get(gauge.parts.get(id, ""), {}) for name, id in gauge.sheets.items()}
+    by_name = {
+        name: found[part] for name, id in gauge.sheets.items() if (part := gauge.parts.get(id)) in found
+    }
+    return defaultdict(lambda: Unread({}, {}), by_name)
 
 
 class _Gauge:
-    """Follows a workbook's XML as calamine will, and keeps only the sizes."""
+    """Follows a workbook's XML as calamine will, and keeps only the sizes and what is `Unread`."""
 
     def __init__(self) -> None:
         self._bytes = 0
         self._shared_sizes: list[int] = []
+        self._format_widths: dict[str, int] = {}
+        self._style_widths: dict[str | None, int] = {}
         self.sheets: dict[str, str] = {}
         self.parts: dict[str, str] = {}
 
@@ -58,7 +75,9 @@ class _Gauge:
     def measure(self, content: IO[bytes], *, is_xml: bool) -> None:
         self._row = self._column = self._width = self._height = 0
         self._cell_is_shared = self._cell_is_text = self._awaits_value = False
-        self.unsaved: Unsaved = {}
+        self.unread = Unread({}, {})
+        self._style: str | None = None
+        self._n_styles: int | None = None
         self._index: list[str] = []
         self._shared_start: int | None = None
         self._parser = parser = expat.ParserCreate()
@@ -86,6 +105,7 @@ class _Gauge:
         if self._awaits_value:
             self._follow_formula(tag)
         if tag == "c":
+            self._style = attributes.get("s")
             self._cell_is_text = attributes.get("t") == "str"
             self._cell_is_shared = attributes.get("t") == "s"
             if place := attributes.get("r"):
@@ -100,6 +120,8 @@ class _Gauge:
             if self._cell_is_shared:
                 self._awaits_value = False
                 self._parser.CharacterDataHandler = self._index.append
+            elif self._style in self._style_widths:
+                self.unread.padded.setdefault(self._column, {})[self._row] = self._style_widths[self._style]
         elif tag == "row":
             self._row, self._column = int(attributes.get("r", self._row + 1)), 0
         elif tag == "si":
@@ -116,6 +138,18 @@ class _Gauge:
             self.parts[attributes.get("Id", "")] = posixpath.basename(attributes.get("Target", ""))
         elif tag in ("extLst", "conditionalFormatting", "dataValidations"):
             self._column = 0  # The formulas in these are no cell's.
+        else:
+            self._follow_styles(tag, attributes)
+
+    def _follow_styles(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "numFmt" and _ZEROS.fullmatch(code := attributes.get("formatCode", "")):
+            self._format_widths[attributes.get("numFmtId", "")] = len(code)
+        elif tag == "cellXfs":
+            self._n_styles = 0
+        elif tag == "xf" and self._n_styles is not None:
+            if width := self._format_widths.get(attributes.get("numFmtId", "0")):
+                self._style_widths[str(self._n_styles)] = width
+            self._n_styles += 1
 
     def _follow_formula(self, tag: str) -> None:
         if tag == "is" or (tag == "v" and self._cell_is_text):
@@ -133,7 +167,7 @@ class _Gauge:
     def _end_formula(self) -> None:
         if self._awaits_value:
             self._parser.CharacterDataHandler = None
-            self.unsaved.setdefault(self._column, []).append(self._row)
+            self.unread.unsaved.setdefault(self._column, []).append(self._row)
             self._awaits_value = False
 
     def _grow(self) -> None:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from core import limits
-from core.values import dig, list_at
+from core.values import as_text, dig, list_at
 from evaluations.readers import cells
 from evaluations.readers.problems import Fault, quote, quote_all
 from evaluations.readers.tools.export import Export, Row, id_of, imported_scores
@@ -16,6 +17,9 @@ NAME = "promptfoo"
 
 _PROVIDER_ERROR = 2
 _REFERENCE_VARS = ("reference", "expected", "expected_output", "expected_answer", "ground_truth", "ideal")
+# The assertions whose value is what the output should say.
+_EXPECTING = ("equals", "contains", "icontains", "similar", "factuality", "levenshtein", "rouge-n", "bleu")
+_TEMPLATE_TAG = re.compile(r"\{[{%]([^{}]*)")
 _SHORT_LABEL = re.compile(r"[\w .:/-]{1,60}")
 
 
@@ -50,11 +54,15 @@ class _Run:
         self._mapped = export.mapping("input", "reference")
         self._columns: dict[tuple[int, str, str], None] = {}
         self._templates = {str(dig(prompt, "raw")) for prompt in prompts}
+        self._expected: dict[str, None] = {}
         self._rows: list[tuple[tuple[int, int], tuple[int, str, str], Row]] = []
 
     def take(self, result: Row) -> None:
         column = self._column(result)
         self._columns[column] = None
+        for check in list_at(result, "testCase", "assert"):
+            if dig(check, "type") in _EXPECTING and (tag := _TEMPLATE_TAG.match(str(check.get("value")))):
+                self._expected[tag[1].strip()] = None
         given, reference = self._input_and_reference(result)
         row = {
             "id": cells.label(dig(result, "testCase", "description"), "description", limits.CELL_CHARACTERS),
@@ -92,20 +100,50 @@ class _Run:
 
     def _is_reference(self, name: str) -> bool:
         """Left in the input, the right answer would be shown to every reviewer."""
-        use = r"\{[{%][^{}]*\b" + name + r"\b"
-        return name in _REFERENCE_VARS and not any(re.search(use, text) for text in self._templates)
+        return name in _REFERENCE_VARS and not _is_used(name, self._templates)
+
+    def _withhold_unused(self, rows: list[Row]) -> None:
+        """A variable that no prompt uses may hold the answer under any name. Only the team sees evidence."""
+        templates = [str(dig(self._prompts, at, "raw") or label) for at, _, label in self._columns]
+        cases = [row for row in rows if isinstance(row["input"], dict)]
+        names = dict.fromkeys(name for row in cases for name in row["input"])
+        unused = [name for name in names if not _is_used(name, templates)]
+        answers = [name for name in self._expected if name in unused and len(names) > 1]
+        # A prompt that is a program does not show which variables it reads.
+        if len(unused) == len(names) or not all(map(_TEMPLATE_TAG.search, templates)):
+            unused = answers
+        kept_apart: dict[str, None] = {}
+        for row in cases:
+            if row["input"].keys() <= set(unused):
+                continue
+            aside = {name: row["input"].pop(name) for name in unused if name in row["input"]}
+            if row["reference"] is None:
+                row["reference"] = next((aside.pop(name) for name in answers if name in aside), None)
+            row["evidence"] = {name: as_text(value) for name, value in aside.items()}
+            kept_apart |= dict.fromkeys(aside)
+        if kept_apart:
+            note = f"No prompt uses {quote_all(kept_apart)}: kept as evidence, which reviewers are not shown."
+            self._export.notes.append(note)
 
     def finish(self) -> None:
         names = _candidate_names(sorted(self._columns))
         if len(names) == 1 and (given := self._export.given_names(1)):
             names = dict.fromkeys(names, given[0])
-        _name_cases([row for _, _, row in self._rows])
+        rows = [row for _, _, row in self._rows]
+        _name_cases(rows)
+        if "input" not in self._mapped:
+            self._withhold_unused(rows)
         last_pass: Counter[tuple[str, str]] = Counter()
         for (repeat, _), column, row in sorted(self._rows, key=lambda found: found[0]):
             row["candidate"] = names[column]
             # Older versions do not number their repeats.
             key = row["id"], row["candidate"]
             row["pass"] = last_pass[key] = max(last_pass[key], repeat) + 1
+
+
+def _is_used(name: str, templates: Iterable[str]) -> bool:
+    tags = " ".join(tag for text in templates for tag in _TEMPLATE_TAG.findall(text))
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", tags) is not None
 
 
 def _index(result: Row, key: str) -> int:

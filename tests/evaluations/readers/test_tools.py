@@ -64,6 +64,22 @@ def test_a_variable_is_the_reference_only_if_no_prompt_uses_it(template, referen
     assert (case.reference, "expected" in case.input) == (reference, reference is None)
 
 
+@pytest.mark.parametrize(
+    ("template", "check", "reference", "evidence"),
+    [
+        ("{{question}}", "equals", "Lima", {"why": "It is"}),
+        ("{{question}}", "not-contains", None, {"gold": "Lima", "why": "It is"}),
+        ("def prompt(context): ...", "contains", "Lima", None),
+    ],
+)
+def test_a_variable_that_no_prompt_uses_is_not_shown_as_input(template, check, reference, evidence):
+    variables = {"question": "q", "gold": "Lima", "why": "It is"}
+    case = {"vars": variables, "assert": [{"type": check, "value": "{{ gold }}"}]}
+    batch = exported(promptfoo(result(testCase=case), prompts=[{"raw": template}]))
+    assert set(batch.cases[0].input) == ({"question"} if evidence else {"question", "why"})
+    assert (batch.cases[0].reference, batch.outputs[0].details.get("evidence")) == (reference, evidence)
+
+
 def test_numbers_that_became_text_or_gained_a_point_keep_their_meaning():
     one = sample(total_time="0.5", model_usage={"m": {"input_tokens": 3.0}})
     [output] = exported(HEADER | {"samples": [one]}).outputs
