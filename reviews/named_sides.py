@@ -91,7 +91,10 @@ def _sides(reason: str) -> list[re.Match[str]]:
 def _likely(text: str) -> Iterator[re.Match[str]]:
     has_left, left_alone = bool(re.search(rf"(?i)\bleft (?:one|{_COUNTED})\b", text)), -_NEAR
     for found in _SIDE.finditer(text):
-        before, after = text[max(0, found.start() - _NEAR) : found.start()], text[found.end() :][: 2 * _NEAR]
+        before, after = (
+            text[max(0, found.start() - _NEAR) : found.start()],
+            text[found.end() : found.end() + 2 * _NEAR],
+        )
         if found["letter"]:
             # As the B of "vitamins A and B".
             in_list = re.fullmatch(

@@ -16,7 +16,7 @@ from evaluations.scoring.differences import paired_difference
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.sample import mean
 from reports.checks.earlier_scores import scores_stand
-from reports.checks.runs import Entrant, Run, entrant
+from reports.checks.runs import Entrant, Run, RunEvaluation, entrant
 
 CASES_SHOWN = 10
 _PANEL_SETTINGS = ("judge_mode", "against", "judge_instructions", "rubric", "role_rubrics", "judge_evidence")
@@ -78,7 +78,7 @@ def counterpart(
 def compare(now: Entrant, before: Entrant) -> Comparison:
     new, old = now.cases, before.cases
     shared = [case_id for case_id, text in new.items() if old.get(case_id) == text]
-    scored_now, scored_before = _how_scored(now), _how_scored(before)
+    scored_now, scored_before = _how_entrant_scored(now), _how_entrant_scored(before)
     result = Comparison(
         candidate=now.name,
         reference_candidate=before.name,
@@ -131,9 +131,8 @@ def _add_changes(
     )
 
 
-def _how_scored(one: Entrant) -> dict[str, object]:
-    """All that gives a score its meaning."""
-    evaluation = one.evaluation
+def how_scored(evaluation: RunEvaluation) -> dict[str, object]:
+    """The settings that give a score its meaning."""
     name = evaluation.quality_metric
     metric, options = evaluation.quality_settings
     how: dict[str, object] = {
@@ -145,22 +144,23 @@ def _how_scored(one: Entrant) -> dict[str, object]:
         how["quality metric"], how["version of the scorer's code"] = (metric, name), dig(options, "code")
     if name == JUDGE:
         method = Panel().model_dump(mode="json") | evaluation.method
-        roles: Value = method.get("roles")
-        how["panel"] = (
-            one.judges,
-            _lessons(method.get("judges")),
-            [method.get(setting) for setting in _PANEL_SETTINGS],
-            roles.get(one.name) if isinstance(roles, dict) else None,
-            # A pairwise score is a share of wins, so it depends on who else took part.
-            set(evaluation.names) - {one.name} if method.get("judge_mode") == "pairwise" else None,
-        )
+        how["panel"] = _lessons(method.get("judges")), [method.get(setting) for setting in _PANEL_SETTINGS]
     return how
 
 
-def _lessons(judges: Value) -> set[str]:
+def _how_entrant_scored(one: Entrant) -> dict[str, object]:
+    how, method = how_scored(one.evaluation), one.evaluation.method
+    if "panel" in how:
+        # A pairwise score is a share of wins, so it depends on who else took part.
+        rivals = set(one.evaluation.names) - {one.name} if method.get("judge_mode") == "pairwise" else None
+        how["panel"] = how["panel"], one.judges, dig(method, "roles", one.name), rivals
+    return how
+
+
+def _lessons(judges: Value) -> list[str]:
     """Two versions of a taught judge are two judges."""
     named = judges if isinstance(judges, list) else []
-    return {str(one["digest"]) for one in named if isinstance(one, dict) and "digest" in one}
+    return sorted(str(one["digest"]) for one in named if isinstance(one, dict) and "digest" in one)
 
 
 def _with_defaults(name: str, options: Value) -> Value:

@@ -225,6 +225,8 @@ def flags_sentence(review: Review) -> str:
 
 
 def left_out_sentence(review: Review) -> str:
+    if review.source == "links" and not review.question:
+        return ""  # It has no pairs, and its finding counts the failed outputs.
     kinds = {"identical outputs": review.left_out.n_identical, "a failed output": review.left_out.n_failed}
     found = " and ".join(f"{count(number, 'pair')} with {kind}" for kind, number in kinds.items() if number)
     return f"Not shown to reviewers, and not counted as votes: {found}." if found else ""

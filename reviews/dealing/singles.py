@@ -42,4 +42,4 @@ class Singles(Layout):
         return range(self._firsts[index], self._firsts[index + 1])
 
     def left_out(self) -> LeftOut:
-        return LeftOut()
+        return LeftOut(n_failed=sum(pattern.count(FAILED) for _, pattern in self.cases))

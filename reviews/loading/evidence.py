@@ -143,10 +143,14 @@ class _LinkReader:
                 if number < 0:
                     self._marks[id] = None if choice in (None, "skip") else (who, passes_check(a, choice))
                     continue
-                if not b:
-                    self._ratings[id] = [one._replace(reviewer=who) for one in rated.get(vote_id, ())]
-                    continue
                 case, tags, lengths = self._cases[case_id]
+                if vote_id in rated or id in self._ratings:
+                    self._ratings[id] = [
+                        Rating(name, case, own, value, who, original(case, own, own))
+                        for name, _, own, value, *_ in rated.get(vote_id, ())
+                    ]
+                if not b:
+                    continue
                 deal, same_as = dealt[id].deal if id in dealt else len(dealt), original(case, a, b)
                 if choice is None:
                     dealt[id] = Deal(deal=deal, case=case, a=a, b=b, tags=tags, same_as=same_as)
@@ -155,11 +159,6 @@ class _LinkReader:
                     case, intern(a), intern(b), intern(choice), who, reason, flag_a, flag_b,
                     seconds, deal, more.get(vote_id, ()), lengths.get(a), lengths.get(b), tags, same_as,
                 ))  # fmt: skip
-                if vote_id in rated or id in self._ratings:
-                    self._ratings[id] = [
-                        Rating(name, case, own, value, who, original(case, own, own))
-                        for name, _, own, value, *_ in rated.get(vote_id, ())
-                    ]
 
 
 def _further_answers(

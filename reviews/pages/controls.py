@@ -43,7 +43,12 @@ def render_controls(brief: Brief, pair: BlindPair, entries: Entries) -> str:
     drawn, has_sides = [], bool(brief.question)
     for control in controls(brief.more_questions, pair.sides_to_rate if has_sides else "a", entries):
         if not control.question.needs_text:
-            drawn.append(_cached(control, has_sides, get_language()))
+            # What a form sent may be of any size, so only empty controls are kept.
+            drawn.append(
+                _render(control, has_sides, {})
+                if control.entered
+                else _cached(control, has_sides, get_language())
+            )
         elif more := _about_text(control, pair.a if control.side == "a" else pair.b):
             drawn.append(_render(control, has_sides, more))
     return "".join(drawn)

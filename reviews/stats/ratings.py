@@ -46,13 +46,15 @@ def rating_results(facts: RoundFacts) -> list[RatingResult]:
 def pooled_results(reviews: Sequence[RoundFacts], *, anytime: bool) -> list[RatingResult]:
     """Of the ratings that still stand. Adding reviews is looking early, as it is for votes."""
     return [
-        _result(asked, ratings, ADAPTIVE if anytime or more else rule_for(first))
+        _result(asked, ratings, ADAPTIVE if anytime or more else rule_for(first), pooled=bool(more))
         for asked, ratings, (first, *more) in latest_pools(reviews).values()
     ]
 
 
-def _result(asked: RatedQuestion, ratings: Sequence[Rating], rule: Rule) -> RatingResult:
-    rated = RatedOutputs(ratings, rule)
+def _result(
+    asked: RatedQuestion, ratings: Sequence[Rating], rule: Rule, *, pooled: bool = False
+) -> RatingResult:
+    rated = RatedOutputs(ratings, rule, pooled=pooled)
     return RatingResult(
         **dict(asked),
         **dict(rated.means(points_of(asked, ratings), asked.scale)),
@@ -82,8 +84,9 @@ def _ticks(asked: RatedQuestion, ratings: Sequence[Rating]) -> Iterator[tuple[st
 class RatedOutputs:
     """One question's ratings, grouped by the output that they are about. Copies of an output are one."""
 
-    def __init__(self, ratings: Sequence[Rating], rule: Rule) -> None:
-        self._ratings, self._rule = ratings, rule
+    def __init__(self, ratings: Sequence[Rating], rule: Rule, *, pooled: bool = False) -> None:
+        """`pooled` ratings are of several closed reviews."""
+        self._ratings, self._rule, self._pooled = ratings, rule, pooled
         self.names = sorted({one.candidate for one in ratings})
         places, cases = {name: place for place, name in enumerate(self.names)}, numbering()
         candidate = np.array([places[one.candidate] for one in ratings], np.int64)
@@ -110,14 +113,15 @@ class RatedOutputs:
         if not len(points) or np.isnan(points).any():
             return Means(candidates=candidates, differences=[], agreement=RatingAgreement())
         rates = win_rates(self.candidate, self._n.astype(np.float64), totals(self._output, points))
+        by_output = self.by_output(points)
         for place, one in enumerate(candidates):
             rate, ends = rates[place].rate or 0.0, rates[place].interval
             if ends and self._rule.kind == "anytime":
-                ends = self._anytime(points[self.first[self.candidate == place]], rate)
+                own = self.candidate == place
+                ends = self._anytime(points[self.first[own]], by_output[own])
             one.mean = low + width * rate
             one.interval = ends and (low + width * ends[0], low + width * ends[1])
         best = max(rates, key=lambda place: round(rates[place].rate or 0, 9))
-        by_output = self.by_output(points)
         differences = [
             difference
             for pair in combinations(range(len(self.names)), 2)
@@ -142,7 +146,7 @@ class RatedOutputs:
         mean, ends = float(gaps.mean()), paired_interval(gaps.tolist())
         if ends and self._rule.kind == "anytime":
             firsts = points[self.first[of_a]] - points[self.first[of_b]]
-            halved = self._anytime((firsts + 1) / 2, (mean + 1) / 2)
+            halved = self._anytime((firsts + 1) / 2, (gaps + 1) / 2)
             ends = 2 * halved[0] - 1, 2 * halved[1] - 1
         a, b = (self.names[place] for place in pair)
         clear = ends and self._rule.may_prefer and (ends[0] > 0 or ends[1] < 0)
@@ -155,11 +159,15 @@ class RatedOutputs:
             ahead=(a if mean > 0 else b) if clear else None,
         )
 
-    def _anytime(self, firsts: Floats, mean: float) -> Interval:
-        """It goes by each output's first rating, which later ones cannot change, and holds their mean."""
-        scores, needed = sorted(Counter(firsts.tolist()).items()), goal(self._rule.confidence)
-        mirrored = tuple((1 - score, n) for score, n in scores)
-        return min(mean, lower_end(tuple(scores), needed)), max(mean, 1 - lower_end(mirrored, needed))
+    def _anytime(self, firsts: Floats, means: Floats) -> Interval:
+        """As for a win rate: each case's mean must rule a figure out, and within one round so must each
+        case's first rating, which later ones cannot change.
+        """
+        needed, ends = goal(self._rule.confidence), [float(means.mean())]
+        for values in [means] if self._pooled else [means, firsts]:
+            scores = tuple(sorted(Counter(values.round(9).tolist()).items()))
+            ends += lower_end(scores, needed), 1 - lower_end(tuple((1 - x, n) for x, n in scores), needed)
+        return min(ends), max(ends)
 
     @cached_property
     def _voices(self) -> Ints:

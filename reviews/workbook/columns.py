@@ -36,17 +36,17 @@ class Asked(NamedTuple):
 
 
 def shown_headers() -> dict[str, str]:
-    """The columns whose text a row's code vouches for."""
+    """The columns whose text a row's code vouches for. No question's control can have one of these names."""
     return {
         "input": _("Input"),
         "context": _("Context"),
         "reference": _("Reference"),
         "a": _("Answer A"),
-        "sources_a": _("Sources of A"),
-        "evidence_a": _("Evidence for A"),
+        "sources of a": _("Sources of A"),
+        "evidence of a": _("Evidence for A"),
         "b": _("Answer B"),
-        "sources_b": _("Sources of B"),
-        "evidence_b": _("Evidence for B"),
+        "sources of b": _("Sources of B"),
+        "evidence of b": _("Evidence for B"),
     }
 
 

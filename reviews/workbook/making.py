@@ -146,8 +146,8 @@ def _row(pair: BlindPair) -> Row:
     texts = {name: _as_words(value) for name, value in values.items()}
     texts["context"] = _numbered(pair.context)
     for side, support in zip("ab", pair.support, strict=True):
-        texts[f"sources_{side}"] = _numbered(support.sources)
-        texts[f"evidence_{side}"] = "\n\n".join(f"{name}:\n{text}" for name, text in support.evidence)
+        texts[f"sources of {side}"] = _numbered(support.sources)
+        texts[f"evidence of {side}"] = "\n\n".join(f"{name}:\n{text}" for name, text in support.evidence)
     return Row(pair.position, texts, pair.sides_to_rate, any(list(media_in(one)) for one in values.values()))
 
 

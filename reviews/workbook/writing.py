@@ -51,7 +51,7 @@ class _Writer:
         if brief.question:
             # Both sides have the same columns, whatever each has to show.
             used |= {"b"} | {
-                name[:-1] + side for name in used if name.endswith(("_a", "_b")) for side in "ab"
+                name[:-1] + side for name in used if name.endswith((" a", " b")) for side in "ab"
             }
         self._shown = {name: header for name, header in shown_headers().items() if name in used}
         self._asked = asked_columns(brief)

@@ -4,7 +4,7 @@ import pytest
 
 from reports.build import build_report
 from reports.records.freezing import freeze
-from tests.support.reported_studies import evaluate, import_rows, review, two_candidates
+from tests.support.reported_studies import evaluate, import_rows, rate, review, two_candidates
 
 
 def copies(n_cases=40, **same):
@@ -61,3 +61,10 @@ def test_what_makes_a_copy(make_study, rows, n_cases):
     study = make_study(rows)
     import_rows(study, "a")
     assert build_report(study).reviews[0].pairs[0].n_cases == n_cases
+
+
+def test_copies_that_were_rated_one_at_a_time_count_once(make_study):
+    study = make_study(copies(6)[::2])
+    rate(study, "yes")
+    [safe] = build_report(study).reviews[0].ratings
+    assert (safe.n_answers, safe.n_cases, safe.candidates[0].interval) == (6, 1, None)

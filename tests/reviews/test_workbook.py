@@ -313,3 +313,12 @@ def test_libreoffice_saves_a_workbook_with_the_same_votes_and_opens_the_exports(
         assert [row[:2] for row in after.values] == [row[:2] for row in before.values]
         assert not [cell for row in after for cell in row if cell.data_type == "f"]
         assert name != "cases" or set(AWKWARD[:4]) < {cell.value for row in after for cell in row}
+
+
+def test_a_question_may_be_named_like_a_column_of_text(make_round):
+    asked = [{"name": name, "type": "yes_no", "text": f"Good {name}?"} for name in ("sources", "evidence")]
+    rows = [row | {"sources": "A passage"} for row in grid(1)]
+    round = make_round(rows, reviewers=1, questions=["Better?", *asked])
+    book = Book.of(round).fill("Choice", "A").fill("A: 2. Good sources?", "Yes")
+    assert book.collect(round).sentence == "Took 1 new answer."
+    assert list(FurtherAnswer.objects.values_list("question", "value")) == [("sources", True)]

@@ -17,6 +17,7 @@ from reviews.reviewing.blind import Answer
 from reviews.reviewing.voting import cast_vote, start_reviewing, visit_link
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
+from tests.support.simulated_reviewers import reviewers
 
 
 def two_candidates(n_cases=12, **extra):
@@ -63,3 +64,14 @@ def exclude_first(round):
 def import_rows(study, choice, n_cases=12, **fields):
     rows = [VoteRow(f"c{n}", "new", "old", choice, **fields) for n in range(n_cases)]
     import_votes(study=study, votes=rows, name="rows.csv", actor=OPERATOR)
+
+
+def rate(study, answer, **plan):
+    """Open a round of ratings alone, in which one reviewer says `answer` of every output."""
+    safe = {"name": "safe", "type": "yes_no", "text": "Is it safe to send?"}
+    plan = RoundPlan(**{"reviewers": 1, "questions": [safe], **plan})
+    round = open_round(study=study, plan=plan, actor=OPERATOR)
+    [reviewer] = reviewers(round)
+    while pair := reviewer.pair():
+        reviewer.send(pair, further={"safe_a": [answer]})
+    return round

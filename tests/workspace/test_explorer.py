@@ -17,6 +17,7 @@ from tests.support.page_forms import visit
 from tests.support.reported_studies import review
 from workspace.data_changes import remove_data
 from workspace.explorer.cases import worst_cases
+from workspace.explorer.scope import scale_of
 
 
 def test_errors_tags_and_search_combine(found, make_study):
@@ -212,3 +213,12 @@ def test_history_never_joins_different_metrics(signed_in, make_study):
 def test_the_worst_cases_are_as_many_as_asked_for_when_one_holds_every_low_score(make_study):
     study = make_study(rows(alpha=["right", "x", "right"], beta=["right", "x", "x"]))
     assert worst_cases(study, scored(study), None, 2) == ["c1", "c2"]
+
+
+def test_judges_that_saw_other_evidence_are_on_another_scale(transactional_db, make_study):
+    study = make_study([row | {"evidence": {"diff": "x"}} for row in rows(a=["x"])])
+    first, again, other = (
+        scale_of(scored(study, judges=["demo:one"], **more))
+        for more in ({}, {}, {"judge_evidence": ["diff"]})
+    )
+    assert first == again != other

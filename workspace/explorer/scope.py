@@ -6,8 +6,11 @@ from core.errors import NotFound
 from evaluations.dataset import candidate_names
 from evaluations.models import Evaluation, Study
 from evaluations.runs.states import FINISHED
+from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import EvaluationResult
 from evaluations.selectors import evaluation_result
+from reports.checks.comparison import how_scored
+from reports.checks.runs import RunEvaluation
 
 UNSCORED = "none"
 RECENT_OFFERED = 20
@@ -47,12 +50,6 @@ class Scope:
 
 def scale_of(evaluation: Evaluation) -> str:
     """Equal for evaluations whose qualities can be compared."""
-    result = evaluation_result(evaluation)
-    method, name = result.method, result.quality_metric
-    if name == "judge":
-        judges = sorted(judge.name for judge in method.judges)
-        return repr(
-            [judges, method.judge_mode, method.judge_instructions, method.rubric, method.role_rubrics]
-        )
-    metrics = (one for one in result.metrics if one.name == name)
-    return repr([name, result.sameness and result.incumbent, [(one.metric, one.options) for one in metrics]])
+    scored = RunEvaluation.model_validate(evaluation.result)
+    judges = evaluation.method["judges"] if scored.quality_metric == JUDGE else []
+    return repr([how_scored(scored), sorted((one["provider"], one["model"]) for one in judges)])

@@ -13,7 +13,7 @@ from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.by_question import compare_by_question
 from reviews.stats.judges.results import Scorer
 from reviews.stats.rating_results import RatedQuestion, Rating
-from reviews.stats.ratings import rating_results
+from reviews.stats.ratings import pooled_results, rating_results
 from reviews.stats.summary import summarise
 
 SCALE = RatedQuestion(question="q", type="scale", scale=(1, 5))
@@ -110,3 +110,19 @@ def test_a_judge_is_set_against_rated_and_pairwise_questions():
     )
     people = np.sign(gaps_of(means))
     assert rated.kappa == pytest.approx(cohen_kappa_score([*judged, *-judged], [*people, *-people]))
+
+
+def test_an_interval_that_is_safe_to_watch_heeds_every_rating():
+    """On each output a lenient first reviewer gives x a 5, and two more give it a 1."""
+    ratings = [
+        Rating("q", str(case), name, value, who)
+        for who, values in (("A", (5, 2)), ("B", (1, 2)), ("C", (1, 2)))
+        for case in range(30)
+        for name, value in zip("xy", values, strict=True)
+    ]
+    [early] = rating_results(facts(ratings, source="links", ending="early"))
+    low, high = early.candidates[0].interval
+    assert low < early.candidates[0].mean - 0.3 < high
+    assert early.differences[0].ahead is None
+    [pooled] = pooled_results([facts(ratings[:60]), facts(ratings[60:])], anytime=False)
+    assert pooled.candidates[0].interval == pytest.approx((7 / 3, 7 / 3), abs=0.8)
