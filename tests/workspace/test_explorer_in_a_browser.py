@@ -2,37 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connections
-from django.test.testcases import LiveServerThread
 from playwright.sync_api import expect
 
 from tests.support.explored_studies import rows, scored, url
 from tests.support.reported_studies import review
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-@pytest.fixture
-def site():
-    # The product serves its own static files.
-    thread = LiveServerThread("127.0.0.1", static_handler=lambda application: application)
-    thread.start()
-    thread.is_ready.wait()
-    yield f"http://127.0.0.1:{thread.port}"
-    thread.terminate()
-
-
-@pytest.fixture
-def visit(browser, site, signed_in):
-    def open_page(**options):
-        contexts.append(browser.new_context(base_url=site, **options))
-        session = signed_in.cookies["sessionid"].value
-        contexts[-1].add_cookies([{"name": "sessionid", "value": session, "url": site}])
-        return contexts[-1].new_page()
-
-    contexts = []
-    yield open_page
-    for context in contexts:
-        context.close()
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 320), ("dark", 1280)])
