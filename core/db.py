@@ -4,17 +4,21 @@ import secrets
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from pydantic_core import from_json, to_json
 
 T = TypeVar("T")
 
 # Rows to a transaction in a bulk write: few enough that a vote never waits long behind one.
 BATCH_ROWS = 2_000
+# Parameters to a statement, which every build of SQLite allows.
+_SQLITE_PARAMETERS = 999
+_TEXTS_PARSED_AT_ONCE = 32
 
 # SQLite has one writer, and its own wait for the lock is a sleep. A queue here is much quicker.
 _sqlite_writer = threading.RLock()
@@ -62,16 +66,36 @@ def insert_batch(
     fields: Sequence[str],
     rows: Sequence[Sequence[Any]],
 ) -> None:
-    """One bulk statement, by the quickest way that the database has."""
+    """By the quickest way that the database has."""
     names = [model._meta.get_field(name).column for name in fields]  # type: ignore[union-attr]
-    table = f"{model._meta.db_table} ({', '.join(database.ops.quote_name(str(name)) for name in names)})"
+    table, columns = model._meta.db_table, [database.ops.quote_name(str(name)) for name in names]
     with database.cursor() as cursor:
         if database.vendor == "sqlite":
-            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})", rows)
+            _insert_on_sqlite(cursor, table, columns, rows)
             return
-        with database.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
+        with database.wrap_database_errors, cursor.copy(statement) as copy:
             for row in rows:
                 copy.write_row(row)
+
+
+def _insert_on_sqlite(
+    cursor: CursorWrapper, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]
+) -> None:
+    """The driver is slow to bind a NULL and to start a statement, so it is given few of either."""
+    if not rows:
+        return
+    by_column = zip(columns, zip(*rows, strict=True), strict=True)
+    filled = {column: cells for column, cells in by_column if cells.count(None) < len(rows)}
+    values, width = list(chain.from_iterable(zip(*filled.values(), strict=True))), len(filled)
+    insert, one_row = f"INSERT INTO {table} ({', '.join(filled)}) VALUES ", f"({', '.join(['%s'] * width)})"
+    start = 0
+    # Two lengths only, so that their compiled statements are used again.
+    for n_rows in (_SQLITE_PARAMETERS // width, 1):
+        size = n_rows * width
+        if parts := [values[at : at + size] for at in range(start, len(values) - size + 1, size)]:
+            cursor.executemany(insert + ", ".join([one_row] * n_rows), parts)
+            start += size * len(parts)
 
 
 def batches(items: Iterable[T], size: int = BATCH_ROWS) -> Iterator[list[T]]:
@@ -92,6 +116,12 @@ def dump_json(value: object) -> str | None:
 
 def load_json(text: str | None) -> Any:
     return None if text is None else from_json(text, cache_strings="keys")
+
+
+def load_json_column(texts: Sequence[str | None]) -> Iterator[Any]:
+    """`load_json` of each, in one call of the parser for many."""
+    for some in batches(texts, _TEXTS_PARSED_AT_ONCE):
+        yield from load_json(f"[{','.join([text or 'null' for text in some])}]")
 
 
 class JsonText(models.Field):

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 
 from core.answers import answer_of
-from core.db import batches, fetch, load_json
+from core.db import batches, fetch, load_json, load_json_column
 from core.values import Value
 from evaluations.models import Candidate, Case, Output, Study, in_version
 from evaluations.readers.rows import CaseRow, OutputRow
@@ -20,6 +22,20 @@ IDS_PER_QUERY = 900
 OUTPUTS_AT_ONCE = 4_000
 
 _OTHER_TEXT = "/* rows with other text */"
+# In plain SQL, since the ORM takes longer over a row than the database does.
+_CASES = f"""
+    SELECT position, case_id, input, reference, tags, context
+    FROM evaluations_case c WHERE study_id = %s AND {in_version("c", "%s")}
+"""
+_OUTPUTS = f"""
+    SELECT id, case_id, candidate, pass_number, value, error,
+        cost_usd, latency_ms, input_tokens, output_tokens, details
+    FROM evaluations_output o WHERE study_id = %s AND {in_version("o", "%s")}
+"""
+_USAGE = f"""
+    SELECT candidate, digest = '', cost_usd, latency_ms
+    FROM evaluations_output o WHERE study_id = %s AND {in_version("o", "%s")}
+"""
 _PAIR = f"""
     SELECT o.candidate, o.value, o.details, c.input, c.reference, c.context
     FROM evaluations_output o JOIN evaluations_case c ON c.study_id = o.study_id AND c.case_id = o.case_id
@@ -50,30 +66,38 @@ class StoredPair(NamedTuple):
 
 def load_cases(study_id: str, version: int, case_ids: Collection[str] | None = None) -> list[CaseRow]:
     """Cases in the order that they were first handed in."""
-    cases = Case.objects.at(study_id, version).values_list("position", *CaseRow._fields[1:], "case_id")
+    wanted = None if case_ids is None else set(case_ids)
+    rows = chain.from_iterable(_of_cases(_CASES, [study_id, version, version], wanted))
+    return _case_rows(sorted(rows, key=itemgetter(0)))
+
+
+def _of_cases(sql: str, params: list[Any], case_ids: Collection[str] | None) -> Iterator[list[Any]]:
     if case_ids is None:
-        rows = list(cases)
-    else:
-        rows = [row for ids in batches(set(case_ids), IDS_PER_QUERY) for row in cases.filter(case_id__in=ids)]
-    rows.sort(key=lambda row: row[0])
-    return [CaseRow(row[5], row[1], row[2], tuple(row[3]), row[4]) for row in rows]
+        yield fetch(sql, params)
+        return
+    for ids in batches(case_ids, IDS_PER_QUERY):
+        yield fetch(f"{sql} AND case_id IN ({', '.join(['%s'] * len(ids))})", params + ids)
+
+
+def _case_rows(rows: list[Any]) -> list[CaseRow]:
+    if not rows:
+        return []
+    _, ids, *stored = zip(*rows, strict=True)
+    inputs, references, tags, contexts = map(load_json_column, stored)
+    return list(map(CaseRow._make, zip(ids, inputs, references, map(tuple, tags), contexts, strict=True)))
 
 
 def load_outputs(
     study_id: str, version: int, case_ids: Collection[str] | None = None, candidate: str | None = None
 ) -> Iterator[tuple[int, OutputRow]]:
     """Outputs with their database ids, in no particular order."""
-    outputs = Output.objects.at(study_id, version).values_list("id", *OUTPUT_FIELDS)
+    sql, params = _OUTPUTS, [study_id, version, version]
     if candidate is not None:
-        outputs = outputs.filter(candidate=candidate)
-    parts = (
-        [outputs]
-        if case_ids is None
-        else [outputs.filter(case_id__in=ids) for ids in batches(case_ids, IDS_PER_QUERY)]
-    )
-    for part in parts:
-        for row in part:
-            yield row[0], OutputRow._make(row[1:])
+        sql, params = f"{sql} AND candidate = %s", [*params, candidate]
+    for rows in filter(None, _of_cases(sql, params, case_ids)):
+        ids, cases, candidates, passes, values, *usage, details = zip(*rows, strict=True)
+        columns = cases, candidates, passes, load_json_column(values), *usage, load_json_column(details)
+        yield from zip(ids, map(OutputRow._make, zip(*columns, strict=True)), strict=True)
 
 
 def first_passes(study_id: str, version: int, case_ids: Collection[str]) -> dict[tuple[str, str], OutputRow]:
@@ -86,10 +110,9 @@ def first_passes(study_id: str, version: int, case_ids: Collection[str]) -> dict
 
 def walk_cases(study_id: str, version: int) -> Iterator[CaseRow]:
     """Cases in order, never all in memory at once."""
-    cases = Case.objects.at(study_id, version).order_by("position")
-    rows, last = cases.values_list("position", "case_id", *CaseRow._fields[1:]), -1
-    while some := list(rows.filter(position__gt=last)[:IDS_PER_QUERY]):
-        yield from (CaseRow(row[1], row[2], row[3], tuple(row[4]), row[5]) for row in some)
+    sql, last = f"{_CASES} AND position > %s ORDER BY position LIMIT {IDS_PER_QUERY}", -1
+    while some := fetch(sql, [study_id, version, version, last]):
+        yield from _case_rows(some)
         last = some[-1][0]
 
 
@@ -103,7 +126,7 @@ def walk_outputs(
         by_case: dict[str, list[tuple[int, OutputRow]]] = {case.id: [] for case in cases}
         for found in load_outputs(study_id, version, by_case):
             by_case[found[1].case_id].append(found)
-        yield from ((case, by_case[case.id]) for case in cases)
+        yield from zip(cases, by_case.values(), strict=True)
 
 
 def load_pair(study_id: str, version: int, case_id: str, a: str, b: str) -> StoredPair:
@@ -129,6 +152,11 @@ def text_lengths(study_id: str, version: int, case_ids: Sequence[str]) -> list[t
 def _answer_length(output: Value) -> int | None:
     answer = answer_of(output)
     return len(answer) if isinstance(answer, str) else None
+
+
+def output_usage(study_id: str, version: int) -> list[tuple[Any, ...]]:
+    """(candidate, whether it failed, cost, latency) for each output."""
+    return fetch(_USAGE, [study_id, version, version])
 
 
 def candidate_names(study_id: str, version: int) -> list[str]:

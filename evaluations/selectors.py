@@ -8,13 +8,14 @@ from django.db.models import QuerySet
 
 from core.answers import reasoning_of
 from core.caveats import Caveat
-from core.db import batches
+from core.db import batches, load_json
 from core.errors import NotFound
 from evaluations.dataset import IDS_PER_QUERY, candidate_names, load_cases, load_outputs, walk_cases
 from evaluations.judging import combine_scores
-from evaluations.models import Evaluation, Score, Study
+from evaluations.models import Evaluation, Study
 from evaluations.readers.rows import OutputRow
 from evaluations.scoring.results import CaseResult, EvaluationResult
+from evaluations.stored_scores import scores_of_outputs
 from teams.models import Team
 
 
@@ -81,10 +82,8 @@ def _output_result(output: OutputRow, score: tuple[Any, ...], weighted: bool) ->
 
 
 def _scores(evaluation: Evaluation, output_ids: list[int]) -> dict[int, list[tuple[Any, ...]]]:
-    scores = Score.objects.filter(evaluation=evaluation).order_by("output_id", "pass_number")
-    rows = scores.values_list("output_id", "pass_number", "quality", "metrics", "judged")
     found = defaultdict(list)
     for ids in batches(output_ids, IDS_PER_QUERY):
-        for row in rows.filter(output_id__in=ids):
-            found[row[0]].append(row[1:])
+        for id, pass_number, quality, metrics, judged in scores_of_outputs(evaluation, ids):
+            found[id].append((pass_number, quality, load_json(metrics), load_json(judged)))
     return found

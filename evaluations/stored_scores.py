@@ -50,6 +50,16 @@ def scores_of_candidate(evaluation: Evaluation, candidate: str) -> list[tuple[An
     return _scored(evaluation, columns, "candidate", [candidate])
 
 
+def scores_of_outputs(evaluation: Evaluation, output_ids: Sequence[int]) -> list[tuple[Any, ...]]:
+    """(output, pass, quality, metrics, verdicts) by output and pass, the last two as stored."""
+    return fetch(
+        "SELECT output_id, pass_number, quality, metrics, judged FROM evaluations_score "
+        f"WHERE evaluation_id = %s AND output_id IN ({', '.join(['%s'] * len(output_ids))}) "
+        "ORDER BY output_id, pass_number",
+        [evaluation.id, *output_ids],
+    )
+
+
 def _scored(evaluation: Evaluation, columns: str, key: str, wanted: Sequence[str]) -> list[tuple[Any, ...]]:
     sql = f"SELECT {columns} {_SCORED} AND o.{key} IN ({', '.join(['%s'] * len(wanted))})"
     version = evaluation.dataset_version

@@ -1,6 +1,6 @@
 """Finding a team's taught judges, and sealing the version that a panel will use."""
 
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from django.db.models import QuerySet
 
@@ -8,9 +8,11 @@ from core.errors import BadInput, NotFound
 from core.figures import listed
 from core.values import storable
 from evaluations.dataset import walk_cases
-from evaluations.judging.lessons import Lesson, Taught, ready
 from evaluations.judging.panel import PINNED, TAUGHT, Judge, Panel
 from evaluations.models import JudgeVersion, Study, TaughtJudge
+
+if TYPE_CHECKING:  # It brings prompts and masking, which an evaluation without judges does not need.
+    from evaluations.judging.lessons import Taught
 
 P = TypeVar("P", bound=Panel)
 
@@ -59,13 +61,17 @@ def sealed(panel: P, team_id: str | None) -> P:
     return panel.model_copy(update={"judges": judges})
 
 
-def lessons_of(panel: Panel, team_id: str | None) -> dict[str, Taught]:
+def lessons_of(panel: Panel, team_id: str | None) -> dict[str, "Taught"]:
     """By judge."""
+    from evaluations.judging.lessons import Lesson, ready
+
     versions = {one.name: _version(team_id, one) for one in panel.judges if one.is_taught}
     return {name: ready(Lesson.model_validate(one.lesson), one.case_keys) for name, one in versions.items()}
 
 
 def untaught_cases(study: Study, version: JudgeVersion) -> list[str]:
+    from evaluations.judging.lessons import Taught
+
     taught, cases = Taught("", frozenset(version.case_keys)), walk_cases(study.id, study.dataset_version)
     return [case.id for case in cases if not taught.was_on(study.id, case.id, case.input)]
 

@@ -1,5 +1,6 @@
 """Bring Django up on a data folder that is ready to use."""
 
+import atexit
 import os
 from functools import cache
 from pathlib import Path
@@ -27,6 +28,7 @@ def start_unchecked() -> None:
     """For the few commands that give a database its secret."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "evenhand.settings"
     django.setup(set_prefix=False)
+    atexit.register(connections.close_all)  # So that SQLite folds its log into the database.
     if unapplied_migrations("default"):
         _migrate()
 

@@ -6,7 +6,19 @@ from django.utils import timezone
 from core.db import new_id
 from core.models import AppendOnly
 from evaluations.models import Evaluation, Study
-from reports.loading.cache import StoredFigures as StoredFigures
+
+
+class StoredFigures(models.Model):
+    """They may quote reviewers and judges, so they go with their study or evaluation."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="+", null=True)
+    name = models.TextField()
+    key = models.TextField(help_text="A digest of all that they were made from.")
+    figures = models.TextField(help_text="JSON.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_row_of_figures")]
 
 
 class SigningKey(models.Model):

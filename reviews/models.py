@@ -1,6 +1,6 @@
 from datetime import datetime
 from functools import partial
-from typing import Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 from django.db import models
 from django.utils import timezone
@@ -8,10 +8,11 @@ from django.utils import timezone
 from core.db import JsonText, new_id
 from core.models import AppendOnly
 from evaluations.models import Study
-from reviews.questions import Question
-from reviews.questions.kinds import read_questions
-from reviews.stats.facts import Ending
-from reviews.stats.rating_results import RatedQuestion
+
+if TYPE_CHECKING:  # Every command loads the models, and many need no schema.
+    from reviews.questions import Question
+    from reviews.stats.facts import Ending
+    from reviews.stats.rating_results import RatedQuestion
 
 
 class Round(models.Model):
@@ -56,7 +57,7 @@ class Round(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "digest"], name="one_round_per_file")]
 
     @property
-    def ending(self) -> Ending | None:
+    def ending(self) -> "Ending | None":
         """How a round of links ended. `None` while it is open, and for a file."""
         if self.closed_as is None and self.deadline is not None and self.deadline <= timezone.now():
             return "deadline"
@@ -66,12 +67,16 @@ class Round(models.Model):
     def title(self) -> str:
         return self.name or self.question or next((one.text for one in self.questions()), "")
 
-    def questions(self) -> tuple[Question, ...]:
+    def questions(self) -> tuple["Question", ...]:
         """Those after the main one."""
+        from reviews.questions.kinds import read_questions
+
         return read_questions(self.further_questions)
 
-    def rated_questions(self) -> list[RatedQuestion]:
+    def rated_questions(self) -> list["RatedQuestion"]:
         """Those that are about one output."""
+        from reviews.stats.rating_results import RatedQuestion
+
         asked = [
             RatedQuestion(question=one.name, type=one.type, text=one.text, **one.bounds())
             for one in self.questions()

@@ -77,7 +77,9 @@ def reasoning_of(output: Value, details: dict[str, Any] | None) -> str | None:
 
 def is_plain(output: Value) -> bool:
     """Whether it is text that is all answer, at a glance."""
-    return type(output) is str and not has_marks(output) and not _may_be_messages(output)
+    if type(output) is not str or has_marks(output):
+        return False
+    return output[:1] not in "[{" or not _may_be_messages(output)
 
 
 def plain_input(given: Value) -> Value:

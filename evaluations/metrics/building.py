@@ -84,8 +84,10 @@ class Metric:
         Several metrics can share their `plain_texts`.
         """
         texts = texts or plain_texts(outputs, references)
-        function = partial(self.definition.function, **self.options)
         definition, needs_reference = self.definition, self.needs_reference
+        function = definition.function
+        if self.options != definition.defaults:
+            function = partial(function, **self.options)
         takes_values = definition.takes_values
         takes_text = not (takes_values or definition.takes_references)
         values: list[float | None] = []

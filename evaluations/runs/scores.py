@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from core.answers import reasoning_of
@@ -96,26 +97,26 @@ class Scoresheet:
                 self._totals[candidate, metric.name].append(totals)
         if entries[0].judged:
             columns[JUDGE] = [combine(one.judged.verdicts).median if one.judged else None for one in entries]
-        for entry, scores in zip(entries, zip(*columns.values(), strict=True), strict=True):
-            if self._judges_rank:
-                quality = scores[-1]
-            else:
-                quality = None if scores[0] is None else self.metrics[0].quality(scores[0])
-            yield self._keep(entry, quality, dict(zip(columns, scores, strict=True)))
+        if self._judges_rank:
+            qualities = columns[JUDGE]
+        else:
+            first = self.metrics[0]
+            qualities = [None if score is None else first.quality(score) for score in columns[first.name]]
+        by_name = map(dict, map(zip, repeat(columns), zip(*columns.values(), strict=True)))
+        return map(self._keep, entries, qualities, by_name)
 
     def _keep(self, entry: Entry, quality: float | None, metrics: dict[str, float | None]) -> tuple[Any, ...]:
         """Returns the entry's row in the table of scores."""
-        output, judged = entry.output, entry.judged
-        head = (output.case_id, entry.pass_number, output.error is not None, quality, metrics)
-        if entry.pass_number != output.pass_number:
-            scored = Scored(*head, None, None, judged_again=True)
+        output_id, output, pass_number, _, judged = entry
+        case_id, candidate, made_in, value, error, cost, latency, n_in, n_out, details = output
+        failed = error is not None
+        if pass_number != made_in:
+            scored = Scored(case_id, pass_number, failed, quality, metrics, None, None, judged_again=True)
         else:
-            scored = Scored(
-                *head, output.cost_usd, output.latency_ms, output.input_tokens, output.output_tokens
-            )
-            if output.details:
-                scored = _with_details(scored, output.details)
-            if reasoning_of(output.value, output.details):
+            scored = Scored(case_id, pass_number, failed, quality, metrics, cost, latency, n_in, n_out)
+            if details:
+                scored = _with_details(scored, details)
+            if reasoning_of(value, details):
                 scored = scored._replace(reasoned=True)
         stored = None
         if judged:
@@ -123,8 +124,8 @@ class Scoresheet:
             for verdict in judged.verdicts:
                 _drop_text(verdict)
             scored = scored._replace(**dict(judged))
-        self._scored[output.candidate].append(scored)
-        return self._evaluation_id, entry.output_id, entry.pass_number, quality, dump_json(metrics), stored
+        self._scored[candidate].append(scored)
+        return self._evaluation_id, output_id, pass_number, quality, dump_json(metrics), stored
 
 
 def _with_details(scored: Scored, details: dict[str, Any]) -> Scored:

@@ -261,7 +261,11 @@ class Stage:
                 replaced.append(old.id)
             else:
                 position, self.next_position = self.next_position, self.next_position + 1
-            rows.append((case.id, position, *map(dump_json, (*said[:2], said[2] or [], said[3]))))
+            input, reference, tags, context = said
+            stored_tags = dump_json(tags) if tags else "[]"
+            rows.append(
+                (case.id, position, dump_json(input), dump_json(reference), stored_tags, dump_json(context))
+            )
         self._write(Case, ["case_id", "position", *CaseRow._fields[1:]], rows, replaced)
         self.changes.cases_changed += len(replaced)
         self.changes.cases_added += len(rows) - len(replaced)

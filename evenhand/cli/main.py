@@ -1,5 +1,6 @@
 """Runs a command, and turns every error into a message and an exit code."""
 
+import atexit
 import gc
 import os
 import sys
@@ -22,6 +23,10 @@ def main() -> NoReturn:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A command makes millions of rows and few cycles, so the default threshold only rescans them.
     gc.set_threshold(200_000, 50, 100)
+    # Finding pydantic's plugins reads the entry points of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    codes: list[int] = []
+    atexit.register(_leave, codes)  # First, so that it runs last.
     try:
         code = evenhand.main(prog_name="evenhand", standalone_mode=False)
     except click.ClickException as error:
@@ -34,8 +39,16 @@ def main() -> NoReturn:
             raise
         click.echo(f"Error: {describe_error(error)}", err=True)
         code = EXIT_BAD_INPUT
-    gc.freeze()  # Spares the collection at exit.
-    sys.exit(code or 0)
+    codes.append(code or 0)
+    sys.exit(codes[0])
+
+
+def _leave(codes: list[int]) -> None:
+    """Threads have ended and exit handlers have run. Python would now only free each object in turn."""
+    if codes:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(codes[0])
 
 
 def describe_error(error: Exception) -> str:

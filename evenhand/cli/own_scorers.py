@@ -8,6 +8,7 @@ from core import limits
 from core.errors import BadInput
 from core.values import Value
 from evaluations.providers.calls import DEFAULT_CONCURRENCY
+from evenhand.cli import USERS_VARIABLES
 
 
 class OwnScorers:
@@ -35,7 +36,7 @@ class OwnScorers:
 
         if not (place := in_file(metric)):
             return metric
-        self._child = self._child or Child("evenhand.library.scorer_process")
+        self._child = self._child or Child("evenhand.library.scorer_process", env=USERS_VARIABLES)
         loaded = self._call("load", file=str(folder / place[0]), name=place[1])
         self.names.append(loaded["label"])
         return loaded

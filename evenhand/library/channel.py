@@ -26,12 +26,19 @@ _START = "import sys; sys.path.append(sys.argv[1]); import {0}; {0}.main()"
 
 
 class Child:
-    def __init__(self, module: str, *, stderr: IO[bytes] | None = None) -> None:
+    def __init__(
+        self, module: str, *, stderr: IO[bytes] | None = None, env: Mapping[str, str] | None = None
+    ) -> None:
         root = str(Path(__file__).parents[2])
         command = [sys.executable, "-P", "-X", "utf8", "-c", _START.format(module), root]
         # In a session of its own, a terminal's Ctrl-C does not reach it: it has to store what is done.
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            env=env,
+            start_new_session=True,
         )
         assert self._process.stdin
         assert self._process.stdout

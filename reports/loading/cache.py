@@ -7,28 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from django.db import IntegrityError, OperationalError, models
+from django.db import IntegrityError, OperationalError
 
 from core.db import write
 from core.release import build
 from core.schema import Result
 from evaluations.models import Evaluation, Study
 from reports.decisions import digest_of
+from reports.models import StoredFigures
 
 R = TypeVar("R", bound=Result)
-
-
-class StoredFigures(models.Model):
-    """They may quote reviewers and judges, so they go with their study or evaluation."""
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
-    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="+", null=True)
-    name = models.TextField()
-    key = models.TextField(help_text="A digest of all that they were made from.")
-    figures = models.TextField(help_text="JSON.")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_row_of_figures")]
 
 
 def stored(

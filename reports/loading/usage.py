@@ -2,9 +2,7 @@
 
 from functools import partial
 
-from django.db.models import Q
-
-from evaluations.dataset import count_cases
+from evaluations.dataset import count_cases, output_usage
 from evaluations.models import Evaluation, Output, Study
 from reports.figures.usage import DatasetFigures, imported_means, usage_totals
 from reports.loading.cache import stored
@@ -23,11 +21,10 @@ def dataset_figures(study: Study, evaluation: Evaluation | None = None) -> Datas
 
 def _measure(study_id: str, version: int) -> DatasetFigures:
     outputs = Output.objects.at(study_id, version)
-    used = outputs.annotate(failed=Q(digest="")).values_list("candidate", "failed", "cost_usd", "latency_ms")
     detailed = outputs.filter(details__isnull=False).values_list("candidate", "details")
     return DatasetFigures(
         n_cases=count_cases(study_id, version),
-        usage=usage_totals(used),
+        usage=usage_totals(output_usage(study_id, version)),
         imported_scores=imported_means(
             (candidate, (details or {}).get("imported_scores")) for candidate, details in detailed.iterator()
         ),

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from reports.build import build_page, build_report
-from reports.loading.cache import StoredFigures
+from reports.models import StoredFigures
 from reports.sections.cases import case_views
 from reviews.links import round_links
 from reviews.models import Round

@@ -5,26 +5,16 @@ A tool's module has a `NAME`, `recognises(first)`, which is shown the file's fir
 other file's.
 """
 
-from typing import Any, Protocol
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from evaluations.readers.columns import path_starts
 from evaluations.readers.problems import Problems
 from evaluations.readers.rows import Batch, ReadOptions, Source
-from evaluations.readers.tools import (
-    alpaca_eval,
-    arena,
-    chat,
-    fastchat,
-    inspect_ai,
-    label_studio,
-    openai_batch,
-    otlp,
-    own,
-    promptfoo,
-    pydantic_evals,
-)
-from evaluations.readers.tools.export import Export
 from evaluations.readers.tools.files import ExportFile, open_export
+
+if TYPE_CHECKING:
+    from evaluations.readers.tools.export import Export
 
 
 class Tool(Protocol):
@@ -32,21 +22,22 @@ class Tool(Protocol):
 
     def recognises(self, first: dict[str, Any]) -> bool: ...
 
-    def read(self, file: ExportFile, export: Export) -> None: ...
+    def read(self, file: ExportFile, export: "Export") -> None: ...
 
 
-_TOOLS: tuple[Tool, ...] = (
-    own,
-    otlp,
-    promptfoo,
-    inspect_ai,
-    pydantic_evals,
-    label_studio,
-    arena,
-    fastchat,
-    alpaca_eval,
-    openai_batch,
-    chat,
+# Modules of this package, in the order that they are asked. A plain table imports none of them.
+_TOOLS = (
+    "own",
+    "otlp",
+    "promptfoo",
+    "inspect_ai",
+    "pydantic_evals",
+    "label_studio",
+    "arena",
+    "fastchat",
+    "alpaca_eval",
+    "openai_batch",
+    "chat",
 )
 
 
@@ -59,6 +50,8 @@ def read_export(source: Source, options: ReadOptions) -> Batch | None:
     found = _recognise(source, options)
     if found is None:
         return None
+    from evaluations.readers.tools.export import Export
+
     tool, file = found
     export = Export(tool.NAME, options, Problems(source.name))
     with export.problems.at():
@@ -71,7 +64,8 @@ def _recognise(source: Source, options: ReadOptions) -> tuple[Tool, ExportFile] 
         file = open_export(source, options.encoding)
     if file is None or _is_own_row(file.first, options):
         return None
-    return next(((tool, file) for tool in _TOOLS if tool.recognises(file.first)), None)
+    tools = (cast(Tool, import_module(f"{__name__}.{name}")) for name in _TOOLS)
+    return next(((tool, file) for tool in tools if tool.recognises(file.first)), None)
 
 
 def _is_own_row(first: dict[str, Any], options: ReadOptions) -> bool:

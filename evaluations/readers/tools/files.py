@@ -13,7 +13,6 @@ from evaluations.readers.json_text import JsonStream, json_records
 from evaluations.readers.problems import Fault, Problems
 from evaluations.readers.records import Records
 from evaluations.readers.rows import Source
-from evaluations.readers.tools.inspect_archive import open_log
 
 Path = tuple[str, ...]
 
@@ -47,6 +46,8 @@ def open_export(source: Source, encoding: str | None) -> ExportFile | None:
     check_size(source, limits.FILE_BYTES)
     source.stream.seek(0)
     if source.stream.read(2) == b"PK":
+        from evaluations.readers.tools.inspect_archive import open_log
+
         return open_log(source)
     try:
         start = next(text_chunks(source, encoding), "")

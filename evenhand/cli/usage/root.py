@@ -1,5 +1,6 @@
 """The `evenhand` group, its overview, and the step from a command's options to its work."""
 
+import gc
 import inspect
 import os
 from pkgutil import resolve_name
@@ -71,7 +72,9 @@ def run(function: str, /, **given: Any) -> None:
         given["reading"] = call("evaluations.readers.rows:ReadOptions.from_text", **typed)
     call("evenhand.startup:start")
     team = call("evenhand.cli.local:open_team", name=given.get("team"))
-    call(function, **given | ({"team": team} if "team" in given else {}))
+    work = resolve_name(function)
+    gc.freeze()  # What has been imported stays to the end, so no collection need look at it.
+    work(**given | ({"team": team} if "team" in given else {}))
 
 
 def _first_sentence(command: click.Command) -> str:

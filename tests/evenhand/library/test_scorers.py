@@ -158,3 +158,17 @@ def test_handed_scores_must_fit_the_scale_and_the_data(api, make_study, score, v
     body = {"metrics": ["scorer:label=tone"], "scores": scores, "scores_version": version}
     assert api.post(f"studies/{study.id}/evaluations", body).status_code == status
     assert not study.evaluations.exists()
+
+
+def test_a_scorer_gets_the_users_variables_and_not_the_commands(cli):
+    (cli.folder / "rows.json").write_text(json.dumps(ROWS))
+    (cli.folder / "scorers.py").write_text(
+        "import os\n"
+        "assert os.environ['DJANGO_SETTINGS_MODULE'] == 'shop.settings'\n"
+        "assert 'PYDANTIC_DISABLE_PLUGINS' not in os.environ\n"
+        "def f(output): return 1\n"
+    )
+    done = cli(
+        "eval", "rows.json", "--metric", "scorers.py:f", env={"DJANGO_SETTINGS_MODULE": "shop.settings"}
+    )
+    assert "Scored by f" in done.stdout

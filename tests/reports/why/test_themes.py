@@ -8,7 +8,7 @@ import pytest
 from core.errors import Conflict
 from evaluations.models import BatchReply, CallBatch
 from evaluations.runs.batch_running import run_batch
-from reports.loading.cache import StoredFigures
+from reports.models import StoredFigures
 from tests.support.api_client import EVERY_SCOPE, api_for
 from tests.support.html_parsing import parse
 from tests.support.mock_provider import Raw, Say
