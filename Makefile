@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
 CATALOGUES := $(wildcard reviews/locale/*/LC_MESSAGES/django.po)
 
 # Tests start hundreds of commands, and each would compile the source again.
@@ -28,7 +28,7 @@ $(BIN)/python:
 
 $(VENV)/installed: pyproject.toml constraints.txt $(CATALOGUES) | $(BIN)/python
 	@echo "Installing Evenhand in $(VENV)" >&2
-	@$(INSTALL) --no-compile --editable .
+	@$(INSTALL) --editable .
 	@touch $@
 
 $(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
