@@ -1,7 +1,5 @@
 """The bases of every pydantic schema, and the one place where validation errors become messages."""
 
-from collections.abc import Iterable
-from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -59,22 +57,6 @@ class Result(BaseModel):
         serialize_by_alias=True,
         json_schema_serialization_defaults_required=True,
     )
-
-
-def share_field_names(results: Iterable[BaseModel], *, as_all_given: bool = False) -> None:
-    """pydantic gives each its own set of the fields that were given, which outweighs their values.
-
-    Only those that were given every field share one, since nothing can be added to it.
-    """
-    for one in results:
-        names = _field_names(type(one))
-        if as_all_given or len(one.__pydantic_fields_set__) == len(names):
-            object.__setattr__(one, "__pydantic_fields_set__", names)
-
-
-@cache
-def _field_names(model: type[BaseModel]) -> set[str]:
-    return set(model.model_fields)
 
 
 def _storable(text: str) -> str:

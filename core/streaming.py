@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pydantic_core import to_json
 
 CHUNK_BYTES = 256 * 1024
+BETWEEN_ITEMS = b",\n"
 
 
 def gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -24,7 +25,7 @@ def json_with_lists(head: bytes, **lists: Iterable[Iterable[bytes]]) -> Iterator
     for place, (name, items) in enumerate(lists.items()):
         yield (b"," if place or head != b"{}" else b"") + to_json(name) + b":["
         for number, pieces in enumerate(items):
-            yield b",\n" if number else b"\n"
+            yield BETWEEN_ITEMS if number else b"\n"
             yield from pieces
         yield b"]"
     yield b"}"

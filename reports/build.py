@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from approvals.selectors import study_decisions
 from core.errors import NotFound
-from core.schema import share_field_names
 from evaluations.dataset import candidate_names
 from evaluations.deletion_marks import snapshot
 from evaluations.models import Evaluation, Study
@@ -48,9 +47,7 @@ def build_report(study: Study, evidence: bool = True, *, evaluation_id: str | No
     with snapshot([study.id], [evaluation.id] if evaluation else []):
         report = build_overview(study, evaluation, votes=evidence)
         if evidence:
-            for case in case_results(study, evaluation):
-                share_field_names(case.outputs, as_all_given=True)
-                report.cases.append(case)
+            report.cases = list(case_results(study, evaluation))
     return report
 
 

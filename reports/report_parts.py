@@ -1,16 +1,16 @@
 """Reading a report's JSON with its long lists apart. Parsed whole, it takes five times its size."""
 
 import json
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails, from_json
 
 from core import limits
-from core.schema import share_field_names
 from evaluations.readers.json_text import JsonStream
+from reports.packed import Packed, parse_run
 from reviews.stats.facts import Ballot
 from reviews.stats.rating_results import Rating
 
@@ -33,8 +33,10 @@ class ReportParts:
         """Without `answers`, single votes and ratings are passed over. Raises `Fault` unless it is JSON."""
         self._stream = JsonStream(chunks, limits.FILE_BYTES, limits.FILE_BYTES)
         self._case, self._answers = case, answers
-        self._lists: dict[Place, list[Any]] = {}
+        self._lists: dict[Place, Sequence[Any]] = {}
         self._faults: list[ErrorDetails] = []
+        self._n_singly = 0
+        """The characters to read an item at a time, before another run is guessed at."""
         self._head = self._object(self._report_member)
         """The JSON with only the first item of each long list."""
         self._stream.expect_end()
@@ -48,6 +50,7 @@ class ReportParts:
             raise Misfit(error.errors(include_url=False)) from None
 
     def whole(self, model: type[M]) -> M:
+        """Its cases are `Packed`."""
         found = self.head(model)
         if self._faults:
             raise Misfit(self._faults)
@@ -90,41 +93,39 @@ class ReportParts:
     def _long_list(self, place: Place, kind: type | None) -> str:
         if not self._stream.take("["):
             return self._stream.value_text()
-        first, items = "", list[Any]()
-        for batch in self._batches():
-            first = first or batch[0]
-            if kind and not self._faults:
-                items += self._validated(batch, kind, place, len(items))
+        first, n_items = "", 0
+        items = Packed[Any](self._case) if kind is self._case else list[Any]()
+        for _ in self._stream.members("]"):
+            # The first goes alone, to stand in the head. After a fault the rest need only be JSON.
+            kind = None if self._faults else kind
+            run, found = self._next_run(kind, place, n_items)
+            first, n_items = first or run.decode(), n_items + len(found)
+            if kind and isinstance(items, Packed):
+                items.extend_as_written(run, len(found))
+            elif kind:
+                items += found
         if items:
             self._lists[place] = items
         return f"[{first}]"
 
-    def _batches(self) -> Iterator[list[str]]:
-        batch, length = list[str](), 0
-        for _ in self._stream.members("]"):
-            batch.append(self._stream.value_text())
-            length += len(batch[-1])
-            if length > _BATCH_CHARACTERS:
-                yield batch
-                batch, length = [], 0
-        if batch:
-            yield batch
-
-    def _validated(self, batch: list[str], kind: type, place: Place, n_before: int) -> list[Any]:
+    def _next_run(self, kind: type | None, place: Place, n_before: int) -> tuple[bytes, list[Any]]:
+        """The text of the next items, and the items."""
+        if n_before and self._n_singly <= 0:
+            # Text that parses as a list's inside is whole items, however its end was guessed.
+            text = self._stream.ahead(_BATCH_CHARACTERS)
+            text = text[: text.rfind("},\n{") + 1]
+            with suppress(ValueError):
+                run = text.encode()
+                if found := parse_run(kind, run) if kind else from_json(b"[%b]" % run):
+                    self._stream.skip(len(text))
+                    return run, found
+            self._n_singly = _BATCH_CHARACTERS
+        run = self._stream.value_text().encode()
+        self._n_singly -= len(run)
         try:
-            items = _list_of(kind).validate_json(f"[{','.join(batch)}]")
+            return run, parse_run(kind, run) if kind else [None]
         except ValidationError as error:
             fault = error.errors(include_url=False)[0]
-            number, *inside = fault["loc"] or (0,)
-            fault["loc"] = (*place, n_before + int(number), *inside)
+            fault["loc"] = (*place, n_before, *fault["loc"][1:])
             self._faults.append(fault)
-            return []
-        if kind is self._case:
-            for case in items:
-                share_field_names(case.outputs)
-        return items
-
-
-@cache
-def _list_of(kind: Any) -> TypeAdapter[list[Any]]:
-    return TypeAdapter(list[kind])
+            return run, [None]

@@ -32,10 +32,17 @@ def parse_json(model: type[M], text: str | bytes, *, file: str, what: str) -> M:
 
 def read_parts(source: Source, case: type[BaseModel], what: str, *, answers: bool = True) -> ReportParts:
     """Of a report or a record, which may be long."""
+    with reading(source, what) as chunks:
+        return ReportParts(chunks, case, answers=answers)
+
+
+@contextmanager
+def reading(source: Source, what: str) -> Iterator[Iterator[str]]:
+    """Its text in pieces. A `Fault` in the block is told as one of this file."""
     with Problems(source.name).at():
         check_size(source, limits.FILE_BYTES)
         try:
-            return ReportParts(text_chunks(source), case, answers=answers)
+            yield text_chunks(source)
         except Fault as fault:
             raise Fault(f"is not {what} ({fault.cause})") from None
 

@@ -1,16 +1,17 @@
 """The report: one typed model, of which every page, file and table is a rendering."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from typing import Annotated
 
-from pydantic import Field
-from pydantic_core import to_json
+from pydantic import Field, GetPydanticSchema, PlainSerializer
 
 from core.caveats import METHODOLOGY_VERSION, Caveat
 from core.schema import Result
 from core.streaming import json_with_lists
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.decisions import Decision
+from reports.packed import json_items
 from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import JudgeResult, QuestionAgreement, VerdictRanking
 from reviews.stats.judges.taught_results import TaughtJudgeResult
@@ -19,6 +20,13 @@ from reviews.stats.sequential.results import Remaining
 from reviews.stats.standing_votes import gather
 
 FORMAT_VERSION = 1
+
+Cases = Annotated[
+    Sequence[CaseResult],
+    GetPydanticSchema(lambda _, handler: handler(list[CaseResult])),
+    PlainSerializer(list, return_type=list[CaseResult]),
+]
+"""A list in JSON. In memory they may be `Packed`."""
 
 
 class StudyInfo(Result):
@@ -82,7 +90,7 @@ class Report(Result):
     """Each of them against the answers to every other question, pairwise or rated, review by review."""
     decision: Decision | None = None
     caveats: list[Caveat]
-    cases: list[CaseResult] = Field(default_factory=list)
+    cases: Cases = Field(default_factory=list)
     """As they stood at the evaluation's dataset version, so that a score is beside the text it is about."""
 
     @property
@@ -146,7 +154,7 @@ class Report(Result):
         return json_with_lists(
             _json(self, without={"reviews", "cases"}),
             reviews=map(_review_pieces, self.reviews),
-            cases=([_json(case)] for case in cases),
+            cases=json_items(cases),
         )
 
 
@@ -155,7 +163,7 @@ def _json(result: Result, without: set[str] | None = None) -> bytes:
 
 
 def _review_pieces(review: Review) -> Iterator[bytes]:
-    votes = ([to_json(vote._asdict())] for vote in review.votes)
-    ratings = ([to_json(one._asdict())] for one in review.given_ratings)
     head = _json(review, without={"votes", "given_ratings"})
-    return json_with_lists(head, given_ratings=ratings, votes=votes)
+    return json_with_lists(
+        head, given_ratings=json_items(review.given_ratings), votes=json_items(review.votes)
+    )

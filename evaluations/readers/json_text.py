@@ -12,6 +12,7 @@ from evaluations.readers.problems import Fault, OverLimit, Problems, quote
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+"?', re.DOTALL)
+_INSIDE_STRING = re.compile(r'(?:[^"\\]++|\\u.{4}|\\[^u])*+', re.DOTALL)
 _LONGEST_TOKEN = 16
 
 
@@ -79,6 +80,30 @@ class JsonStream:
         _, end = self._decode(_PLAIN_DECODER)
         start, self._at = self._at, end
         return self._text[start:end]
+
+    def string_pieces(self) -> Iterator[str]:
+        """The rest of an open string. An escaped surrogate pair may come as two pieces."""
+        while True:
+            end = _INSIDE_STRING.match(self._text, self._at).end()  # type: ignore[union-attr]
+            try:
+                yield _PLAIN_DECODER.decode(f'"{self._text[self._at : end]}"')
+            except json.JSONDecodeError as error:
+                raise self.invalid(error.msg.removesuffix(" at")) from None
+            self._at = end
+            if self._text.startswith('"', end):
+                self._at += 1
+                return
+            if not self._extend():
+                raise self.invalid("unterminated string")
+
+    def ahead(self, n_characters: int) -> str:
+        """The text from here on, for a caller that reads some of it and then calls `skip`."""
+        while len(self._text) - self._at < n_characters and self._extend():
+            pass
+        return self._text[self._at : self._at + n_characters]
+
+    def skip(self, n_characters: int) -> None:
+        self._at += n_characters
 
     def _decode(self, decoder: json.JSONDecoder) -> tuple[Any, int]:
         """The next value, and where it ends."""

@@ -203,34 +203,39 @@ class Entrant(NamedTuple):
 
 def entrant(run: Run, name: str | None, *, option: str = "candidate") -> Entrant:
     stated = run.evaluation.choose(name, option)
-    outputs = [
-        Scored(
-            case.id,
-            one.pass_number,
-            one.error is not None,
-            one.quality if one.error is None else None,
-            {},
-            one.cost_usd,
-            one.latency_ms,
-            judged_again=one.judged_again,
-        )
-        for case in run.cases
-        for one in case.outputs
-        if one.candidate == stated.candidate
-    ]
-    verdicts = (verdict for case in run.cases for one in case.outputs for verdict in one.verdicts)
+    outputs: list[Scored] = []
+    texts, tags, judges = CaseTexts(), {}, set[str]()
+    for case in run.cases:  # Once, since a file's cases are packed.
+        texts[case.id], tags[case.id] = (case.input, case.reference), case.tags
+        outputs += (_scored(case.id, one) for one in case.outputs if one.candidate == stated.candidate)
+        judges.update(verdict.judge for one in case.outputs for verdict in one.verdicts)
     return Entrant(
         name=stated.candidate,
         sample=run.evaluation.sample(stated, outputs, len(run.cases)),
-        cases={case.id: (case.input, case.reference) for case in run.cases},
+        cases=texts,
         evaluation=run.evaluation,
-        judges={verdict.judge for verdict in verdicts},
+        judges=judges,
         caveats=run.caveats,
         methodology_version=run.evaluation.methodology_version or run.methodology_version,
         read_cases=lambda: run.cases,
         fitness=run.judges,
-        read_tags=lambda: {case.id: case.tags for case in run.cases},
+        read_tags=lambda: tags,
         read_people=lambda case_ids: run if case_ids is None else people_on(run._answers, case_ids),
+    )
+
+
+def _scored(case_id: str, one: RunOutput) -> Scored:
+    failed = one.error is not None
+    quality = None if failed else one.quality
+    return Scored(
+        case_id,
+        one.pass_number,
+        failed,
+        quality,
+        {},
+        one.cost_usd,
+        one.latency_ms,
+        judged_again=one.judged_again,
     )
 
 

@@ -2,17 +2,28 @@
 
 import base64
 import hashlib
+import io
+import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from tempfile import SpooledTemporaryFile
+from typing import IO, NamedTuple
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from pydantic import Field
 from pydantic_core import to_json
 
+from core import limits
 from core.errors import EvenhandError
 from core.schema import Result
+from evaluations.readers.json_text import JsonStream
+from evaluations.readers.rows import Source
+from reports.saved_json import parse_json, reading
 
 PAYLOAD_TYPE = "application/vnd.evenhand.record+json"
+_WHAT = "a signed record, as its page offers"
+_IN_MEMORY_BYTES = 8 * limits.MIB
 _ENCODED_AT_ONCE = 3 * 64 * 1024  # Base 64 pads all but a multiple of three.
 
 
@@ -40,10 +51,17 @@ class Signature(Result):
     sig: str
 
 
-class Envelope(Result):
+class _Envelope(Result):
     payload_type: str = Field(alias="payloadType")
     payload: str
     signatures: list[Signature]
+
+
+class Unsealed(NamedTuple):
+    payload_type: str
+    payload: IO[bytes]
+    key_id: str
+    """Of the key that signed it."""
 
 
 def public_jwk(key: Ed25519PrivateKey) -> Jwk:
@@ -53,47 +71,95 @@ def public_jwk(key: Ed25519PrivateKey) -> Jwk:
 
 
 def sealed_pieces(payload: Iterable[bytes], key: Ed25519PrivateKey) -> Iterator[bytes]:
-    """The envelope. Ed25519 signs only what is in memory whole, so the payload is held once."""
-    signed = bytearray()
-    for piece in payload:
-        signed += piece
-    start = _preamble(PAYLOAD_TYPE, len(signed))
-    signed[:0] = start
-    signatures = [{"keyid": public_jwk(key).kid, "sig": base64.b64encode(key.sign(signed)).decode()}]
-    yield b'{"payloadType":%b,"payload":"' % to_json(PAYLOAD_TYPE)
-    for at in range(len(start), len(signed), _ENCODED_AT_ONCE):
-        yield base64.b64encode(signed[at : at + _ENCODED_AT_ONCE])
-    yield b'","signatures":%b}' % to_json(signatures)
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
+        for piece in payload:
+            file.write(piece)
+        signature = base64.b64encode(key.sign(_signed(PAYLOAD_TYPE, file))).decode()
+        yield b'{"payloadType":%b,"payload":"' % to_json(PAYLOAD_TYPE)
+        file.seek(0)
+        while piece := file.read(_ENCODED_AT_ONCE):
+            yield base64.b64encode(piece)
+    yield b'","signatures":%b}' % to_json([{"keyid": public_jwk(key).kid, "sig": signature}])
 
 
-def unseal(envelope: Envelope, keys: KeySet) -> tuple[bytes, str]:
-    """The payload, and the id of the key that signed it."""
-    matches = list(_matches(envelope, keys))
-    if not matches:
-        named = ", ".join(repr(one.keyid) for one in envelope.signatures)
-        raise BadSignature(f"None of these keys is the record's ({named})." if named else "It is not signed.")
+@contextmanager
+def unsealed(source: Source, keys: KeySet) -> Iterator[Unsealed]:
+    """Raises `BadSignature` unless one of the keys signed the envelope in this file."""
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as payload:
+        envelope, decoded = _read(source, payload)
+        matches = list(_matches(envelope, keys))
+        if not matches:
+            named = ", ".join(repr(one.keyid) for one in envelope.signatures)
+            raise BadSignature(
+                f"None of these keys is the record's ({named})." if named else "It is not signed."
+            )
+        key_id = _signer(_signed(envelope.payload_type, payload), matches) if decoded else None
+        if key_id is None:
+            raise BadSignature("The record was changed after it was signed, or another key signed it.")
+        yield Unsealed(envelope.payload_type, payload, key_id)
+
+
+def _read(source: Source, payload: IO[bytes]) -> tuple[_Envelope, bool]:
+    """The payload goes to that file in place of the envelope. With it comes whether it was base 64."""
+    members, decoded = {}, False
+    with reading(source, _WHAT) as chunks:
+        stream = JsonStream(chunks, limits.DOCUMENT_BYTES)
+        is_object = stream.take("{")
+        for _ in stream.members("}") if is_object else ():
+            name = stream.key()
+            if name == "payload" and stream.take('"'):
+                members[name], decoded = '""', _decode_to(payload, stream.string_pieces())
+            else:
+                members[name] = stream.value_text()
+        inside = ",".join(f"{json.dumps(name)}:{text}" for name, text in members.items())
+        text = f"{{{inside}}}" if is_object else stream.value_text()
+        stream.expect_end()
+    return parse_json(_Envelope, text, file=source.name, what=_WHAT), decoded
+
+
+def _decode_to(file: IO[bytes], pieces: Iterator[str]) -> bool:
+    file.seek(0)
+    file.truncate()
+    rest = ""
+    try:
+        for piece in pieces:
+            rest += piece
+            end = max(len(rest) - 8, 0) // 4 * 4  # What may be padding waits.
+            if "=" in rest[:end]:
+                raise ValueError("padding before the end")
+            file.write(_decode(rest[:end]))
+            rest = rest[end:]
+        file.write(_decode(rest))
+    except ValueError:
+        for _ in pieces:
+            pass
+        return False
+    return True
+
+
+def _signer(signed: bytearray, matches: Iterable[tuple[Signature, Jwk]]) -> str | None:
     for signature, key in matches:
-        try:
-            payload = _decode(envelope.payload)
-            public = Ed25519PublicKey.from_public_bytes(_decode(key.x or ""))
-            public.verify(_decode(signature.sig), _preamble(envelope.payload_type, len(payload)) + payload)
-        except (InvalidSignature, ValueError):
-            continue
-        return payload, key.kid or signature.keyid
-    raise BadSignature("The record was changed after it was signed, or another key signed it.")
+        with suppress(InvalidSignature, ValueError):
+            Ed25519PublicKey.from_public_bytes(_decode(key.x or "")).verify(_decode(signature.sig), signed)
+            return key.kid or signature.keyid
+    return None
 
 
-def _matches(envelope: Envelope, keys: KeySet) -> Iterator[tuple[Signature, Jwk]]:
+def _matches(envelope: _Envelope, keys: KeySet) -> Iterator[tuple[Signature, Jwk]]:
     for signature in envelope.signatures:
         for key in keys.keys:
             if (key.kty, key.crv) == ("OKP", "Ed25519") and signature.keyid in ("", key.kid):
                 yield signature, key
 
 
-def _preamble(payload_type: str, length: int) -> bytes:
-    """What DSSE signs in front of the payload."""
+def _signed(payload_type: str, payload: IO[bytes]) -> bytearray:
+    """What DSSE signs. Ed25519 takes it only whole, so this is the one time that a payload is in memory."""
     kind = payload_type.encode()
-    return b"DSSEv1 %d %b %d " % (len(kind), kind, length)
+    signed = bytearray(b"DSSEv1 %d %b %d " % (len(kind), kind, payload.seek(0, io.SEEK_END)))
+    payload.seek(0)
+    while piece := payload.read(_ENCODED_AT_ONCE):
+        signed += piece
+    return signed
 
 
 def _base64url(data: bytes) -> str:
@@ -102,11 +168,8 @@ def _base64url(data: bytes) -> str:
 
 def _decode(text: str) -> bytes:
     """DSSE allows either alphabet. A last character has spare bits, and a change in those is refused too."""
-    length, step, parts = len(text.rstrip("=")), _ENCODED_AT_ONCE // 3 * 4, []
-    for at in range(0, length, step):  # In pieces, as each step copies its text.
-        bare = text[at : min(at + step, length)].replace("-", "+").replace("_", "/")
-        padded = bare + "=" * (-len(bare) % 4)
-        parts.append(base64.b64decode(padded, validate=True))
-        if "=" in bare or base64.b64encode(base64.b64decode(padded[-4:])).decode() != padded[-4:]:
-            raise ValueError("not canonical base64")
-    return b"".join(parts)
+    bare = text.rstrip("=").replace("-", "+").replace("_", "/")
+    padded = bare + "=" * (-len(bare) % 4)
+    if "=" in bare or base64.b64encode(base64.b64decode(padded[-4:])).decode() != padded[-4:]:
+        raise ValueError("not canonical base64")
+    return base64.b64decode(padded, validate=True)

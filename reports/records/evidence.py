@@ -1,6 +1,6 @@
 """A record's evidence, and working its whole report out from that alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from reports.decisions import Decision
 from reports.figures.assembly import Parts, assemble
 from reports.figures.scorers import against_each_question, against_people, evaluation_scorers, outputs_seen
 from reports.figures.usage import DatasetFigures, imported_means, usage_totals
+from reports.packed import Packed
 from reports.records.format import Comparison, FrozenReport
 from reports.schema import ImportedScore, StudyInfo, Usage
 from reviews.stats.facts import Ballot, RoundFacts
@@ -44,7 +45,8 @@ class Evidence(NamedTuple):
     """Read for its method, its candidates' descriptions and their corpus metrics."""
     capped: bool
     """The evaluation stopped at its cap on spending."""
-    cases: Sequence[CaseResult]
+    cases: Iterable[CaseResult]
+    """Read once, so they need never all be in memory."""
     rounds: Sequence[Votes]
     imported_judges: Sequence[ImportedJudge]
     comparison: Comparison | None
@@ -77,15 +79,11 @@ def evidence_of(report: FrozenReport) -> Evidence:
 
 
 def work_out(evidence: Evidence) -> FrozenReport:
-    cases, evaluation, caveats = evidence.cases, evidence.evaluation, list[Caveat]()
-    if evaluation:
-        cases = _with_consensus(cases, evaluation.method)
-        evaluation, caveats = summarise_again(evaluation, cases)
-        if evidence.capped:
-            mark_capped(evaluation, caveats)
+    """The report's cases are `Packed`."""
+    cases, dataset, evaluation, caveats = _from_cases(evidence)
     reviews = [summarise(facts, ballots) for facts, ballots in evidence.rounds]
     parts = Parts(
-        dataset=_dataset(evidence),
+        dataset=dataset,
         evaluation=evaluation,
         evaluation_caveats=[*([PUSHED] if evidence.pushed else []), *caveats],
         reviews=reviews,
@@ -100,7 +98,7 @@ def work_out(evidence: Evidence) -> FrozenReport:
         parts,
         at=evidence.generated_at,
         decision=lambda _: evidence.decision,
-        cases=list(cases),
+        cases=cases,
         receipts=evidence.receipts,
         pushed=evidence.pushed,
         imported_judges=list(evidence.imported_judges),
@@ -109,7 +107,37 @@ def work_out(evidence: Evidence) -> FrozenReport:
     )
 
 
-def _with_consensus(cases: Sequence[CaseResult], method: Method) -> Sequence[CaseResult]:
+def _from_cases(
+    evidence: Evidence,
+) -> tuple[Packed[CaseResult], DatasetFigures, EvaluationResult | None, list[Caveat]]:
+    """All in one reading of them."""
+    cases, evaluation, caveats = Packed(CaseResult), evidence.evaluation, list[Caveat]()
+    used, imported = [], []
+
+    def kept(case: CaseResult) -> CaseResult:
+        cases.append(case)
+        for one in case.outputs:
+            if not one.judged_again:
+                used.append((one.candidate, one.error is not None, one.cost_usd, one.latency_ms))
+                if one.imported_scores:
+                    imported.append((one.candidate, one.imported_scores))
+        return case
+
+    if evaluation:
+        scored = map(kept, _with_consensus(evidence.cases, evaluation.method))
+        evaluation, caveats = summarise_again(evaluation, scored)
+        if evidence.capped:
+            mark_capped(evaluation, caveats)
+    else:
+        for case in evidence.cases:
+            kept(case)
+    shown = DatasetFigures(
+        n_cases=len(cases), usage=usage_totals(used), imported_scores=imported_means(imported)
+    )
+    return cases, _dataset(evidence, shown), evaluation, caveats
+
+
+def _with_consensus(cases: Iterable[CaseResult], method: Method) -> Iterable[CaseResult]:
     """A panel's score is a figure too: the verdicts are the evidence."""
     if not method.judges:
         return cases
@@ -124,14 +152,10 @@ def _with_consensus(cases: Sequence[CaseResult], method: Method) -> Sequence[Cas
         quality = median if judges_rank else output.quality
         return output.model_copy(update={"consensus": consensus, "metrics": metrics, "quality": quality})
 
-    return [case.model_copy(update={"outputs": list(map(judged, case.outputs))}) for case in cases]
+    return (case.model_copy(update={"outputs": list(map(judged, case.outputs))}) for case in cases)
 
 
-def _dataset(evidence: Evidence) -> DatasetFigures:
-    made = [one for case in evidence.cases for one in case.outputs if not one.judged_again]
-    used = ((one.candidate, one.error is not None, one.cost_usd, one.latency_ms) for one in made)
-    imported = imported_means((one.candidate, one.imported_scores) for one in made)
-    shown = DatasetFigures(n_cases=len(evidence.cases), usage=usage_totals(used), imported_scores=imported)
+def _dataset(evidence: Evidence, shown: DatasetFigures) -> DatasetFigures:
     study, evaluation = evidence.study, evidence.evaluation
     if not evaluation or evaluation.dataset_version == study.dataset_version:
         return shown

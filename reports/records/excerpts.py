@@ -1,17 +1,21 @@
 """The part of a frozen report that its page shows, so that a visit need not read every score."""
 
 import gzip
-import zlib
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from core.streaming import CHUNK_BYTES, gathered
+from evaluations.readers.decoding import text_chunks
+from evaluations.readers.rows import Source
+from evaluations.scoring.results import CaseResult
 from reports.records.format import FrozenReport
+from reports.report_parts import ReportParts
 from reviews.stats.results import Review
 
 R = TypeVar("R", bound=FrozenReport)
 
 CASES_SHOWN = 100
-_GZIP = 16 + zlib.MAX_WBITS
 
 
 def excerpt_of(report: R) -> R:
@@ -41,9 +45,23 @@ def _figures(review: Review) -> Review:
 
 
 def pack(pieces: Iterable[bytes]) -> bytes:
-    packer = zlib.compressobj(level=1, wbits=_GZIP)
-    return b"".join([*map(packer.compress, pieces), packer.flush()])
+    packed = io.BytesIO()
+    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1, mtime=0) as file:
+        file.writelines(gathered(pieces))
+    return packed.getvalue()
+
+
+def unpacked_pieces(packed: bytes | memoryview) -> Iterator[bytes]:
+    with gzip.open(io.BytesIO(packed)) as file:
+        while piece := file.read(CHUNK_BYTES):
+            yield piece
 
 
 def unpack(model: type[R], packed: bytes | memoryview) -> R:
+    """An excerpt."""
     return model.model_validate_json(gzip.decompress(packed))
+
+
+def unpack_whole(packed: bytes | memoryview) -> FrozenReport:
+    with gzip.open(io.BytesIO(packed)) as file:
+        return ReportParts(text_chunks(Source("", file)), CaseResult).whole(FrozenReport)

@@ -18,7 +18,7 @@ from evaluations.scoring.method import Method, build_metrics
 from evaluations.scoring.results import CandidateInfo, CandidateResult, CaseResult, EvaluationResult, State
 from reports.records.format import FrozenReport
 from reports.saved_json import expecting, read_parts, too_new
-from reports.schema import FORMAT_VERSION, StudyInfo
+from reports.schema import FORMAT_VERSION, Cases, StudyInfo
 from reviews.stats.judges.results import JudgeResult
 from reviews.stats.results import Review
 
@@ -68,7 +68,7 @@ class SentReport(Result):
     reviews: list[Review | _Totals] = Field(default_factory=list)
     judges: list[OnErrorOmit[JudgeResult]] = Field(default_factory=list)
     caveats: list[OnErrorOmit[Caveat]] = Field(default_factory=list)
-    cases: list[CaseResult] = Field(default_factory=list)
+    cases: Cases = Field(default_factory=list)
     receipts: bool = True
 
     @property
@@ -82,7 +82,7 @@ class SentReport(Result):
 
     def as_report(self) -> FrozenReport:
         """With its figures left blank, and without a decision or reviews that are only totals."""
-        return FrozenReport(
+        report = FrozenReport(
             methodology_version=self.methodology_version,
             generated_at=self.generated_at,
             study=StudyInfo(**dict(self.study)),
@@ -90,9 +90,10 @@ class SentReport(Result):
             reviews=[review for review in self.reviews if isinstance(review, Review)],
             judges=self.judges,
             caveats=self.caveats,
-            cases=self.cases,
             receipts=self.receipts,
         )
+        report.cases = self.cases  # Validation would unpack them.
+        return report
 
 
 def read_report(source: Source) -> SentReport:

@@ -8,12 +8,11 @@ from django.urls import reverse
 from core.db import write
 from core.errors import NotFound
 from core.site import absolute_url
-from core.streaming import gathered
 from evaluations.deletion_marks import lock_study
 from evaluations.models import Study
 from evaluations.studies import ensure_study
 from reports.models import Push
-from reports.records.excerpts import excerpt_of, pack, unpack
+from reports.records.excerpts import excerpt_of, pack, unpack, unpack_whole
 from reports.records.format import FrozenReport
 from teams.audit import Actor, log_event
 from teams.models import Team
@@ -39,7 +38,7 @@ def store_push(
         receipts=report.receipts,
         headline=report.headline.replace("\x00", "\ufffd"),
         excerpt=pack([excerpt_of(report).to_json()]),
-        report=pack(gathered(report.json_pieces(report.cases))),
+        report=pack(report.json_pieces(report.cases)),
     )
     with write():
         lock_study(study.id)
@@ -81,7 +80,7 @@ def standing_push(study: Study) -> Push | None:
 
 
 def pushed_report(push: Push, *, whole: bool) -> FrozenReport:
-    return unpack(FrozenReport, push.report if whole else push.excerpt)
+    return unpack_whole(push.report) if whole else unpack(FrozenReport, push.excerpt)
 
 
 def standing_report(study: Study, *, evidence: bool) -> FrozenReport | None:

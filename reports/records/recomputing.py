@@ -28,11 +28,14 @@ _MARKED_ON_OUTPUTS = {"truncated", "placeholder"}
 
 
 def pushed_evidence(sent: FrozenReport, *, file: str) -> Evidence:
-    if cause := next(_faults(sent), None):
+    answered: dict[str, None] = {}
+    in_cases = next(_case_faults(sent.cases, answered), None)
+    names = _candidates(sent, answered)
+    if cause := next(_faults(sent, names, in_cases), None):
         raise BadInput(Problem(cause, file=file))
     evidence = evidence_of(sent)
     return evidence._replace(
-        study=sent.study.model_copy(update={"candidates": _candidates(sent)}),
+        study=sent.study.model_copy(update={"candidates": names}),
         evaluation=sent.evaluation and _evaluation(sent.evaluation, sent),
         # A stop is a finding in words. The votes say what it said, if it is true.
         rounds=[Votes(facts.model_copy(update={"stop": None}), votes) for facts, votes in evidence.rounds],
@@ -64,8 +67,8 @@ def recompute(sent: SentReport, *, file: str) -> FrozenReport:
     return report
 
 
-def _candidates(sent: FrozenReport) -> list[str]:
-    names = [*sent.study.candidates, *{one.candidate: 0 for case in sent.cases for one in case.outputs}]
+def _candidates(sent: FrozenReport, answered: Iterable[str]) -> list[str]:
+    names = [*sent.study.candidates, *answered]
     names += [one.candidate for one in sent.evaluation.candidates] if sent.evaluation else []
     for review in sent.reviews:
         voted = {name for vote in chain(review.votes, *review.more_votes) for name in (vote.a, vote.b)}
@@ -73,8 +76,22 @@ def _candidates(sent: FrozenReport) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _faults(sent: FrozenReport) -> Iterator[str]:
-    names = _candidates(sent)
+def _case_faults(cases: Iterable[CaseResult], answered: dict[str, None]) -> Iterator[str]:
+    """The candidates are noted in `answered` on the way, which spares another reading."""
+    seen = set()
+    for case in cases:
+        if case.id in seen:
+            yield "has two cases with one id"
+        seen.add(case.id)
+        if len({(one.candidate, one.pass_number) for one in case.outputs}) < len(case.outputs):
+            yield f"case {case.id!r} has one candidate's pass twice"
+        for output in case.outputs:
+            answered[output.candidate] = None
+            if cause := _output_fault(output):
+                yield f"case {case.id!r}: the output of {output.candidate} {cause}"
+
+
+def _faults(sent: FrozenReport, names: Sequence[str], in_cases: str | None) -> Iterator[str]:
     if not sent.cases and not any(review.votes or review.given_ratings for review in sent.reviews):
         yield "has no cases and no votes, so there is no evidence to store"
     if sent.evaluation and len(sent.cases) < sent.evaluation.n_cases:
@@ -83,14 +100,8 @@ def _faults(sent: FrozenReport) -> Iterator[str]:
         yield f"has more than the limit of {limits.CANDIDATES} candidates"
     for name in names:
         check_name(name, field="candidate")
-    if len({case.id for case in sent.cases}) < len(sent.cases):
-        yield "has two cases with one id"
-    for case in sent.cases:
-        if len({(one.candidate, one.pass_number) for one in case.outputs}) < len(case.outputs):
-            yield f"case {case.id!r} has one candidate's pass twice"
-        for output in case.outputs:
-            if cause := _output_fault(output):
-                yield f"case {case.id!r}: the output of {output.candidate} {cause}"
+    if in_cases:
+        yield in_cases
     for review in sent.reviews:
         if len(review.more_questions) > limits.QUESTIONS:
             yield f"review {review.id!r} has more than the limit of {limits.QUESTIONS} questions"
@@ -163,12 +174,12 @@ def _corpus_metrics(
     result: EvaluationResult, cases: Sequence[CaseResult]
 ) -> dict[str, dict[str, float | None]]:
     pooled = [metric for metric in build_metrics(result.method) if metric.definition.pool]
-    answers = defaultdict(list)
+    answers, references = defaultdict(list), {}
     for case in cases if pooled else ():
+        references[case.id] = case.reference
         for one in case.outputs:
             if one.output is not None:
                 answers[one.candidate].append((case.id, one.pass_number, one.output))
-    references = {case.id: case.reference for case in cases}
     if result.sameness:
         references = incumbent_references(answers.get(result.method.incumbent or "", []))
     return {

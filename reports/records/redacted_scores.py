@@ -1,8 +1,7 @@
 """The evidence of an evaluation that a record without receipts may hold."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
-from core.schema import share_field_names
 from core.values import Value
 from evaluations.judging import EvidenceNote, Judge, Verdict
 from evaluations.judging.rubrics import BUILT_IN, Rubric, key_of
@@ -45,12 +44,12 @@ def redact_evaluation(result: EvaluationResult, hashes: Hashes) -> EvaluationRes
 
 
 def redact_cases(
-    cases: Sequence[CaseResult], result: EvaluationResult | None, hashes: Hashes
-) -> list[CaseResult]:
+    cases: Iterable[CaseResult], result: EvaluationResult | None, hashes: Hashes
+) -> Iterator[CaseResult]:
     # A gate is a threshold, which a record pins, so the fact that it is set on keeps its name.
     gates = result.method.gates if result else []
     facts = {*FACTS, *(one.metric.removeprefix(FACT_PREFIX).removesuffix(TOTAL_SUFFIX) for one in gates)}
-    return [
+    return (
         CaseResult(
             id=hashes.case(case.id),
             input=hashes.text(case.input),
@@ -60,7 +59,7 @@ def redact_cases(
             outputs=[_output(one, facts, hashes) for one in case.outputs],
         )
         for case in cases
-    ]
+    )
 
 
 def _method(result: EvaluationResult, hashes: Hashes) -> Method:
@@ -161,7 +160,6 @@ def _output(one: OutputResult, facts: Collection[str], hashes: Hashes) -> Output
             only(EvidenceNote, note, "problem", name=hashes.name(note.name), text="")
             for note in one.evidence_notes
         ]
-    share_field_names([output], as_all_given=True)
     return output
 
 

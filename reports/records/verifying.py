@@ -1,6 +1,5 @@
 """Checking a record with nothing but its file and the issuer's public keys."""
 
-import io
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -16,7 +15,7 @@ from core.release import build
 from core.schema import Result
 from evaluations.readers.rows import Source
 from evaluations.scoring.results import CaseResult
-from reports.records.envelope import PAYLOAD_TYPE, BadSignature, Envelope, KeySet, unseal
+from reports.records.envelope import PAYLOAD_TYPE, BadSignature, KeySet, unsealed
 from reports.records.evidence import evidence_of, work_out
 from reports.records.format import RECORD_VERSION, FrozenReport, Issue, Payload
 from reports.records.methodologies import METHODOLOGIES, changed_since, gated_under
@@ -109,20 +108,27 @@ class _SharedRules:
         return self.same_build or caveat.code in gated_under(self._version)
 
 
-def verify(envelope: Envelope, keys: KeySet, *, file: str = "the record") -> Verification:
+def verify(source: Source, keys: KeySet) -> Verification:
+    file = source.name
     try:
-        payload, key_id = unseal(envelope, keys)
+        with unsealed(source, keys) as (payload_type, payload, key_id):
+            if payload_type != PAYLOAD_TYPE:
+                raise BadInput(f"{file} is signed, but holds {payload_type!r} and no Evenhand record.")
+            parts = read_parts(Source(file, payload), CaseResult, _WHAT)
     except BadSignature as error:
         return Verification(result="fail", signature="fail", problems=[str(error)])
-    if envelope.payload_type != PAYLOAD_TYPE:
-        raise BadInput(f"{file} is signed, but holds {envelope.payload_type!r} and no Evenhand record.")
-    parts = read_parts(Source(file, io.BytesIO(payload)), CaseResult, _WHAT)
-    del envelope, payload  # Each is as large as the evidence.
     with expecting(_WHAT, file=file):
         if cause := _other_version(parts.head(_Versions)):
             return Verification(result="indeterminate", signature="pass", key_id=key_id, problems=[cause])
         stated = parts.whole(Payload)
-    again = work_out(evidence_of(stated))
+    n_outputs = 0
+
+    def counted(case: CaseResult) -> CaseResult:
+        nonlocal n_outputs
+        n_outputs += len(case.outputs)
+        return case
+
+    again = work_out(evidence_of(stated)._replace(cases=map(counted, stated.cases)))
     rules = _SharedRules(stated)
     problems = list(islice(_problems(stated, again, rules), PROBLEMS_SHOWN))
     outcome: Outcome = "fail" if problems else "pass"
@@ -137,7 +143,7 @@ def verify(envelope: Envelope, keys: KeySet, *, file: str = "the record") -> Ver
         study=stated.study.name,
         headline=again.headline,
         pushed=stated.pushed,
-        n_outputs=sum(len(case.outputs) for case in stated.cases),
+        n_outputs=n_outputs,
         n_votes=sum(review.n_votes for review in again.reviews),
         n_ratings=sum(review.n_ratings for review in again.reviews),
         taken_as_stated=list(_taken_as_stated(stated)),
@@ -161,8 +167,10 @@ def _problems(stated: Payload, again: FrozenReport, rules: _SharedRules) -> Iter
     # A field that the record lacks was added after it was made.
     said = stated.model_dump(mode="json", exclude=_NOT_FIGURES, exclude_unset=True)
     yield from differences(said, again.model_dump(mode="json", exclude=_NOT_FIGURES), skip=rules.passes_over)
-    for place, (case, same) in enumerate(zip(stated.cases, again.cases, strict=True)):
-        if case is not same and case != same:
+    # Only a panel's score is worked out within a case.
+    judged = stated.evaluation and stated.evaluation.method.judges
+    for place, (case, same) in enumerate(zip(stated.cases, again.cases, strict=True) if judged else ()):
+        if case != same:
             said = case.model_dump(exclude_unset=not rules.same_build)
             yield from differences(said, same.model_dump(), f"cases.{place}", skip=rules.passes_over)
     overridden = {one.code for one in stated.record.override.caveats} if stated.record.override else set()

@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from core.schema import Result
 from evaluations.readers.problems import Fault
 from evaluations.scoring.results import CaseResult, OutputResult
-from reports import report_parts
+from reports import packed, report_parts
 from reports.report_parts import Misfit, ReportParts
+from reports.schema import Cases
 from reviews.stats.facts import Ballot
 
 
@@ -21,12 +22,13 @@ class Round(Result):
 
 class Document(Result):
     reviews: list[Round]
-    cases: list[CaseResult]
+    cases: Cases
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(report_parts, "_BATCH_CHARACTERS", 200)
+    monkeypatch.setattr(report_parts, "_BATCH_CHARACTERS", 700)
+    monkeypatch.setattr(packed, "CHUNK_BYTES", 500)
 
 
 def document(rng):
@@ -54,16 +56,20 @@ def in_parts(text, size=7):
 def test_it_gives_what_parsing_whole_does(seed):
     rng = random.Random(seed)
     texts = [json.dumps(document(rng), indent=rng.choice([None, 1]), ensure_ascii=seed % 2) for _ in "ab"]
+    # One item to a line is read in runs. Here the same break also comes inside the items.
+    texts.append(json.dumps(document(rng), separators=(",\n", ":")))
+    texts.append(json.dumps(document(rng)).replace(', {"id"', ',\n{"id"').replace(', {"case"', ',\n{"case"'))
     with_each_key_twice = f"{texts[0][:-1]},{texts[1][1:]}"
     for text in (*texts, with_each_key_twice):
         found, whole = in_parts(text, rng.randint(1, 300)), Document.model_validate_json(text)
         assert found.model_dump(exclude_unset=True) == whole.model_dump(exclude_unset=True)
 
 
-def test_a_fault_late_in_a_list_keeps_its_place():
+@pytest.mark.parametrize("between", [", ", ",\n"])
+def test_a_fault_late_in_a_list_keeps_its_place(between):
     cases = [{"id": str(number), "outputs": [{"candidate": "x"}]} for number in range(40)]
     cases[31]["outputs"][0]["quality"] = "good"
-    text = json.dumps({"reviews": [], "cases": cases})
+    text = json.dumps({"reviews": [], "cases": cases}, separators=(between, ":"))
     with pytest.raises(ValidationError) as whole:
         Document.model_validate_json(text)
     with pytest.raises(Misfit) as parts:

@@ -1,12 +1,14 @@
 """Publishing records, and checking them as an outsider would."""
 
 import base64
+import io
 import json
 from urllib.parse import urlsplit
 
 from django.test import Client
 
-from reports.records.envelope import Envelope, KeySet
+from evaluations.readers.rows import Source
+from reports.records.envelope import KeySet
 from reports.records.verifying import verify
 from tests.support.evaluation_runs import Team
 
@@ -21,7 +23,7 @@ def keys():
 
 
 def envelope_of(record):
-    return fetch(record["envelope_url"]).json()
+    return json.loads(fetch(record["envelope_url"]).getvalue())
 
 
 def payload_of(record):
@@ -29,7 +31,8 @@ def payload_of(record):
 
 
 def checked(envelope, jwks=None):
-    return verify(Envelope.model_validate(envelope), KeySet.model_validate(jwks or keys()))
+    text = envelope if isinstance(envelope, str) else json.dumps(envelope)
+    return verify(Source("the record", io.BytesIO(text.encode())), KeySet.model_validate(jwks or keys()))
 
 
 def outputs(n_cases=4):

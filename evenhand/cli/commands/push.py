@@ -2,6 +2,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import click
@@ -28,8 +29,11 @@ class Remote:
             self._client = Client(url, key)
 
     def push(self, report: FrozenReport, study: str | None) -> str:
-        files = {"file": ("report.json", report.to_json(), "application/json")}
-        self._push = self._post("pushes", files=files, data={"study": study} if study else {})
+        with TemporaryFile() as file:
+            file.writelines(report.json_pieces(report.cases))
+            file.flush()
+            files = {"file": ("report.json", file, "application/json")}
+            self._push = self._post("pushes", files=files, data={"study": study} if study else {})
         return str(self._push["url"])
 
     def publish(self, *, show_receipts: bool) -> tuple[str, str]:
@@ -96,4 +100,5 @@ def _evidence(path: Path, *, receipts: bool) -> FrozenReport:
         return report
     # The salt is thrown away, so not even the server can test a guess at the text.
     evidence = redact(evidence_of(report), secrets.token_bytes(32))
+    del report  # Its votes take as much room as the copies.
     return work_out(evidence)

@@ -22,7 +22,7 @@ def rejudge(
         old = read_report(source).as_report()
     if not old.receipts:
         raise BadInput("This report lacks the outputs' text, so there is nothing for a judge to read.")
-    rejudging = Rejudging(team=team, study_name=old.study.name, result=old.evaluation, cases=old.cases)
+    rejudging = Rejudging(team=team, study_name=old.study.name, result=old.evaluation, cases=list(old.cases))
     spec = sealed(rejudging.spec(given), team.id)
     say(third_parties(spec))
     plan = rejudging.preflight(spec)

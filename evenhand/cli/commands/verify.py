@@ -8,7 +8,7 @@ from core.figures import count, listed, moment
 from evaluations.readers.rows import open_source
 from evenhand.cli.asides import fitted
 from evenhand.cli.commands.check import EXIT_CODES
-from reports.records.envelope import Envelope, KeySet
+from reports.records.envelope import KeySet
 from reports.records.verifying import Verification, verify
 from reports.rendering.control_codes import visible
 from reports.saved_json import read_json
@@ -27,10 +27,7 @@ def verify_record(record: Path, jwks: Path, as_json: bool) -> int:
     with open_source(jwks) as source:
         keys = read_json(KeySet, source, "a key set, as /.well-known/jwks.json gives")
     with open_source(record) as source:
-        # No name holds the envelope, so that `verify` can let it go.
-        found = verify(
-            read_json(Envelope, source, "a signed record, as its page offers"), keys, file=str(record)
-        )
+        found = verify(source, keys)
     if as_json:
         click.echo(found.model_dump_json().encode())
     else:

@@ -7,6 +7,7 @@ import pytest
 from pydantic import create_model
 
 from evaluations.models import Study
+from reports.packed import Packed
 from reports.records.evidence import evidence_of, work_out
 from reports.records.freezing import freeze
 from reports.records.redaction import redact
@@ -143,7 +144,7 @@ def test_a_record_holds_the_live_figures_and_by_default_no_canary(study, us, sig
 
 def with_new_fields(value):
     """As if every model in the report had gained a field."""
-    if isinstance(value, list):
+    if isinstance(value, list | Packed):
         return list(map(with_new_fields, value))
     if isinstance(value, dict):
         return {name: with_new_fields(one) for name, one in value.items()}
@@ -162,4 +163,5 @@ def test_a_field_that_is_added_later_is_left_behind(study):
     assert "canary-added" in repr(report.cases[0].outputs[0].verdicts)
     assert "canary-added" in repr(report.imported_judges)
     evidence = redact(evidence_of(report), b"salt")
+    evidence = evidence._replace(cases=list(evidence.cases))
     assert canaries(repr(evidence)) == canaries(repr(work_out(evidence))) == set()

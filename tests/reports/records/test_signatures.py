@@ -1,5 +1,7 @@
 import base64
+import io
 import json
+import random
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -7,8 +9,10 @@ from securesystemslib import dsse
 from securesystemslib.exceptions import VerificationError
 from securesystemslib.signer import SSlibKey
 
-from core.errors import Conflict
-from reports.records.envelope import public_jwk, sealed_pieces
+from core.errors import BadInput, Conflict
+from evaluations.readers import decoding
+from evaluations.readers.rows import Source
+from reports.records.envelope import BadSignature, KeySet, public_jwk, sealed_pieces, unsealed
 from reports.records.keys import rotate_key, signing_key, withdraw_key
 from tests.support.published_records import checked, envelope_of, keys, payload_of, votes
 
@@ -59,6 +63,32 @@ def test_any_other_change_to_the_envelope_fails(scored):
         {"signatures": [{**signature, "sig": spare_bit}]},
     ):
         assert checked(envelope | change).signature == "fail"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_envelope_is_read_however_it_is_written_and_cut_into_pieces(seed, monkeypatch):
+    rng, key = random.Random(seed), Ed25519PrivateKey.generate()
+    monkeypatch.setattr(decoding, "_CHUNK_BYTES", rng.randint(1, 40))
+    payload, jwks = rng.randbytes(300 + seed), KeySet(keys=[public_jwk(key)])
+    envelope = json.loads(b"".join(sealed_pieces([payload], key)))
+
+    def opened(text):
+        with unsealed(Source("r.json", io.BytesIO(text.encode())), jwks) as found:
+            found.payload.seek(0)
+            return found.payload.read()
+
+    text, encoded = json.dumps(dict(reversed(envelope.items())), indent=1), envelope["payload"]
+    escaped = encoded.replace("/", "\\/").replace("+", "\\u002B")
+    for same in (encoded, escaped, base64.urlsafe_b64encode(payload).decode().rstrip("=")):
+        assert opened(text.replace(encoded, same)) == payload
+    assert opened('{"payload": "c3RhbGU=",' + text[1:]) == payload
+    padded_inside = "".join(base64.b64encode(part).decode() for part in (payload[:100], payload[100:]))
+    for changed in (text.replace(encoded, padded_inside), text[:-1] + ',"payload": "c3RhbGU="}'):
+        with pytest.raises(BadSignature):
+            opened(changed)
+    for broken in (text[: rng.randrange(len(text))], text + "{}", text.replace(encoded, "\\x"), "[]"):
+        with pytest.raises(BadInput, match="is not a signed record"):
+            opened(broken)
 
 
 def test_another_key_fails_under_any_id(scored):

@@ -1,14 +1,13 @@
 """What anyone with a record's link can fetch, and the keys that anyone can."""
 
-import gzip
-
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from core.errors import EvenhandError
 from core.site import client_address, download_headers
-from reports.records.excerpts import unpack
+from reports.downloads import JSON, report_response
+from reports.records.excerpts import unpack, unpacked_pieces
 from reports.records.format import Payload
 from reports.records.keys import key_set
 from reports.records.links import Revoked, describe_record, open_record
@@ -27,13 +26,12 @@ def record(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @require_safe
-def envelope(request: HttpRequest, token: str) -> HttpResponse:
+def envelope(request: HttpRequest, token: str) -> HttpResponseBase:
     try:
         found = open_record(token, client_address(request))
     except EvenhandError as error:
         return _refusal(request, error)
-    headers = download_headers("record.json")
-    return HttpResponse(gzip.decompress(found.envelope), "application/json", headers=headers)
+    return report_response(unpacked_pieces(found.envelope), JSON, download_headers("record.json"))
 
 
 @require_safe

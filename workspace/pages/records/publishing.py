@@ -1,8 +1,10 @@
 """The page that previews a record and publishes it. It is the only way past the gate."""
 
+from itertools import chain
+
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from core import limits
@@ -15,6 +17,7 @@ from evaluations.selectors import latest_evaluation
 from evaluations.studies import find_study
 from reports.build import build_figures
 from reports.decisions import digest_of
+from reports.downloads import JSON, report_response
 from reports.records.excerpts import excerpt_of
 from reports.records.format import FrozenReport
 from reports.records.freezing import freeze
@@ -50,7 +53,7 @@ class PublishForm(SignedForm):
 
 @require_form_methods
 @member_view("member")
-def publish(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
+def publish(request: HttpRequest, member: Member, study_id: str) -> HttpResponseBase:
     study = find_study(team=member.team, name_or_id=study_id)
     push = find_push(study, request.GET["push"]) if request.GET.get("push") else None
     # The preview names the record, so that a form sent twice publishes once.
@@ -63,8 +66,7 @@ def publish(request: HttpRequest, member: Member, study_id: str) -> HttpResponse
     stand_in = None if in_full else _stand_in(study)
     report = stand_in or freeze(study, record_id=record_id, show_receipts=receipts, push=push)
     if request.GET.get("format") == "json":
-        headers = download_headers("preview.json")
-        return HttpResponse(report.to_json(), "application/json", headers=headers)
+        return report_response(report.json_pieces(report.cases), JSON, download_headers("preview.json"))
     hidden = {"draft": make_token(purpose, record_id), "seen": _digest(report)}
     sent = request.POST.dict() | hidden if request.method == "POST" else None
     form = PublishForm(sent, member=member, initial=hidden)
@@ -119,8 +121,7 @@ def _digest(report: FrozenReport) -> str:
 
 def _words(report: FrozenReport) -> list[str]:
     """The names and reasons that can reach a record's receipts without a new dataset version."""
-    ballots = [vote for review in report.reviews for vote in review.votes]
-    ballots += [verdict for judge in report.imported_judges for verdict in judge.verdicts]
+    ballots = chain(*(one.votes for one in report.reviews), *(one.verdicts for one in report.imported_judges))
     return [
         *(one.reviewer for review in report.reviews for one in review.reviewers),
         *(one.reason for review in report.reviews for one in review.excluded),

@@ -4,12 +4,13 @@ from datetime import datetime
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from core.site import download_headers
 from evaluations.studies import find_study
+from reports.downloads import JSON, report_response
 from reports.models import Record
 from reports.records.freezing import salt_of
 from reports.records.links import describe_record, find_record, study_records
@@ -51,12 +52,12 @@ def revoke_record(request: HttpRequest, member: Member, study_id: str, record_id
 
 @require_safe
 @member_view()
-def push(request: HttpRequest, member: Member, study_id: str, push_id: str) -> HttpResponse:
+def push(request: HttpRequest, member: Member, study_id: str, push_id: str) -> HttpResponseBase:
     study = find_study(team=member.team, name_or_id=study_id)
     found = find_push(study, push_id)
     if request.GET.get("format") == "json":
-        headers = download_headers(f"{found.id}.json")
-        return HttpResponse(pushed_report(found, whole=True).to_json(), "application/json", headers=headers)
+        report = pushed_report(found, whole=True)
+        return report_response(report.json_pieces(report.cases), JSON, download_headers(f"{found.id}.json"))
     context = {**excerpt_context(pushed_report(found, whole=False)), "study": study, "push": found}
     return render(request, "workspace/records/push.html", context)
 
