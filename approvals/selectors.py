@@ -1,5 +1,7 @@
 """Reading decisions and standards."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, QuerySet
 
 from approvals.models import Decision, Revision
@@ -11,6 +13,12 @@ from teams.models import Team
 def study_decisions(study: Study) -> QuerySet[Decision]:
     """Newest first: the first one stands, and the rest are superseded."""
     return study.decisions.order_by("-number")
+
+
+def decisions_with_standing() -> QuerySet[Any]:
+    """Each says whether it is `superseded`."""
+    later = Decision.objects.filter(study=OuterRef("study"), number__gt=OuterRef("number"))
+    return Decision.objects.annotate(superseded=Exists(later))
 
 
 def current_standards(team: Team) -> QuerySet[Revision]:

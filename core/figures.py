@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 NOT_MEASURED = "not measured"
+UNNAMED_REVIEWER = "An unnamed reviewer"
 NAMES_LISTED = 5
 
 Interval = tuple[float, float]
@@ -25,6 +26,11 @@ def score(value: float) -> str:
 
 def signed(value: float) -> str:
     return f"{value:+.2f}".replace("-", "−") if round(value, 2) else "0.00"
+
+
+def coefficient(value: float) -> str:
+    """Such as a kappa or a correlation."""
+    return signed(value).removeprefix("+")
 
 
 def money(usd: float) -> str:

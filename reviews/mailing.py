@@ -165,6 +165,7 @@ def letter_for(round: Round, link: Link, kind: Kind, *, is_mailed: bool = False)
             "name": link.name,
             "team": "" if team == FIRST_TEAM_NAME else team,
             "question": one_line(brief.question or brief.more_questions[0].text),
+            "has_pairs": bool(brief.question),
             "deadline": round.deadline,
             "url": link_url(link.id),
             "is_shared": link.kind == "shared",

@@ -1,4 +1,4 @@
-"""What the dashboard and the explorer share: filters from a page's address, text search and previews."""
+"""What the dashboard and the explorer share: filters from a page's address and text search."""
 
 import re
 from itertools import product
@@ -10,10 +10,7 @@ from pydantic import BaseModel, StringConstraints
 from pydantic_core import to_json
 
 from core import limits
-from core.answers import chat_words
-from core.media import without_media
 from core.schema import Text, parse
-from core.values import Value, as_text
 from workspace.dashboard.tags import read_tags
 
 M = TypeVar("M", bound=BaseModel)
@@ -68,14 +65,3 @@ def _forms(character: str) -> str:
     return "".join(
         sorted({one for one in (character, character.lower(), character.upper()) if len(one) == 1})
     )
-
-
-def preview(value: Value, characters: int) -> str:
-    """The start of a value, on one line. Of a conversation, it is the turns' words."""
-    if value is None:
-        return ""
-    value = without_media(value)
-    if words := chat_words(value):
-        value = " · ".join(words)
-    text = " ".join(as_text(value).split(maxsplit=characters)[:characters])
-    return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"

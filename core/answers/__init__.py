@@ -3,7 +3,7 @@
 Readers, metrics, providers, judges and pages know vendors' shapes only through this package.
 """
 
-from core.answers.conversation import ToolCall, Turn, calls_of, chat_words, reasoning_apart, turns_of
+from core.answers.conversation import ToolCall, Turn, calls_of, chat_words, preview, reasoning_apart, turns_of
 from core.answers.outputs import (
     Reading,
     answer_digest,
@@ -33,6 +33,7 @@ __all__ = [
     "plain_input",
     "plain_result",
     "plain_turns",
+    "preview",
     "read_output",
     "reasoning_apart",
     "reasoning_of",

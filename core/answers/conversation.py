@@ -23,7 +23,7 @@ from core.answers.parts import (
     word_at,
 )
 from core.answers.reasoning import has_marks, split_reasoning
-from core.media import media_in
+from core.media import media_in, without_media
 from core.values import Value, as_text, dig, list_at
 
 _ROLES = {
@@ -338,3 +338,14 @@ def _with_results_matched(turns: list[Turn]) -> list[Turn]:
                 break
         order.append((order[-1][0] if order else 0, number))
     return [turns[place] for place in sorted(range(len(turns)), key=order.__getitem__)]
+
+
+def preview(value: Value, characters: int) -> str:
+    """The start of a value, on one line. Of a conversation, it is the turns' words."""
+    if value is None:
+        return ""
+    value = without_media(value)
+    if words := chat_words(value):
+        value = " · ".join(words)
+    text = " ".join(as_text(value).split(maxsplit=characters)[:characters])
+    return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"

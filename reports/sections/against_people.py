@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from core.figures import count, percent
+from core.figures import UNNAMED_REVIEWER, coefficient, count, percent
 from reports.schema import Report
 from reports.sections.blocks import MISSING, Cell, Column, Table, Tone, figure, measured
 from reviews.stats.judges.results import Dispute, JudgeLean, JudgeResult, Label, NearEnough, Reason
@@ -50,7 +50,7 @@ def agreement_table(report: Report) -> Table:
         figure(one.agreement, percent, count(one.n_items, "pair"), interval=one.agreement_interval)
         for one in results
     ]
-    kappas = [figure(one.kappa, written_kappa, interval=one.kappa_interval) for one in results]
+    kappas = [figure(one.kappa, coefficient, interval=one.kappa_interval) for one in results]
     optional = [
         Column("Matches one person", [_one_to_one(one) for one in results]),
         Column("Order flips", [_flips(one) for one in results]),
@@ -92,10 +92,6 @@ def _kind(result: JudgeResult) -> tuple[str, ...]:
     if result.kind == "metric":
         return ("metric",)
     return ("imported",) if result.source == "imported" else ()
-
-
-def written_kappa(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
 
 
 def _one_to_one(result: JudgeResult) -> Cell:
@@ -143,7 +139,7 @@ def _dispute(result: JudgeResult, one: Dispute) -> DisputeView:
 
 def _by_person(reason: Reason) -> Said:
     choice = f"for {reason.about}" if reason.about else "for a tie"
-    return Said(f"{reason.reviewer or 'An unnamed reviewer'}, {choice}{_sides(reason)}", reason.text)
+    return Said(f"{reason.reviewer or UNNAMED_REVIEWER}, {choice}{_sides(reason)}", reason.text)
 
 
 def _by_judge(reason: Reason) -> Said:

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from core.answers import chat_words, preview
 from core.figures import NOT_MEASURED, count, duration, money, percent, score
-from core.media import without_media
-from core.values import Value, as_text
+from core.media import as_media
+from core.values import Value
 from evaluations.judging import Comparison, Consensus, Verdict
 from evaluations.scoring.facts import describe_fact
 from evaluations.scoring.results import CaseResult, OutputResult
@@ -82,7 +83,7 @@ def case_views(report: Report, cases: Iterable[CaseResult] | None = None) -> Ite
         by_pass = sorted(case.outputs, key=lambda output: output.pass_number)
         yield CaseView(
             case=case,
-            preview=_preview(without_media(case.input)),
+            preview=_preview(case.input),
             n_errors=sum(output.error is not None for output in case.outputs),
             n_flags=sum(vote.flag_a + vote.flag_b for vote in counted),
             review_required=any(one.consensus.review_required for one in case.outputs if one.consensus),
@@ -165,9 +166,11 @@ def _dropped(cause: str | None) -> str:
 
 
 def _preview(value: Value) -> str:
-    parts = value.values() if isinstance(value, dict) else [] if value is None else [value]
-    text = " ".join(" ".join(as_text(part)[: PREVIEW_CHARACTERS * 4] for part in parts).split())
-    return text if len(text) <= PREVIEW_CHARACTERS else f"{text[:PREVIEW_CHARACTERS]}…"
+    """Of named fields, their values."""
+    parts = (
+        value.values() if isinstance(value, dict) and not (chat_words(value) or as_media(value)) else [value]
+    )
+    return preview(" ".join(preview(part, PREVIEW_CHARACTERS) for part in parts), PREVIEW_CHARACTERS)
 
 
 def _figures(output: OutputResult, *, repeated: bool) -> Iterator[str]:

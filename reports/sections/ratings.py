@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from core.figures import count, percent, signed
+from core.figures import coefficient, count, percent
 from reports.figures.ratings_finding import answered, by_mean, rating_sentence, written, written_gap
 from reports.figures.votes_finding import Finding
 from reports.schema import Report
@@ -80,7 +80,7 @@ def _means_table(result: RatingResult) -> Table:
 def _agreement(result: RatingResult) -> Iterator[str]:
     found = result.agreement
     if found.raw is not None:
-        alpha = "" if found.alpha is None else f" (alpha {_two_places(found.alpha)}, where 0 is chance)"
+        alpha = "" if found.alpha is None else f" (alpha {coefficient(found.alpha)}, where 0 is chance)"
         outputs = f"On the {count(found.n_items, 'output')} that several people rated"
         yield f"{outputs}, two of them agreed {percent(found.raw)} of the time{alpha}."
     elif result.candidates[0].mean is not None:
@@ -93,7 +93,7 @@ def _labels_table(result: RatingResult) -> Table:
     columns = [
         names("Label", [one.label for one in result.labels]),
         *(Column(name, list(cells)) for name, cells in zip(order, zip(*shares, strict=True), strict=True)),
-        *measured([Column("Alpha", [figure(one.agreement.alpha, _two_places) for one in result.labels])]),
+        *measured([Column("Alpha", [figure(one.agreement.alpha, coefficient) for one in result.labels])]),
     ]
     return Table(f"Labels: {result.question}", columns, ("The share of cases that got each label.",))
 
@@ -120,7 +120,7 @@ def judges_table(report: Report) -> Table | None:
     asked = [Cell(one.question, (titles[one.review_id],) if titles else ()) for one in rows]
     correlations = [
         figure(
-            one.correlation, _two_places, count(one.n_outputs, "output"), interval=one.correlation_interval
+            one.correlation, coefficient, count(one.n_outputs, "output"), interval=one.correlation_interval
         )
         for one in rows
     ]
@@ -131,7 +131,7 @@ def judges_table(report: Report) -> Table | None:
     figures = [
         Column("Correlation", correlations, "by rank"),
         Column("Agreement", agreements, "on which is higher"),
-        Column("Kappa", [figure(one.kappa, _two_places, interval=one.kappa_interval) for one in rows]),
+        Column("Kappa", [figure(one.kappa, coefficient, interval=one.kappa_interval) for one in rows]),
     ]
     columns = [
         Column("Question", asked, numeric=False),
@@ -140,7 +140,3 @@ def judges_table(report: Report) -> Table | None:
     ]
     note = "0 is chance. Where a yes, a label or a mark means a fault, a good judge is below 0."
     return Table("Judges against each question", columns, (note,))
-
-
-def _two_places(value: float) -> str:
-    return signed(value).removeprefix("+")

@@ -2,8 +2,7 @@
 
 from shlex import quote
 
-from core.figures import count, percent
-from reports.sections.against_people import written_kappa
+from core.figures import coefficient, count, percent
 from reports.sections.blocks import Column, Table, figure, names
 from reviews.stats.judges.taught_results import Gain, TaughtJudgeResult
 
@@ -22,7 +21,7 @@ def gain_table(gain: Gain) -> Table | None:
         [
             names("Judge", list(rows)),
             Column("Agreement", agreement),
-            Column("Kappa", [figure(one.kappa, written_kappa) for one in rows.values()]),
+            Column("Kappa", [figure(one.kappa, coefficient) for one in rows.values()]),
         ],
     )
 

@@ -65,11 +65,10 @@ def typed_reviewers(text: str) -> int | list[str | Reviewer]:
     """A count; or a table with its header; or names, each of which may be `Name <address>`."""
     text = re.sub(r"(?m)^```\w*\s*$", "", text).strip("\r\n")  # As a chat program quotes a table.
     if any(map(_is_header, text.splitlines()[:-1])):
-        name = "Pasted.tsv" if "\t" in text else "Pasted.csv"
         try:
-            return [*read_reviewers(Source(name, BytesIO(text.encode())))[0]]
+            return [*read_reviewers(Source("The table", BytesIO(text.encode())))[0]]
         except BadInput as error:
-            raise BadInput(str(error).replace(name, "The table"), field="reviewers") from None
+            raise BadInput(str(error), field="reviewers") from None
     entries = read_list(re.sub(r">\s*;", ">,", text))
     if len(entries) == 1 and entries[0].isdecimal():
         return int(entries[0][:9])

@@ -309,3 +309,13 @@ def test_a_password_goes_only_to_a_trusted_server(monkeypatch, tmp_path):
             send_with("wrong")
         send_with("a%2Fb+c%23")
         assert set(server.take()) == {ONE}
+
+
+def test_a_round_of_ratings_alone_promises_no_pairs(make_round):
+    round = make_round(reviewers=1, questions=[{"name": "safe", "type": "yes_no", "text": "Is it safe?"}])
+    body = mailing.letter_for(round, round.links.get(), "invitation").body
+    assert ("one answer at a time" in body, "two answers" in body, "Is it safe?" in body) == (
+        True,
+        False,
+        True,
+    )

@@ -125,7 +125,7 @@ def test_further_answers_and_imported_verdicts_are_shown_and_exported(signed_in,
         assert line["further_answers"] == "One: Safer? old over new"
         assert line["imported_verdicts"] == "some-model: new over old. Fuller (A was old)"
     [case] = json.loads(signed_in.get(url("export_cases", study.id)).getvalue())["cases"]
-    assert case["votes"][0]["answers"] == [{"question": "Safer?", "candidate": None, "value": side}]
+    assert case["votes"][0]["answers"] == [{"question": "Safer?", "choice": side}]
     assert [(one["judge"], one["choice"]) for one in case["imported_verdicts"]] == [("some-model", "b")]
     exclude_reviewer(round=round, reviewer="One", reason="Rushed.", actor=OPERATOR)
     assert "Safer?" not in visit(signed_in, url("case", study.id, id="c0")).text

@@ -11,7 +11,8 @@ from django.db.models.functions import Substr
 from pydantic import Field
 from pydantic_core import from_json
 
-from approvals.models import Decision
+from approvals.selectors import decisions_with_standing
+from core.answers import preview
 from core.figures import NOT_MEASURED, money
 from core.schema import Result
 from evaluations.models import Candidate, Evaluation, Tag
@@ -20,7 +21,6 @@ from evaluations.scoring.results import CandidateResult, EvaluationResult, State
 from evaluations.selectors import evaluation_result
 from reviews.models import Round, open_rounds, review_rounds
 from workspace.dashboard.filters import first_case, judge_names
-from workspace.searching import preview
 
 N = TypeVar("N", int, float)
 
@@ -120,8 +120,7 @@ def _candidates(ids: Sequence[str]) -> dict[str, list[Any]]:
 
 
 def _decisions(ids: Sequence[str]) -> dict[str, RowDecision]:
-    later = Decision.objects.filter(study_id=OuterRef("study_id"), number__gt=OuterRef("number"))
-    citing = Decision.objects.filter(evaluation_id__in=ids).annotate(superseded=Exists(later))
+    citing = decisions_with_standing().filter(evaluation_id__in=ids)
     rows = citing.order_by("number").values("evaluation_id", "outcome", "winner", "superseded")
     return {row["evaluation_id"]: RowDecision.model_validate(row) for row in rows}
 

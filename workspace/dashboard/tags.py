@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from django import forms
-
 from core import limits
 from core.db import lock_row, write
 from core.errors import BadInput
@@ -11,15 +9,6 @@ from core.forms import read_list
 from core.schema import check_name
 from evaluations.models import Evaluation
 from evaluations.runs.starting import set_tags
-
-
-class TagsForm(forms.Form):
-    tags = forms.CharField(
-        required=False,
-        max_length=limits.TAGS * (limits.NAME_CHARACTERS + 4),
-        help_text="Put commas between tags.",
-    )
-    shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
 def write_tags(tags: Iterable[str]) -> str:

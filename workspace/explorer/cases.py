@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import F, OuterRef, Subquery
 
-from core.answers import answer_of, final_answer
+from core.answers import answer_of, final_answer, preview
 from core.db import batches
 from core.figures import NOT_MEASURED, duration, money, score
 from core.values import Value
@@ -15,10 +15,9 @@ from evaluations.scoring.results import CaseResult, OutputResult
 from evaluations.selectors import case_results
 from reports.figures.tallies import tally_votes
 from reports.sections.rated_output import RatedOutput, Said, rated_output
-from workspace.explorer.ratings import FurtherVote, ShownRating, further_answers
+from workspace.explorer.ratings import ShownRating, further_answers
 from workspace.explorer.scope import Scope
-from workspace.explorer.votes import FileVerdict, StandingVote, imported_verdicts, standing_votes
-from workspace.searching import preview
+from workspace.explorer.votes import FileVerdict, FurtherVote, StandingVote, imported_verdicts, standing_votes
 
 CASES_AT_ONCE = 200
 PREVIEW_CHARACTERS = 260

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 
 from core.errors import BadInput
 from core.values import Value
-from evaluations.dataset import replaced_since
+from reports.loading.judges import changed_outputs
 from reports.why.loading import Subject
 from reports.why.themes import explain
 from reviews.loading.current_ratings import current_ratings
-from reviews.models import Round
-from reviews.selectors import round_evidence, study_rounds
+from reviews.selectors import round_evidence
 from reviews.stats.rating_results import RatedQuestion
+from workspace.explorer.ratings import rating_rounds
 from workspace.explorer.scope import Scope
 from workspace.explorer.votes import VOTES_ON_SHOWN_TEXT, among_cases, select
 
@@ -39,7 +39,7 @@ def voted_on(scope: Scope, ids: set[str], *, lost: str, winner: str, words: str)
 
 
 def rated_as(scope: Scope, wanted: str, candidate: str) -> set[str]:
-    rounds = _rating_rounds(scope)
+    rounds = rating_rounds(scope.study)
     names = {asked.question for round in rounds for asked in round.rated_questions()}
     fitting = [one for one in names if wanted == one or wanted.startswith(tuple(one + s for s in _COMPARE))]
     if not fitting:
@@ -48,7 +48,7 @@ def rated_as(scope: Scope, wanted: str, candidate: str) -> set[str]:
     for round in rounds:
         facts, _ = round_evidence(round)
         facts.rated_questions = [one for one in facts.rated_questions if one.question == name]
-        facts.replaced = list(replaced_since(scope.study.id, *sorted((round.dataset_version, scope.version))))
+        facts.replaced = list(changed_outputs(scope.study, round.dataset_version, scope.version))
         reviews.append(facts)
     found: set[str] = set()
     for asked, ratings, _ in current_ratings(reviews):
@@ -64,12 +64,8 @@ def under_theme(scope: Scope, theme: str, candidate: str) -> set[str]:
 
 def offered_ratings(scope: Scope) -> dict[str, str]:
     """Each filter for a menu, with its words."""
-    asked = (one for round in _rating_rounds(scope) for one in round.rated_questions())
+    asked = (one for round in rating_rounds(scope.study) for one in round.rated_questions())
     return {one.question + test: f"{one.question}: {words}" for one in asked for test, words in _offered(one)}
-
-
-def _rating_rounds(scope: Scope) -> list[Round]:
-    return [one for one in study_rounds(scope.study) if one.rated_questions()]
 
 
 def _offered(asked: RatedQuestion) -> Iterator[tuple[str, str]]:

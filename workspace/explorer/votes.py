@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from sys import intern
 from typing import Any, NamedTuple
 
 from django.db import connection
 
 from core.db import load_json
-from core.values import Value
 from evaluations.dataset import IDS_PER_QUERY, same_text, with_other_text
 from reviews.loading.case_answers import STUDY_ANSWERS, STUDY_VERDICTS
 from reviews.loading.counting import STUDY_VOTES
@@ -24,7 +24,7 @@ _VOTES = f"""
     FROM {STUDY_VOTES} vote WHERE {{among}} ORDER BY opened_at, number
 """
 _ANSWERS = f"""
-    SELECT round_id, number, question, candidate, value
+    SELECT round_id, number, question, value
     FROM {STUDY_ANSWERS} answer WHERE candidate IS NULL AND {{among}} ORDER BY id
 """
 _VERDICTS = f"""
@@ -35,17 +35,16 @@ _NEITHER = {"tie": "equal", "both_bad": "both bad", "skip": "skipped"}
 
 
 class Answer(NamedTuple):
-    """To a further question about the pair, so it has no `candidate`. Its `value` is a choice."""
+    """To a further question about the pair."""
 
     question: str
-    candidate: str | None
-    value: Value
+    choice: str
 
 
-class FileVerdict(NamedTuple):
-    judge: str
+@dataclass(slots=True)
+class _FileChoice:
     a: str
-    """The one that the judge saw first."""
+    """The one that was shown first."""
     b: str
     choice: str
     reason: str | None
@@ -55,7 +54,18 @@ class FileVerdict(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return outcome_in_words(self.choice, self.a, self.b)
+        return _in_words(self.choice, self.a, self.b)
+
+
+@dataclass(slots=True)
+class FileVerdict(_FileChoice):
+    judge: str
+
+
+@dataclass(slots=True)
+class FurtherVote(_FileChoice):
+    question: str
+    reviewer: str | None
 
 
 class StandingVote(NamedTuple):
@@ -74,7 +84,7 @@ class StandingVote(NamedTuple):
     answers: tuple[Answer, ...] = ()
 
     def answers_in_words(self) -> list[tuple[Answer, str]]:
-        return [(one, outcome_in_words(str(one.value), self.a, self.b)) for one in self.answers]
+        return [(one, _in_words(one.choice, self.a, self.b)) for one in self.answers]
 
     @property
     def winner(self) -> str | None:
@@ -114,8 +124,8 @@ def imported_verdicts(study_id: str, version: int, case_ids: Sequence[str]) -> d
     rows = select(_VERDICTS.format(among=among), {"study": study_id, "version": version, **named})
     for case, judge, a, b, choice, reason, round_id, seen, same in rows if case_ids else ():
         if case in wanted:
-            said = intern(judge), intern(a), intern(b), intern(choice), reason
-            found[case].append(FileVerdict(*said, intern(round_id), seen, bool(same)))
+            said = intern(a), intern(b), intern(choice), reason
+            found[case].append(FileVerdict(*said, intern(round_id), seen, bool(same), intern(judge)))
     return found
 
 
@@ -124,15 +134,13 @@ def _answers(study_id: str, among: str, params: dict[str, Any]) -> dict[tuple[st
     asking = Round.objects.filter(study_id=study_id).exclude(further_questions=[]).only("further_questions")
     texts = {(round.id, one.name): one.text for round in asking for one in round.questions()}
     found: dict[tuple[str, int], tuple[Answer, ...]] = {}
-    for round_id, number, name, candidate, value in (
-        select(_ANSWERS.format(among=among), params) if texts else ()
-    ):
-        answer = Answer(texts.get((round_id, name), name), candidate, load_json(value))
+    for round_id, number, name, value in select(_ANSWERS.format(among=among), params) if texts else ():
+        answer = Answer(texts.get((round_id, name), name), load_json(value))
         found[round_id, number] = (*found.get((round_id, number), ()), answer)
     return found
 
 
-def outcome_in_words(choice: str, a: str, b: str) -> str:
+def _in_words(choice: str, a: str, b: str) -> str:
     return {"a": f"{a} over {b}", "b": f"{b} over {a}"}.get(choice) or f"{a} and {b} {_NEITHER[choice]}"
 
 

@@ -1,12 +1,14 @@
 """The explorer's cases as a file."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from django.utils.text import slugify
 from pydantic import Field
 from pydantic_core import to_json
 
+from core.figures import UNNAMED_REVIEWER
 from core.media import without_media
 from core.schema import Result
 from core.streaming import json_with_lists
@@ -14,14 +16,12 @@ from core.values import Value
 from evaluations.models import Study
 from evaluations.scoring.results import CaseResult, EvaluationResult, OutputResult
 from reports.figures.tallies import TALLY_COLUMNS, vote_cells
+from reports.rendering.spreadsheet import CASE_COLUMNS, USAGE_COLUMNS
 from workspace.explorer.cases import ShownCase, ShownOutput, shown_cases
 from workspace.explorer.filters import CaseFilters, matching_cases
 from workspace.explorer.scope import Scope
 from workspace.exports.answers import Answers
 from workspace.exports.pairs import preference_pairs
-
-CASE_COLUMNS = ("id", "input", "reference", "tags", "candidate", "pass", "output", "error", "quality")
-USAGE_COLUMNS = ("cost_usd", "latency_ms", "input_tokens", "output_tokens")
 
 
 class ExportedCase(CaseResult):
@@ -116,7 +116,7 @@ def case_json(shown: ShownCase) -> list[bytes]:
     votes: list[Any] = [
         vote._asdict() | {"answers": [one._asdict() for one in vote.answers]} for vote in shown.votes
     ]
-    verdicts = [one._asdict() for one in shown.verdicts]
+    verdicts = list(map(asdict, shown.verdicts))
     ratings: list[Any] = [
         {
             "question": said.asked.question,
@@ -132,7 +132,7 @@ def case_json(shown: ShownCase) -> list[bytes]:
         votes=votes,
         imported_verdicts=verdicts,
         ratings=ratings,
-        further_votes=[one._asdict() for one in shown.further_votes],
+        further_votes=list(map(asdict, shown.further_votes)),
     )
     return [to_json(case)]
 
@@ -145,7 +145,7 @@ def _answers_cell(shown: ShownCase, output: ShownOutput) -> str | None:
     ]
     name = output.result.candidate
     lines += [
-        f"{one.reviewer or 'An unnamed reviewer'}: {one.question} {one.outcome}"
+        f"{one.reviewer or UNNAMED_REVIEWER}: {one.question} {one.outcome}"
         for one in shown.further_votes
         if one.same_text and name in (one.a, one.b) and output is shown.first_passes[name]
     ]

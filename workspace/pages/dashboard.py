@@ -1,9 +1,11 @@
+from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from core import limits
 from core.forms import errors_on
 from evaluations.selectors import find_evaluation
 from teams.access import member_view, require_form_methods
@@ -16,13 +18,22 @@ from workspace.dashboard.studies import (
     studies_beside,
     unevaluated_studies,
 )
-from workspace.dashboard.tags import TagsForm, change_tags, read_tags, tags_of, write_tags
+from workspace.dashboard.tags import change_tags, read_tags, tags_of, write_tags
 from workspace.exports.evaluations import EvaluationsExport
 from workspace.pages.downloads import download
 from workspace.searching import filters_in
 
 PER_PAGE = 50
 UNEVALUATED_SHOWN = 6
+
+
+class TagsForm(forms.Form):
+    tags = forms.CharField(
+        required=False,
+        max_length=limits.TAGS * (limits.NAME_CHARACTERS + 4),
+        help_text="Put commas between tags.",
+    )
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
 @require_safe

@@ -11,7 +11,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core import limits
 from core.errors import Conflict
-from core.figures import money
 from core.forms import errors_on
 from core.schema import parse
 from evaluations.models import JudgeVersion, Study
@@ -27,29 +26,26 @@ from reviews.stats.judges.taught_results import Gain
 from teams.access import member_view, require_form_methods
 from teams.audit import Actor
 from teams.models import Member
+from workspace.pages.batches import BatchForm, confirmation
 from workspace.pages.evaluating.forms import read_cap
-from workspace.pages.evaluating.rows import Lines, offer, offered_providers
+from workspace.pages.evaluating.rows import Lines, offer
 from workspace.teaching import services
 from workspace.teaching.running import JOB, Task
 
 
-class TeachForm(forms.Form):
+class TeachForm(BatchForm):
+    field_order = ("name", "provider", "model", "judge_mode")
+
     name = forms.CharField(
         max_length=limits.NAME_CHARACTERS, help_text="A name that this study has used gets a new version."
     )
-    provider = forms.ChoiceField(choices=offered_providers)
-    model = forms.CharField(max_length=limits.NAME_CHARACTERS)
     judge_mode = forms.ChoiceField(
         label="How you will use it",
         choices={"pointwise": "Each output alone", "pairwise": "Two at a time, in both orders"},
     )
-    max_spend_usd = forms.FloatField(
-        label="Spending cap", required=False, min_value=0, help_text="In US dollars. It is never passed."
-    )
 
     def teaching(self) -> services.Teaching:
-        said = dict(self.cleaned_data)
-        return parse(services.Teaching, {"judge": f"{said.pop('provider')}:{said.pop('model')}", **said})
+        return parse(services.Teaching, self.options())
 
 
 class EditForm(forms.Form):
@@ -191,20 +187,11 @@ def _confirm_or_start(
     request: HttpRequest, study: Study, task: Task, spending: services.Spending, **context: Any
 ) -> HttpResponse:
     estimate = services.estimate(study=study, task=task, spending=spending)
-    # Votes since the estimate may have made the run far dearer.
-    if request.POST.get("confirmed") == str(estimate.calls):
-        batch = services.start(study=study, task=task, spending=spending, in_server=True)
-        return redirect("workspace:teaching", batch.id)
-    own_fields = ("confirmed", "csrfmiddlewaretoken", "cap" if context.get("asks_cap") else "")
-    context |= {
-        "study": study,
-        "disclosure": services.disclosure(task),
-        "estimate": estimate,
-        "cap": spending.max_spend_usd,
-        "cost": None if estimate.estimated_cost_usd is None else money(estimate.estimated_cost_usd),
-        "sent": [(name, value) for name, value in request.POST.items() if name not in own_fields],
-    }
-    return render(request, "workspace/teaching/confirm.html", context)
+    context |= {"disclosure": services.disclosure(task), "cap": spending.max_spend_usd}
+    if asking := confirmation(request, study, estimate, **context):
+        return asking
+    batch = services.start(study=study, task=task, spending=spending, in_server=True)
+    return redirect("workspace:teaching", batch.id)
 
 
 def _show(version: JudgeVersion) -> HttpResponse:

@@ -10,9 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from core import limits
 from core.errors import Conflict
-from core.figures import money
 from core.forms import errors_on
 from core.schema import Input, parse
 from evaluations.models import CallBatch, Study
@@ -28,7 +26,8 @@ from reports.why.themes import Sorting
 from teams.access import member_view, require_form_methods
 from teams.models import Member
 from workspace.explorer.scope import UNSCORED
-from workspace.pages.evaluating.rows import Lines, offered_providers
+from workspace.pages.batches import BatchForm, confirmation
+from workspace.pages.evaluating.rows import Lines
 from workspace.searching import Words, filters_in
 
 REASONS_PER_PAGE = 30
@@ -39,21 +38,17 @@ class _Query(Input):
     theme: Words = ""
 
 
-class ThemesForm(forms.Form):
-    provider = forms.ChoiceField(choices=offered_providers)
-    model = forms.CharField(max_length=limits.NAME_CHARACTERS)
+class ThemesForm(BatchForm):
+    field_order = ("provider", "model", "themes")
+
     themes = Lines(
         label="Your own themes",
         help_text="One to a line. Without any, the model names them.",
         widget=forms.Textarea({"rows": 4, "dir": "auto"}),
     )
-    max_spend_usd = forms.FloatField(
-        label="Spending cap", required=False, min_value=0, help_text="In US dollars. It is never passed."
-    )
 
     def sorting(self, candidate: str) -> Sorting:
-        said = dict(self.cleaned_data, candidate=candidate)
-        return parse(Sorting, {"judge": f"{said.pop('provider')}:{said.pop('model')}", **said})
+        return parse(Sorting, self.options() | {"candidate": candidate})
 
 
 @require_safe
@@ -116,18 +111,10 @@ def sort(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
 def _confirm_or_start(request: HttpRequest, study: Study, sorting: Sorting) -> HttpResponse:
     task = themes.task_of(study, sorting)
     estimate = themes.estimate(study=study, task=task, sorting=sorting)
-    if request.POST.get("confirmed") == str(estimate.calls):
-        themes.start(study=study, task=task, sorting=sorting, in_server=True)
-        return redirect(_address("workspace:themes", study, candidate=task.candidate, started=1))
-    context = {
-        "study": study,
-        "disclosure": task.disclosure,
-        "estimate": estimate,
-        "cost": None if estimate.estimated_cost_usd is None else money(estimate.estimated_cost_usd),
-        "sent": [(name, request.POST.get(name, "")) for name in ThemesForm.base_fields],
-        "can_change": True,
-    }
-    return render(request, "workspace/teaching/confirm.html", context)
+    if asking := confirmation(request, study, estimate, disclosure=task.disclosure, can_change=True):
+        return asking
+    themes.start(study=study, task=task, sorting=sorting, in_server=True)
+    return redirect(_address("workspace:themes", study, candidate=task.candidate, started=1))
 
 
 def _unfinished(study: Study, candidate: str) -> CallBatch | None:

@@ -2,14 +2,14 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from approvals.models import Decision, Revision
+from approvals.models import Revision
 from approvals.selectors import (
     current_standards,
+    decisions_with_standing,
     find_latest_revision,
     find_revision,
     latest_revisions,
@@ -39,11 +39,9 @@ def standards(request: HttpRequest, member: Member) -> HttpResponse:
 @member_view()
 def standard(request: HttpRequest, member: Member, slot: str) -> HttpResponse:
     current = find_latest_revision(team=member.team, slot=slot)
-    later = Decision.objects.filter(study=OuterRef("study"), number__gt=OuterRef("number"))
-    behind = Decision.objects.filter(id=current.decision_id).annotate(superseded=Exists(later))
     context = {
         "current": current,
-        "decision": behind.values("superseded").first(),
+        "decision": decisions_with_standing().filter(id=current.decision_id).values("superseded").first(),
         "page": Paginator(slot_revisions(member.team, slot), PER_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "workspace/decisions/standard.html", context)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 
+from core.answers import preview
 from core.text import Addresses, render_diff
 from core.values import Value
 from evaluations.models import Output
@@ -15,7 +16,6 @@ from evaluations.selectors import case_results
 from workspace.explorer.cases import ShownCase
 from workspace.explorer.comparison import Comparison
 from workspace.explorer.scope import Scope
-from workspace.searching import preview
 
 EARLIER_OFFERED = 20
 EXCERPT_CHARACTERS = 600

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from core.answers import preview
 from core.errors import BadInput, Conflict
 from evaluations.dataset import count_cases, has_references, load_candidates, load_cases
 from evaluations.models import Study
@@ -15,7 +16,6 @@ from teams.audit import Actor
 from teams.models import Member
 from workspace.data_changes import ChangeSummary, latest_change, remove_data, study_changes, undo_change
 from workspace.pages.uploading.forms import FileForm
-from workspace.searching import preview
 
 CHANGES_PER_PAGE = 10
 PREVIEW_CHARACTERS = 120
