@@ -17,7 +17,7 @@ NOT_FOR_A_TABLE = [
     ("command", "needed", "unwanted"),
     [
         (["--help"], "click", ["django", "pydantic_core"]),
-        (["key", "list"], "django", ["pydantic", "evaluations.readers"]),
+        (["key", "list"], "django", ["evaluations.readers", "reviews.questions", "reports.decisions"]),
         (["eval", "rows.csv", "--metric=exact", "--metric=token_f1"], "pydantic", NOT_FOR_A_TABLE),
     ],
 )
