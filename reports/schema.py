@@ -78,6 +78,8 @@ class Report(Result):
     """Oldest first."""
     standings: Standings | None = None
     """The closed reviews' votes that still stand, taken together."""
+    pooled_ratings: Standings | None = None
+    """Without `standings`: the ratings that still stand, of several reviews or after a change."""
     remaining: dict[str, Remaining] = Field(default_factory=dict)
     """An estimate of what each open round has left, by the id of its review."""
     judges: list[JudgeResult] = Field(default_factory=list)
@@ -115,12 +117,14 @@ class Report(Result):
 
     @property
     def rated_review(self) -> Review | None:
-        """The standings, where they pool ratings.
+        """The pooled ratings, where there are any.
 
         Else the latest with ratings of sampled cases and current outputs, and a closed one if there is any.
         """
         if self.standings and self.standings.n_votes and self.standings.n_ratings:
             return self.standings
+        if self.pooled_ratings and self.pooled_ratings.n_ratings:
+            return self.pooled_ratings
         fit = [one for one in self.reviews if one.sampled and not one.stale and one.n_ratings]
         return max(reversed(fit), key=lambda one: one.state == "closed", default=None)
 

@@ -51,6 +51,8 @@ def assemble(
         "n_cases": parts.dataset.n_cases or max(n_cases, default=0),
         "candidates": list(dict.fromkeys([*study.candidates, *voted_on])),
     }
+    pooled = parts.standings
+    has_votes = pooled and any(one.n_votes and one.id in pooled.review_ids for one in parts.reviews)
     # Each part is valid already, and building the whole schema would slow every command.
     report = kind.model_construct(
         generated_at=at,
@@ -59,7 +61,8 @@ def assemble(
         usage=parts.dataset.usage,
         imported_scores=parts.dataset.imported_scores,
         imported_verdicts=parts.verdicts,
-        standings=parts.standings,
+        standings=pooled if has_votes else None,
+        pooled_ratings=None if has_votes else pooled,
         reviews=parts.reviews,
         judges=parts.judges,
         judges_advice=closing_sentence(parts.judges),

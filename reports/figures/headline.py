@@ -10,7 +10,7 @@ from reports.figures.main_reason import main_reason
 from reports.figures.ratings_finding import answered, means_note, ratings_finding
 from reports.figures.votes_finding import Finding, named, votes_finding
 from reports.schema import Report
-from reviews.stats.results import Review
+from reviews.stats.results import Review, Standings
 
 
 def study_finding(report: Report) -> Finding:
@@ -56,9 +56,9 @@ def _context(report: Report, review: Review) -> Iterator[str]:
     reviewed = {rank.candidate for rank in review.ranking}
     if absent := [name for name in report.study.candidates if name not in reviewed]:
         yield f"The review did not include {listed(absent)}."
-    n_behind = len(report.standing_reviews) if review is report.standings else 1
+    n_behind = len(review.review_ids) if isinstance(review, Standings) else 1
     if n_behind > 1:
-        yield f"The votes are those of {n_behind:,} reviews together."
+        yield f"The {'votes' if review.n_votes else 'ratings'} are those of {n_behind:,} reviews together."
     if others := len(report.reviews) - n_behind:
         yield f"The {count(others, 'other review')} {'is' if others == 1 else 'are'} reported separately."
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from core.figures import Interval, count, listed, percent, signed
 from reports.figures.votes_finding import Finding, named, votes_finding
 from reviews.stats.rating_results import CandidateRating, RatingDifference, RatingResult
-from reviews.stats.results import Review
+from reviews.stats.results import Review, Standings
 
 CANDIDATES_NAMED = 3
 QUESTIONS_NOTED = 1
@@ -61,6 +61,8 @@ def ratings_finding(review: Review) -> Finding:
         notes.append(f"This leaves out {count(len(review.excluded), 'excluded reviewer')}.")
     if review.stale:
         notes.append("Some of the outputs that they saw have since been replaced.")
+    if isinstance(review, Standings) and (n_ratings := review.n_set_aside):
+        notes.append(f"This sets aside {count(n_ratings, 'rating')} of text that has since changed.")
     if n_failed := review.left_out.n_failed:
         notes.append(f"Failed outputs were not rated, and are not in these figures: {n_failed:,}.")
     title = "Interim result" if review.interim else _title(first)

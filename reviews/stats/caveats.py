@@ -151,10 +151,10 @@ def _length_bias(review: Review) -> str | None:
 def _stale_review(review: Review) -> str | None:
     if not review.stale:
         return None
-    aside = "and the standings set the votes on those aside"
+    aside = "the standings set the votes on those aside" if review.pairs else "the headline leaves those out"
     return (
         f"These {_given(review)} are on dataset version {review.dataset_version}. Some of its outputs "
-        f"have since been replaced, {aside if review.pairs else 'so they are left out of the headline'}."
+        f"have since been replaced, and {aside}."
     )
 
 

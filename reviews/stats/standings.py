@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reviews.loading.current_ratings import can_pool
-from reviews.stats.facts import EVIDENCE, Ballot, LeftOut, RoundFacts
+from reviews.loading.current_ratings import can_pool, latest_pools
+from reviews.stats.facts import EVIDENCE, Ballot, Exclusion, LeftOut, RoundFacts
 from reviews.stats.outcome import Answers, Part
 from reviews.stats.pooled_rates import PooledRates, pair_rule
 from reviews.stats.ratings import pooled_results
@@ -41,13 +41,39 @@ class _Pooled(Answers):
 def work_out_standings(
     reviews: Sequence[Review], with_evidence: Callable[[Review], Review] = lambda review: review
 ) -> Standings | None:
-    """`None` if no closed review has a vote on sampled cases."""
+    """`None` if no closed review has a vote on sampled cases, unless there are ratings to pool."""
     standings = _from_votes(reviews, lambda review: with_evidence(review).votes)
     rated = [one for one in reviews if one.n_ratings and can_pool(one)]
-    if standings and (len(rated) > 1 or any(one.stale for one in rated)):
-        anytime = standings.interval_kind == "anytime"
-        standings.ratings = pooled_results(list(map(with_evidence, rated)), anytime=anytime)
+    if len(rated) > 1 or any(one.stale for one in rated):
+        rated = list(map(with_evidence, rated))
+        standings = standings or _from_ratings(rated)
+        standings.ratings = pooled_results(rated, anytime=standings.interval_kind == "anytime")
     return standings
+
+
+def _from_ratings(sources: list[Review]) -> Standings:
+    """Without votes, and as yet without figures."""
+    facts = _facts(sources, StandingVotes())
+    facts.more_questions = []
+    facts.given_ratings = [one for pool in latest_pools(sources).values() for one in pool.ratings]
+    review, rule = review_from(Answers(facts, [])), pair_rule(sources)
+    changed = ((source, set(source.replaced or ())) for source in sources)
+    figures = {
+        "interval_kind": rule.kind,
+        "confidence": rule.confidence,
+        "n_raters": review.n_raters,
+        "n_set_aside": sum(
+            (one.case, one.candidate) in outputs
+            for source, outputs in changed
+            for one in source.counted_ratings()
+        ),
+        "excluded": _excluded(sources),
+    }
+    return _standings(review, sources, figures)
+
+
+def _excluded(sources: list[Review]) -> list[Exclusion]:
+    return list({one.reviewer: one for source in sources for one in source.excluded}.values())
 
 
 def _from_votes(
@@ -75,7 +101,7 @@ def _from_votes(
         "interval_note": _POOLED_NOTE if watched else FIXED.note,
         "ranking_note": RANKING_NOTE if watched else None,
         "ending_note": "",
-        "excluded": list({one.reviewer: one for source in sources for one in source.excluded}.values()),
+        "excluded": _excluded(sources),
         "n_shown": standing.n_shown,
         "n_set_aside": standing.n_set_aside,
         "n_superseded": standing.n_superseded,

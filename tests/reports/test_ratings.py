@@ -2,6 +2,7 @@
 
 import io
 import json
+from statistics import fmean
 
 import pytest
 
@@ -21,7 +22,7 @@ from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.support.html_parsing import form_of, parse
-from tests.support.reported_studies import evaluate
+from tests.support.reported_studies import evaluate, rate
 from workspace.data_changes import latest_change, undo_change
 from workspace.imports import import_by_name
 
@@ -181,7 +182,7 @@ def test_excluding_undoing_and_changed_outputs_apply(load, api):
     api.post(f"studies/{study.id}/cases", {"rows": [outputs()[0] | {"output": "Another"}]})
     study.refresh_from_db()
     report = build_report(study)
-    assert "safe to send" not in report.headline
+    assert "This sets aside 5 ratings of text that has since changed." in report.headline
     assert "<mark>" not in render_html(report)
     for _ in range(2):
         undo_change(study=study, change_id=latest_change(study).id, actor=OPERATOR)
@@ -231,3 +232,32 @@ def test_a_round_of_ratings_alone_reaches_a_record_with_its_metric(team, client,
     assert live.judges_by_question[0].correlation == pytest.approx(1)
     assert (frozen.judges_by_question, figures(frozen)) == (live.judges_by_question, figures(live))
     assert b"format=ratings" in signed_in.get(f"/studies/{study.id}/cases").content
+
+
+def test_a_round_of_ratings_alone_says_how_many_outputs_failed(make_study):
+    rows = outputs(["new"])
+    study = make_study(rows[:8] + [one | {"output": None, "error": "timed out"} for one in rows[8:]])
+    rate(study, "yes")
+    report = build_report(study)
+    assert "Failed outputs were not rated, and are not in these figures: 4." in report.headline
+    assert "4 pairs" not in render_markdown(report)
+
+
+def test_ratings_without_votes_last_through_a_change_and_a_second_round(make_study, team):
+    study = make_study(outputs(["new"]))
+    rate(study, "yes")
+    changed = outputs_from_rows([one | {"output": "Another"} for one in outputs(["new"])[:3]])
+    import_by_name(team=team, name=study.id, batch=changed, actor=OPERATOR)
+    study.refresh_from_db()
+    assert build_report(study).headline.startswith("new is safe to send on 100% of cases")
+    rate(study, "no", sample=2, seed=1, reviewers=["Another"])
+
+    live, frozen = build_report(study), freeze(study, record_id="r", show_receipts=False)
+    by_case = {f"c{n}": [1] for n in range(3, 12)}
+    for one in live.reviews[1].given_ratings:
+        by_case.setdefault(one.case, []).append(0)
+    [new] = live.rated_review.ratings[0].candidates
+    assert (new.n_answers, new.mean) == (11, pytest.approx(fmean(map(fmean, by_case.values()))))
+    assert "The ratings are those of 2 reviews together." in live.headline
+    assert (live.standings, frozen.headline) == (None, live.headline)
+    assert live.headline.partition(",")[0] in parse(render_html(live).encode()).text_content()

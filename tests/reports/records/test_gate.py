@@ -23,6 +23,7 @@ from tests.support.published_records import (
     votes,
     with_an_error,
 )
+from tests.support.review_links import EVERY_KIND
 from tests.support.simulated_reviewers import join
 
 
@@ -107,4 +108,17 @@ def test_receipts_hold_no_name_that_came_after_the_preview(scored, signed_in, qu
     preview = signed_in.get(f"/studies/study/records/new{query}")
     join(round, "Latecomer").finish()
     submit(signed_in, query, page=preview)
+    assert Record.objects.exists() == published
+
+
+@pytest.mark.parametrize(
+    ("further", "published"), [({"safe_a": ["no"]}, True), ({"better_a": ["Ours"]}, False)]
+)
+def test_receipts_hold_no_rewrite_that_came_after_the_preview(scored, signed_in, further, published):
+    plan = RoundPlan(questions=["Better?", *EVERY_KIND])
+    reviewer = join(open_round(study=Study.objects.get(), plan=plan, actor=OPERATOR))
+    reviewer.send(reviewer.pair())
+    preview = signed_in.get("/studies/study/records/new?receipts=1")
+    reviewer.send(reviewer.last_pair(), further=further)
+    submit(signed_in, "?receipts=1", page=preview)
     assert Record.objects.exists() == published

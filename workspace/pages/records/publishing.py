@@ -1,5 +1,6 @@
 """The page that previews a record and publishes it. It is the only way past the gate."""
 
+from collections.abc import Iterator
 from itertools import chain
 
 from django import forms
@@ -23,6 +24,7 @@ from reports.records.format import FrozenReport
 from reports.records.freezing import freeze
 from reports.records.publishing import issue_record, new_record_id, override_gate
 from reports.records.pushes import find_push, standing_push
+from reviews.stats.results import Review
 from teams.access import member_view, require_form_methods
 from teams.audit import Actor
 from teams.models import Member
@@ -126,4 +128,12 @@ def _words(report: FrozenReport) -> list[str]:
         *(one.reviewer for review in report.reviews for one in review.reviewers),
         *(one.reason for review in report.reviews for one in review.excluded),
         *(one.reason for one in ballots if one.reason),
+        *(words for review in report.reviews for words in _written(review)),
     ]
+
+
+def _written(review: Review) -> Iterator[str]:
+    """Its marks and rewrites."""
+    kinds = {one.question: one.kind for one in review.rated_questions if one.kind.needs_text}
+    given = (one for one in review.given_ratings if one.question in kinds and one.value)
+    return (kinds[one.question].in_words(one.value) for one in given)
