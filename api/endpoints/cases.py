@@ -15,7 +15,6 @@ from evaluations.models import Case, Study
 from evaluations.readers import Batch, ReadOptions, outputs_from_rows, read_all
 from evaluations.scoring.results import CaseResult
 from evaluations.selectors import case_results, latest_evaluation
-from evaluations.versioning.removing import remove_other_passes
 from workspace.data_changes import earlier_roles
 from workspace.imports import ImportPreview, ImportSummary, import_into, preview_import
 
@@ -66,12 +65,7 @@ def import_cases(call: Call, study: TeamStudy, body: CaseRows | CaseFile) -> Imp
     Every row is stored, or none is. The same rows again change nothing. A changed output makes a new dataset
     version, and earlier scores and votes stay tied to the text that they were about.
     """
-    batch = _read(study, body)
-    summary = import_into(study=study, batch=batch, actor=call.actor, replace=body.replace)
-    if isinstance(body, CaseFile) and body.replace_passes:
-        summary.outputs_removed += remove_other_passes(study=study, batch=batch).outputs_removed
-        summary.dataset_version = study.dataset_version
-    return summary
+    return import_into(study=study, batch=_read(study, body), actor=call.actor, replace=body.replace)
 
 
 @post("studies/{study_id}/cases/preview", repeatable=True, example={"rows": [EXAMPLE]})
@@ -104,6 +98,7 @@ def _read(study: Study, body: CaseRows | CaseFile) -> Batch:
     earlier = earlier_roles(study)
     if isinstance(body, CaseFile):
         options = body.options(body.candidates, body.media)
-        return read_all(body.file, replace(options, earlier_roles=earlier))
+        batch = read_all(body.file, replace(options, earlier_roles=earlier))
+        return replace(batch, has_every_pass=body.replace_passes)
     options = ReadOptions(candidates=tuple(body.candidates), columns=body.map, earlier_roles=earlier)
     return outputs_from_rows(body.rows, options)

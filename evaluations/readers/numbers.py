@@ -10,7 +10,7 @@ from evaluations.readers.problems import Fault, quote
 _LARGEST = 2**63 - 1
 _SAFE_DIGITS = len(str(_LARGEST))
 _LONGEST_TEXT = 100
-_NOT_MEASURED = frozenset({"n/a", "#n/a", "na", "nan", "<na>", "null", "none", "-", "–", "—"})
+MISSING_WORDS = frozenset({"n/a", "#n/a", "na", "nan", "<na>", "null", "none", "-", "–", "—"})
 _TRUTHS = ("false", "true")
 _UNIT = re.compile(r"^(?:US)?\$\s*|\s*(?:\$|USD|ms)$")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -24,6 +24,16 @@ _PLAIN = re.compile(r"\d{1,15}|(?:0|\d{4,15})\.\d+|\d{1,3}\.(?:\d{1,2}|\d{4,})")
 def _marks(text: str) -> list[str]:
     """The decimal marks under which the text is a number."""
     return [mark for mark, form in _FORMS.items() if form.fullmatch(text)]
+
+
+def is_missing(cell: object) -> bool:
+    return is_blank(cell) or (isinstance(cell, str) and cell.strip().lower() in MISSING_WORDS)
+
+
+def is_number(cell: object) -> bool:
+    if isinstance(cell, str):
+        return len(cell) <= _LONGEST_TEXT and bool(_marks(cell.strip().removeprefix("−")))
+    return isinstance(cell, int | float) and not isinstance(cell, bool)
 
 
 class Numbers:
@@ -62,7 +72,7 @@ class Numbers:
         return self._read(cell, column, whole=False)
 
     def _read(self, cell: object, column: str, *, whole: bool) -> float | None:
-        if is_blank(cell) or (isinstance(cell, str) and cell.strip().lower() in _NOT_MEASURED):
+        if is_missing(cell):
             return None
         number = self._parse(cell, column, whole=whole) if isinstance(cell, str) else cell
         if isinstance(number, bool) or not isinstance(number, int | float) or number != number:

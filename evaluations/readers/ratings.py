@@ -1,7 +1,6 @@
 """People's answers about single outputs, from a table."""
 
 import json
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,6 +12,8 @@ from core.values import Value
 from evaluations.readers import cells
 from evaluations.readers.candidates import look_alike_note
 from evaluations.readers.columns import RATINGS, Layout, fold
+from evaluations.readers.grid import SAMPLE_ROWS
+from evaluations.readers.numbers import Numbers, is_missing, is_number
 from evaluations.readers.problems import Fault, quote
 from evaluations.readers.rows import Batch, QuestionRow, RatingRow, ReadOptions, read_scale
 from evaluations.readers.table import ABSENT, Table
@@ -45,7 +46,10 @@ def collect_ratings(table: Table, layout: Layout, options: ReadOptions) -> Batch
         with problems.at():
             question = _question(name, described[name], rows, options.scale, layout)
         ratings, labels = [], dict.fromkeys(question.options)
-        read = cells.remembered(_reader(question, labels), layout.header("value"))
+        numbers = Numbers(
+            (row.value for row in rows[:SAMPLE_ROWS] if isinstance(row.value, str)), table.separator
+        )
+        read = cells.remembered(_reader(question, labels, numbers), layout.header("value"))
         for row in rows:
             try:
                 if (value := read(row.value)) is not None:
@@ -133,11 +137,11 @@ def _question(
 
 
 def _shape(cell: Any, _column: str) -> str | None:
-    if cells.is_blank(cell):
+    if is_missing(cell):
         return None
     if isinstance(cell, bool) or (isinstance(cell, str) and fold(cell) in _TRUTHS):
         return "yes_no"
-    if _number(cell) is not None:
+    if is_number(cell):
         return "scale"
     listed = _unpacked(cell)
     return "marks" if isinstance(listed, list) and listed and isinstance(listed[0], dict) else "labels"
@@ -149,12 +153,14 @@ def _how_read(question: QuestionRow) -> str:
     return words.get(question.type, question.type)
 
 
-def _reader(question: QuestionRow, labels: dict[str, None]) -> Callable[[Any, str], Value]:
+def _reader(question: QuestionRow, labels: dict[str, None], numbers: Numbers) -> Callable[[Any, str], Value]:
     """It adds each label that it meets to `labels`. A blank is no answer, but among labels it is "none"."""
 
     def read(cell: Any, column: str) -> Value:
         if cells.is_blank(cell):
             return [] if question.type == "labels" else None
+        if question.type in ("scale", "yes_no") and is_number(cell):
+            cell = numbers.signed(cell, column)
         value = _READERS[question.type](cell, column, question)
         for one in value if isinstance(value, list) else ():
             if label := one["label"] if isinstance(one, dict) else one:
@@ -170,15 +176,6 @@ def _reader(question: QuestionRow, labels: dict[str, None]) -> Callable[[Any, st
     return read
 
 
-def _number(cell: object) -> float | None:
-    with suppress(ValueError, OverflowError):
-        if isinstance(cell, str | int | float) and not isinstance(cell, bool):
-            # A spreadsheet in much of the world writes 3,5.
-            number = float(cell.replace(",", ".") if isinstance(cell, str) else cell)
-            return number if math.isfinite(number) else None
-    return None
-
-
 def _unpacked(cell: Any) -> Any:
     """A spreadsheet holds a list as its JSON."""
     with suppress(ValueError, RecursionError):
@@ -189,17 +186,17 @@ def _unpacked(cell: Any) -> Any:
 
 def _yes_no(cell: Any, column: str, question: QuestionRow) -> bool:
     truth = cell if isinstance(cell, bool) else _TRUTHS.get(fold(cell)) if isinstance(cell, str) else None
-    if truth is None and (number := _number(cell)) in (0, 1):
-        return number == 1
+    if truth is None and cell in (0, 1):
+        return bool(cell)
     if truth is None:
         raise Fault(f"{quote(cell)} is not yes or no, as answers to {quote(question.name)} are", column)
     return truth
 
 
 def _scale(cell: Any, column: str, question: QuestionRow) -> float:
-    number, (low, high) = _number(cell), question.scale
-    if number is None:
+    if not is_number(cell):
         raise Fault(f"{quote(cell)} is not a number, as answers to {quote(question.name)} are", column)
+    number, (low, high) = float(cell), question.scale
     if not low <= number <= high:
         cause = f"{number:g} is not from {low:g} to {high:g}. Give the scale, as in --scale 0-10"
         raise Fault(cause, column)

@@ -167,6 +167,8 @@ class Batch:
     """A case's id with `reference`, `tags` or `context`, where the file has a blank cell for that."""
     roles: dict[str, str] = field(default_factory=dict)
     """From a table's headers to the known names that they stood for."""
+    has_every_pass: bool = False
+    """Whether a candidate's outputs for a case here take the place of all its stored passes."""
     unclaimed: list[Unclaimed] = field(default_factory=list)
     requested_model: str | None = None
     """The model that a file of requests asks, whose replies are in another file."""

@@ -2,15 +2,16 @@
 
 from collections.abc import Collection
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.db import batches, write
 from core.errors import BadInput, Problem
+from core.passages import plain_passages
 from evaluations.dataset import IDS_PER_QUERY, load_candidates
 from evaluations.models import Candidate, Case, DataChange, Output, Study
-from evaluations.readers.rows import Batch
 from evaluations.versioning.changes import Changes
-from evaluations.versioning.staging import Stage, row_ids, staged
+from evaluations.versioning.staging import Stage, gets_context, row_ids, staged
 
 
 def remove_rows(*, study: Study, cases: Collection[str], candidates: Collection[str]) -> Changes:
@@ -31,18 +32,6 @@ def remove_rows(*, study: Study, cases: Collection[str], candidates: Collection[
         stage.remove_candidates(retired)
         theirs = stage.outputs.filter(candidate__in=retired).values_list("id", "case_id")
         stage.remove_outputs([id for id, case_id in theirs if case_id not in gone])
-    return stage.changes
-
-
-def remove_other_passes(*, study: Study, batch: Batch) -> Changes:
-    """After importing `batch`, so that fewer passes are not averaged with the rest of an earlier run."""
-    given = {output[:3] for output in batch.outputs}
-    made = {key[:2] for key in given}
-    with staged(study, None) as stage:
-        later = stage.outputs.filter(pass_number__gt=1).values_list(
-            "id", "case_id", "candidate", "pass_number"
-        )
-        stage.remove_outputs([row[0] for row in later if row[1:3] in made and row[1:] not in given])
     return stage.changes
 
 
@@ -68,18 +57,14 @@ def _restore(stage: Stage, version: int) -> None:
 
     to_retire = row_ids(newer.exclude(candidate__in=launched))
     to_copy = row_ids(older.exclude(candidate__in=launched))
-    if launched:
-        asked, asked_then = (
-            dict(rows.values_list("case_id", "input")) for rows in (newer_cases, older_cases)
-        )
-        same = {id for id in asked.keys() & asked_then.keys() if asked[id] == asked_then[id]}
-        unrevised = [
-            name for name in launched & then.keys() if then[name].recipe == stage.candidates[name].recipe
-        ]
-        for ids in batches({*asked, *asked_then} - same, IDS_PER_QUERY):
-            to_retire += row_ids(stage.outputs.filter(candidate__in=launched, case_id__in=ids))
-            to_copy += row_ids(older.filter(candidate__in=unrevised, case_id__in=ids))
-
+    for name in launched:
+        recipe = stage.candidates[name].recipe
+        asked, asked_then = (_questions(rows, gets_context(recipe)) for rows in (newer_cases, older_cases))
+        changed = [id for id in asked.keys() | asked_then.keys() if asked.get(id) != asked_then.get(id)]
+        for ids in batches(changed, IDS_PER_QUERY):
+            to_retire += row_ids(stage.outputs.filter(candidate=name, case_id__in=ids))
+            if name in then and then[name].recipe == recipe:
+                to_copy += row_ids(older.filter(candidate=name, case_id__in=ids))
     added = stage.candidates.keys() - then.keys() - launched
     returning = [one.id for name, one in then.items() if name not in stage.candidates]
     stage.retire(Output, to_retire)
@@ -88,3 +73,9 @@ def _restore(stage: Stage, version: int) -> None:
     stage.copy(Candidate, returning, added_in=stage.version)
     stage.copy(Case, row_ids(older_cases), added_in=stage.version)
     stage.copy(Output, to_copy, added_in=stage.version)
+
+
+def _questions(cases: QuerySet[Case], with_context: bool) -> dict[str, object]:
+    """By id, what a recipe is sent of each."""
+    rows = cases.values_list("case_id", "input", "context")
+    return {id: (input, with_context and plain_passages(context)) for id, input, context in rows}

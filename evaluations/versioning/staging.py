@@ -117,7 +117,7 @@ class Stage:
             self.remove_candidates(self.candidates.keys() - {*names, *self.launched})
         self.add_observed(names)
         for cases, outputs in by_case(batch):
-            self.add(cases, outputs, batch.emptied, replace=replace)
+            self.add(cases, outputs, batch.emptied, replace=replace, has_every_pass=batch.has_every_pass)
 
     @property
     def launched(self) -> set[str]:
@@ -214,17 +214,20 @@ class Stage:
         emptied: Collection[tuple[str, str]] = (),
         *,
         replace: bool = False,
+        has_every_pass: bool = False,
     ) -> None:
         ids = [] if self.is_first else [case.id for case in cases]
         stored = {row[:3]: (id, row) for id, row in load_outputs(self.study.id, self.version - 1, ids)}
         reworded, recontexted = self._add_cases(cases, ids, emptied, replace)
-        if replace:
-            absent = stored.keys() - {output[:3] for output in outputs}
+        if replace or has_every_pass:
+            given = {output[:3] for output in outputs}
+            remade = {key[:2] for key in given}
+            absent = [key for key in stored.keys() - given if replace or key[:2] in remade]
             self.remove_outputs([stored.pop(key)[0] for key in absent if not self._is_launched(key[1])])
         if reworded or recontexted:
             # A launched candidate can be asked the new question, so its old answer just goes.
             made = {key for key in stored if key[0] in reworded and self._is_launched(key[1])}
-            readers = {name for name, one in self.candidates.items() if _gets_context(one.recipe)}
+            readers = {name for name, one in self.candidates.items() if gets_context(one.recipe)}
             made |= {key for key in stored if key[0] in recontexted and key[1] in readers}
             self._refuse_orphans(reworded, stored.keys() - made - {output[:3] for output in outputs})
             self.remove_outputs([stored[key][0] for key in made])
@@ -328,7 +331,7 @@ def row_ids(rows: QuerySet[Case] | QuerySet[Candidate] | QuerySet[Output]) -> li
     return list(rows.values_list("id", flat=True))
 
 
-def _gets_context(recipe: dict[str, Any] | None) -> bool:
+def gets_context(recipe: dict[str, Any] | None) -> bool:
     return recipe is not None and (recipe.get("provider") == "app" or "{context}" in as_text(recipe))
 
 

@@ -115,7 +115,7 @@ class Job:
             raise BadInput(Problem(f"case {bare.id!r} has no input to give a function", batch.name))
         for note in batch.notes:
             self._say(note)
-        self._batch = replace(batch, notes=[])
+        self._batch = replace(batch, notes=[], has_every_pass=bool(self._functions))
 
     def _with_stand_ins(self, batch: Batch) -> Batch:
         outputs = [OutputRow(batch.cases[0].id, name, 1, "") for name in self._functions]
@@ -135,7 +135,7 @@ class Job:
 
     def store(self) -> None:
         if self._batch:
-            self._store.add(self._batch, replace_passes=bool(self._functions))
+            self._store.add(self._batch)
             self._batch = None
 
     def evaluate(self) -> bytes:
@@ -155,7 +155,7 @@ class Job:
             file.writelines(to_json(row) + b"\n" for row in file_rows.long_rows(batch))
         return {
             "file": str(path) if batch.cases else None,
-            "replace_passes": bool(self._functions),
+            "replace_passes": batch.has_every_pass,
             "votes": file_rows.vote_rows(batch),
             "name": batch.name,
         }

@@ -17,7 +17,6 @@ from evaluations.runs.starting import check_retry, seal_evaluation
 from evaluations.runs.states import Progress
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.studies import find_study, lookup_study
-from evaluations.versioning.removing import remove_other_passes
 from evenhand.bridge.taught import Copy, add_judges
 from evenhand.cli.importing import recalling
 from evenhand.cli.local import open_team
@@ -47,10 +46,8 @@ class Store:
         calls = narrowed(Spec, with_default_judges(spec), metrics=["json_valid"], **without)
         preflight(calls, self._after(batch), operator, team_id=self._team.id)
 
-    def add(self, batch: Batch, *, replace_passes: bool = False) -> None:
-        summary = import_by_name(team=self._team, name=self._name, batch=batch, actor=OPERATOR)
-        if replace_passes and summary.dataset_version > 1:
-            remove_other_passes(study=self._team.studies.get(id=summary.study_id), batch=batch)
+    def add(self, batch: Batch) -> None:
+        import_by_name(team=self._team, name=self._name, batch=batch, actor=OPERATOR)
 
     def evaluate(
         self,

@@ -120,6 +120,18 @@ def test_an_undo_keeps_launched_outputs_whose_question_stays(make_study, provide
     assert held(study)[1] == {("c0", "a"): "x", ("c1", "a"): "y", ("c0", "m"): "made"}
 
 
+def test_an_undo_gives_back_the_launched_output_that_was_made_from_the_earlier_context(make_study, provider):
+    recipe = {"name": "m", "provider": "openai", "model": "m", "prompt": "{context} {input}"}
+    spec, said = parse(Spec, {"candidates": [recipe], "metrics": ["json_valid"]}), []
+    provider(lambda call: said[-1])
+    for context in ("old", "new"):
+        said.append(f"from {context}")
+        study = make_study([{"id": "c0", "input": "q", "context": context}])
+        run_evaluation(start_evaluation(study=study, method=spec).id)
+    undo(study)
+    assert held(study)[1] == {("c0", "m"): "from old"}
+
+
 def test_only_the_latest_change_is_undone_and_only_once(make_study):
     study = make_study(rows(a=["x"]))
     first = latest_change(study)

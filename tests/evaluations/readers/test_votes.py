@@ -56,3 +56,28 @@ def test_a_missing_column_is_named_and_can_be_mapped():
 def test_one_workbook_can_hold_outputs_and_votes():
     book = as_xlsx(outputs=[["id", "input", "alpha"], [1, "q", "x"]], votes=[list(VOTE), list(VOTE.values())])
     assert votes(book).votes[0].case == outputs(book).cases[0].id == "1"
+
+
+def rated(*values, separator=";"):
+    rows = [["case", "candidate", "question", "value"], *([n, "m", "q", one] for n, one in enumerate(values))]
+    return votes("\n".join(separator.join(map(str, row)) for row in rows), scale=(-5, 9000))
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        (["1.000", "2,5"], [1000, 2.5]),
+        (["1,000", "2.5", "-1"], [1000, 2.5, -1]),
+        (["1 000", "2 000"], [1000, 2000]),
+    ],
+)
+def test_a_rating_is_read_as_any_other_number(written, read):
+    assert [one.value for one in rated(*written).ratings] == read
+
+
+def test_numbers_among_many_gaps_are_not_taken_for_labels():
+    assert "'NA' is not a number" in str(refusal(rated, "NA", "NA", "3"))
+
+
+def test_a_rating_that_could_be_two_numbers_is_refused():
+    assert "could mean two numbers" in str(refusal(rated, "1,000", separator="\t"))
