@@ -1,7 +1,7 @@
-"""Code spans, formulas and emphasis: the only inline Markdown that is applied.
+"""Code spans, formulas, emphasis and links: the only inline Markdown that is applied.
 
 CommonMark would also eat the stars of 2*3*4, the underscores of __init__, backslashes, entities and
-the targets of links. A reviewer has to see those, so they stay as typed.
+the targets of links. A reviewer has to see those, so they stay as typed. No link can be followed.
 """
 
 import re
@@ -36,6 +36,11 @@ _SPECIAL_NAMES = frozenset(
     "file func future getattr import line main matmul metaclass missing mocks next package path proto "
     "pycache slots spec tablename tests typename unicode version weakref del".split()
 )
+# In HTML, once emphasis is drawn. An image stays as typed, and "[1](…)" keeps the brackets of a citation.
+_LINK = re.compile(
+    r"(?<![!\\\]])\[(?P<label>(?:[^\[\]<\n]++|\[\w++\]|<(?P<tag>\w++)>[^\[\]<\n]++</(?P=tag)>)++)\]"
+    r"(?P<target>\((?:https?://|www\.|mailto:|/)(?:[^\s()<\0]++|\([^\s()<\0]*+\))++(?: \"[^\"<\n\0]*+\")?\))"
+)
 _BREAK = re.compile(r"&lt;br ?/?&gt;", re.I)
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
@@ -51,6 +56,8 @@ def render_inline(text: str, *, in_cell: bool = False) -> str:
         # A block starts a new line by itself.
         position = span.end + bool(drawn and span.kind == "block" and text.startswith("\n", span.end))
     html = _EMPHASIS.sub(_emphasised, escape(_HELD.join([*outside, text[position:]]), quote=False))
+    if "](" in html:
+        html = _LINK.sub(_link, html)
     if in_cell:
         html = _BREAK.sub("<br>", html)
     html = "".join(part + literal for part, literal in zip(html.split(_HELD), [*held, ""], strict=True))
@@ -61,6 +68,12 @@ def _literal(span: Span) -> str | None:
     if span.kind == "code":
         return f"<code>{escape(span.inside, quote=False)}</code>"
     return render_formula(span.inside, block=span.kind == "block")
+
+
+def _link(match: re.Match[str]) -> str:
+    label = match["label"]
+    named = f"[{label}]" if label.isdecimal() else f'<span class="link">{label}</span>'
+    return f'{named}<span class="target" dir="ltr">{match["target"]}</span>'
 
 
 def _emphasised(match: re.Match[str]) -> str:

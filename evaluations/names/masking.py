@@ -177,6 +177,9 @@ class Masker:
     def _hides(self, name: re.Match[str], naming: "SelfNaming", case: _Case) -> bool:
         word, is_subject = name[0].lower(), _plain(name[0]) in case.subjects
         is_own = word in self._own
+        # Assistants that search the web sign the links that they cite.
+        if name.string.endswith("utm_source=", 0, name.start()):
+            return True
         if not is_subject and (not name["everyday"] or (is_own and _is_invented(word))):
             return True
         may_sign = is_own or not name["everyday"] or bool(_ASSISTANTS.match(word))

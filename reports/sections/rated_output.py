@@ -1,6 +1,9 @@
 """What people said of one output, with the passages that they marked shown in its text."""
 
-from collections.abc import Iterable, Iterator
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from html import escape, unescape
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -13,6 +16,8 @@ if TYPE_CHECKING:
     from reviews.questions.marks import Mark
 
 RATINGS_SHOWN = 200
+
+_RUN = re.compile(r'<span data-at="(\d+)"(?:>([^<]*)| data-end="(\d+)">(.*?</math></span>))</span>', re.S)
 
 
 class Said(NamedTuple):
@@ -29,18 +34,52 @@ class Said(NamedTuple):
         return self.asked.kind.in_words(self.value)
 
 
-class Piece(NamedTuple):
-    """A stretch of the text that the same marks cover."""
+class MarkedText:
+    """An answer with its marked passages, as HTML. A passage ends with the number of its mark."""
 
-    text: str
-    marked: bool
-    ending: list[int]
-    """The numbers of the marks that end with it."""
+    def __init__(self, answer: Value, text: str, places: dict[int, tuple[int, int]]) -> None:
+        self._answer, self._text = answer, text
+        self._starts = sorted(start for start, _ in places.values())
+        self._numbers = sorted(places, key=lambda number: places[number][1])
+        self._ends = [places[number][1] for number in self._numbers]
+        self._edges = sorted({*self._starts, *self._ends})
+
+    def as_typed(self) -> str:
+        return self._words(self._text, 0, 0, len(self._text))
+
+    def formatted(self) -> str:
+        from reviews.pages.markable import render_markable
+        from reviews.questions.output_text import trimmed
+
+        html = render_markable(self._answer if isinstance(self._answer, str) else trimmed(self._answer))
+        # A mark may end in what formatting drops. Its number then goes after the words before that.
+        reaches = pairwise([0, *[int(run[1]) for run in _RUN.finditer(html)][1:], len(self._text)])
+
+        def drawn(run: re.Match[str]) -> str:
+            start, (after, until) = int(run[1]), next(reaches)
+            if run[3]:
+                return self._piece(run[4], start, int(run[3]), after, until)
+            return self._words(unescape(run[2]), start, after, until)
+
+        return _RUN.sub(drawn, html)
+
+    def _words(self, words: str, at: int, after: int, until: int) -> str:
+        cuts = self._edges[bisect_right(self._edges, at) : bisect_left(self._edges, at + len(words))]
+        pieces = zip(pairwise([at, *cuts, at + len(words)]), pairwise([after, *cuts, until]), strict=True)
+        return "".join(
+            self._piece(escape(words[start - at : end - at]), start, end, *reach) for (start, end), reach in pieces
+        )
+
+    def _piece(self, html: str, start: int, end: int, after: int, until: int) -> str:
+        if bisect_left(self._starts, end) > bisect_right(self._ends, start):
+            html = f"<mark>{html}</mark>"
+        ending = self._numbers[bisect_right(self._ends, after) : bisect_right(self._ends, until)]
+        return f"{html}<sup>{','.join(map(str, ending))}</sup>" if ending else html
 
 
 class RatedOutput(NamedTuple):
-    pieces: list[Piece]
-    """The whole text, or none if nothing in it is marked."""
+    text: MarkedText | None
+    """`None` if nothing in it is marked."""
     marks: list[tuple[str, "Mark"]]
     """With who made each. They are numbered from 1."""
     answers: list[tuple[str, list[Said]]]
@@ -78,23 +117,17 @@ def rated_output(output: Value, said: list[Said]) -> RatedOutput | None:
         else:
             answers.setdefault(one.asked.title, []).append(one)
     marks.sort(key=lambda found: (found[1]["end"], found[1]["start"]))
-    pieces = list(_pieces(output, (mark for _, mark in marks))) if marks else []
-    return RatedOutput(pieces, marks, list(answers.items()), rewrites, max(0, len(said) - RATINGS_SHOWN))
+    text = _marked(answer_of(output), (mark for _, mark in marks)) if marks else None
+    return RatedOutput(text, marks, list(answers.items()), rewrites, max(0, len(said) - RATINGS_SHOWN))
 
 
-def _pieces(output: Value, marks: Iterable["Mark"]) -> Iterator[Piece]:
+def _marked(answer: Value, marks: Iterable["Mark"]) -> MarkedText | None:
     from reviews.questions.output_text import own_text
 
-    text = own_text(answer_of(output))
-    opening: dict[int, int] = {}
-    ending: dict[int, list[int]] = {}
+    text, places = own_text(answer), {}
     for number, mark in enumerate(marks, 1):
         # White space around the output may have changed, and a file's places are its maker's word.
         start = mark["start"] if text.startswith(mark["text"], mark["start"]) else text.find(mark["text"])
         if mark["text"] and start >= 0:
-            opening[start] = opening.get(start, 0) + 1
-            ending.setdefault(start + len(mark["text"]), []).append(number)
-    depth = 0
-    for start, end in pairwise(sorted({0, len(text), *opening, *ending}) if opening else ()):
-        depth += opening.get(start, 0) - len(ending.get(start, ()))
-        yield Piece(text[start:end], depth > 0, ending.get(end, []))
+            places[number] = start, start + len(mark["text"])
+    return MarkedText(answer, text, places) if places else None

@@ -20,7 +20,7 @@ _PIECE = re.compile(r'(?P<formula><span class="formula.*?</math></span>)|(?P<tag
 _WORD = re.compile(r"[^\s|]+|\|")
 _BREAK = re.compile(r"<br ?/?>", re.I)
 _OPENS_FORMULA = re.compile(r"[$\\]")
-_NO_MARKER = re.compile(r"[^\s*_~`#>|:\\+-]")
+_NO_MARKER = re.compile(r"[^\s*_~`#>|:\\+\[\]-]")
 
 
 class _Lost(Exception):

@@ -17,7 +17,7 @@ AS_TYPED = [
     r"C:\new\*.txt \* \_ \\ \[1\]",
     "&amp; &lt;b&gt; &#65; &copy;",
     "2**3**4, (a+b)*c*(d), f(*args, **kwargs), 2 * 3 * 4, *.py and *.js, src/**/x/**/y",
-    "[the label](https://example.org/target 'title') <https://example.org>",
+    r"handlers[name](request) \[a](https://example.org) <https://example.org>",
     "![a chart](https://example.org/pixel.png)",
     "[1]: https://example.org/source",
     "<!-- a comment --> ~5 mg~ (c) -- ...",
@@ -76,6 +76,21 @@ def test_text_never_becomes_a_link_an_image_or_a_heading(typed):
 @given(markdownish)
 def test_the_raw_view_has_every_character(typed):
     assert text_of(render_raw(typed)) == typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "label", "target"),
+    [
+        ("See [the guide](https://example.org/a_b?x=1&y=2).", "the guide", "(https://example.org/a_b?x=1&y=2)"),
+        ("- **[Rest](http://example.org/Rest_(cure))**", "Rest", "(http://example.org/Rest_(cure))"),
+        ('[**a** `<b>`](/help "Title")', "a <b>", '(/help "Title")'),
+        ("[[hidden] docs](https://[hidden].com)", "[hidden] docs", "(https://[hidden].com)"),
+    ],
+)
+def test_a_link_shows_its_label_and_its_address_and_leads_nowhere(typed, label, target):
+    page = parse(render_value(typed))
+    assert [one.text_content() for one in page.xpath("//*[@class='link' or @class='target']")] == [label, target]
+    assert not page.xpath("//a | //b | //*[@href or @src]")
 
 
 def test_markdown_is_formatted():
