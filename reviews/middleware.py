@@ -1,5 +1,6 @@
 """A short way in for reviewers' links."""
 
+from django.core.handlers.exception import response_for_exception
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import resolve
 
@@ -20,7 +21,11 @@ def links_without_sessions(get_response: Handler) -> Handler:
             return get_response(request)
         match = resolve(request.path_info, "reviews.urls")
         with speaking(language_for(own_language(match.kwargs["token"]), request)):
-            response: HttpResponseBase = form_refusal(request) or match.func(request, **match.kwargs)
+            try:
+                response: HttpResponseBase = form_refusal(request) or match.func(request, **match.kwargs)
+            except Exception as error:
+                # Django would do this too, but only once the reviewer's language has been put away.
+                response = response_for_exception(request, error)
         return response
 
     return middleware

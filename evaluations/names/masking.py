@@ -19,6 +19,8 @@ if TYPE_CHECKING:  # Its patterns are slow to compile, and most commands mask no
     from evaluations.names.self_naming import SelfNaming
 
 MASK = "[hidden]"
+# For a page in another language. It is as long, so that places in the text are the same.
+WORDLESS_MASK = "[••••••]"
 # Noncharacters, which Unicode keeps for a program's own use.
 BRACKETS = "\ufdd0\ufdef", "\ufdef\ufdd1"
 

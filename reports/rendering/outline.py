@@ -48,6 +48,11 @@ class Section(NamedTuple):
     heading: Drawn | None = None
     """Stands in for the title on a page."""
 
+    @property
+    def is_empty_review(self) -> bool:
+        review = self.heading and self.heading.data
+        return isinstance(review, Review) and not (review.n_votes or review.n_ratings)
+
 
 def outline(report: Report, page: Page | None = None) -> list[Section]:
     """A section without blocks is left out. A page has the finding and the decision above them all."""

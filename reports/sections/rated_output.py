@@ -48,7 +48,7 @@ class MarkedText:
         return self._words(self._text, 0, 0, len(self._text))
 
     def formatted(self) -> str:
-        from reviews.pages.markable import render_markable
+        from reviews.questions.markable import render_markable
         from reviews.questions.output_text import trimmed
 
         html = render_markable(self._answer if isinstance(self._answer, str) else trimmed(self._answer))
@@ -67,7 +67,8 @@ class MarkedText:
         cuts = self._edges[bisect_right(self._edges, at) : bisect_left(self._edges, at + len(words))]
         pieces = zip(pairwise([at, *cuts, at + len(words)]), pairwise([after, *cuts, until]), strict=True)
         return "".join(
-            self._piece(escape(words[start - at : end - at]), start, end, *reach) for (start, end), reach in pieces
+            self._piece(escape(words[start - at : end - at]), start, end, *reach)
+            for (start, end), reach in pieces
         )
 
     def _piece(self, html: str, start: int, end: int, after: int, until: int) -> str:

@@ -32,7 +32,8 @@ def why_blocks(why: Why, limit: int | None = QUOTES_SHOWN) -> Iterator[Block]:
             [f"“{one.text}” ({passage_words(one)})" for one in why.passages[:limit]], why.n_passages
         )
     yield from theme_blocks(why)
-    yield from (Heading("Reasons against it"), reasons_sentence(why))
+    if why.n_votes:
+        yield from (Heading("Reasons against it"), reasons_sentence(why))
     if why.reasons:
         yield from _some(list(map(_quote, why.reasons[:limit])), why.n_reasons)
 
@@ -43,7 +44,8 @@ def title(why: Why) -> str:
 
 def votes_sentence(why: Why) -> str:
     if not why.n_votes:
-        return f"No vote stands on {why.candidate}."
+        has_ratings = why.labels or why.passages or any(one.by == "rating" for one in why.tags.results)
+        return f"{'This goes by the ratings of' if has_ratings else 'No vote stands on'} {why.candidate}."
     return (
         f"{why.candidate} lost {why.n_lost:,} of {count(why.n_votes, 'vote')} against {_rivals(why)}, "
         f"on {count(why.n_cases_lost, 'case')}."

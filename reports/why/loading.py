@@ -35,7 +35,7 @@ _Point = tuple[str, str | None, str, float]
 
 class Subject(Input):
     candidate: Name | None = None
-    """Default: the best placed, other than the incumbent."""
+    """Default: the latest to be reviewed or, of several, the best placed. Not the incumbent."""
     against: Name | None = None
     """One rival. Default: all the others together."""
 
@@ -72,9 +72,12 @@ def _about(report: Report, subject: Subject) -> Why:
     ranked = [one.candidate for one in lead.ranking] if lead else []
     ranked += [one.candidate for one in evaluation.candidates] if evaluation else []
     passed_over = evaluation and evaluation.incumbent
+    arrivals: dict[str, int] = {}
+    for place, review in enumerate(one for one in report.reviews if one.n_votes or one.n_ratings):
+        arrivals = dict.fromkeys(review.candidates, place) | arrivals
     candidate = subject.candidate or min(
         (one for one in (*ranked, *names) if one in names),
-        key=lambda one: (one == subject.against, one == passed_over),
+        key=lambda one: (one == subject.against, one == passed_over, -arrivals.get(one, -1)),
     )
     if candidate == subject.against:
         raise BadInput("must be another candidate", field="against")

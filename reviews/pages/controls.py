@@ -13,8 +13,8 @@ from django.utils.translation import get_language
 
 from core import limits
 from core.values import Value
-from reviews.pages.markable import render_markable
 from reviews.questions import NOTHING, Control, Entries, controls
+from reviews.questions.markable import render_markable
 from reviews.questions.marks import read_entry
 from reviews.questions.output_text import written_out
 from reviews.questions.pairwise import OPTIONS

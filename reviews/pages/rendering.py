@@ -7,13 +7,14 @@ from typing import get_args
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import Truncator
+from django.utils.translation import get_language
 
 from core import limits
 from core.answers import chat_words
 from core.media import as_media, without_media
 from core.text import Addresses, render_raw, render_sides, render_value
 from core.values import Value, as_text
-from evaluations.names.masking import MASK
+from evaluations.names.masking import MASK, WORDLESS_MASK
 from reviews.pages.controls import render_controls
 from reviews.pages.frame import Frame, fill_frame
 from reviews.pages.media import PARTS, PartAddresses
@@ -137,6 +138,8 @@ def render_pair(
             **support_slots(visit.brief, pair, a, b, raw=view == "raw"),
         },
     )
+    if frame.mask and get_language() != "en":
+        page = page.replace(MASK, WORDLESS_MASK)
     return HttpResponse(page, status=400 if error else 200)
 
 

@@ -1,9 +1,14 @@
 """What a round is likely to need before it opens."""
 
+from math import ceil
+from typing import NamedTuple
+
 from pydantic import Field
 
 from core import limits
+from core.figures import count, percent, time_needed
 from core.schema import Input
+from evaluations.dataset import candidate_names
 from evaluations.models import Study
 from reviews.models import Round
 from reviews.planning.pair_selection import PairSelection, select_pairs, votes_per_pair_of
@@ -11,6 +16,9 @@ from reviews.planning.plan import RoundPlan
 from reviews.reviewing.round_contents import load_contents
 from reviews.stats.sequential import planner
 from reviews.stats.sequential.results import Plan
+
+# More than the usual difference needs.
+_CASES_TRIED = 500
 
 
 class PlanRequest(RoundPlan):
@@ -59,6 +67,39 @@ def plan_for_selection(selection: PairSelection, request: PlanRequest) -> Plan:
             seconds_per_vote=request.seconds_per_vote or planner.DEFAULT_SECONDS_PER_VOTE,
         )
     return _plan(request, len(layout.candidates), len(layout.cases), len(layout.matchups), layout.n_pairs)
+
+
+class Wider(NamedTuple):
+    """A round that shows more in the same time for each reviewer, as no pair has a second vote."""
+
+    n_reviewers: int
+    adaptive: bool
+    sentence: str
+
+
+def wider_round(study: Study, request: PlanRequest, plan: Plan) -> Wider | None:
+    """For a round whose minutes leave it too small. `plan` is that round's."""
+    if plan.enough or not request.minutes or any(one.tags for one in request.all_reviewers()):
+        return None
+    n_candidates = len(request.candidates or candidate_names(study.id, study.dataset_version))
+    adaptive = request.adaptive or (request.has_pairs and n_candidates > 2)
+    most = min(request.sample or _CASES_TRIED, _CASES_TRIED)
+    changes = {"minutes": None, "sample": most, "votes_per_pair": 1, "adaptive": adaptive}
+    whole = plan_for_study(study=study, request=request.model_copy(update=changes))
+    if whole.detectable_difference is None or whole.detectable_difference >= (
+        plan.detectable_difference or 1
+    ):
+        return None
+    each = max(1, int(60 * request.minutes / whole.seconds_per_vote))
+    n_reviewers = ceil(min(whole.votes_needed, whole.budget) / each)
+    reach = max(whole.detectable_difference, request.difference)
+    who = f"{count(n_reviewers, 'reviewer')} for {time_needed(request.minutes)} each"
+    if request.has_pairs:
+        how = "in an adaptive round" if adaptive else "with one vote on each pair"
+        gain = f"could show a win rate of {percent(0.5 + reach)} or more"
+    else:
+        how, gain = "with one on each output", f"would bring that to {round(100 * reach)} points"
+    return Wider(n_reviewers, adaptive, f"About {who}, {how}, {gain}.")
 
 
 def plan_for_size(*, size: StudySize, request: PlanRequest) -> Plan:

@@ -89,6 +89,8 @@ class CheckPair(Input):
     worse: Value
     reference: Value = None
     context: Passages = None
+    better_sources: Passages = None
+    worse_sources: Passages = None
 
     @model_validator(mode="after")
     def _has_an_answer(self) -> Self:
@@ -96,10 +98,7 @@ class CheckPair(Input):
             raise ValueError("needs an input, a better output and a worse one")
         if self.better == self.worse:
             raise ValueError("has the same text as better and as worse")
-        if (
-            len(as_text([self.input, self.better, self.worse, self.reference, self.context]))
-            > limits.CELL_CHARACTERS
-        ):
+        if len(as_text([value for _, value in self])) > limits.CELL_CHARACTERS:
             raise ValueError(f"is longer than {limits.CELL_CHARACTERS:,} characters")
         return self
 

@@ -10,7 +10,7 @@ from typing import ClassVar, cast
 
 from core import limits
 from core.values import Value
-from evaluations.names.masking import MASK
+from evaluations.names.masking import MASK, WORDLESS_MASK
 from reviews.questions import Question, typed_text
 from reviews.questions.output_text import OutputText
 
@@ -25,6 +25,7 @@ class Rewrite(Question):
 
     def check(self, entered: Sequence[str], output: OutputText) -> Value:
         typed = typed_text(entered[-1], limits.REWRITE_CHARACTERS, keep_indent=True) if entered else ""
+        typed = typed.replace(WORDLESS_MASK, MASK)
         if typed.strip() in ("", re.sub(r"\r\n?", "\n", output.shown).strip()):
             return None
         text = _with_names(typed, output)

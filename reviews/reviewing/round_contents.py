@@ -83,7 +83,8 @@ def load_pair_text(round_id: str, pair_number: int, case_id: str, a: str, b: str
     round, masker = contents.round, contents.masker
     if pair_number < 0:
         check = contents.checks[check_number(pair_number)]
-        pair = StoredPair(check["input"], check["reference"], check[a], check[b], check.get("context"))
+        under = [{"sources": check.get(f"{side}_sources")} for side in (a, b)]
+        pair = StoredPair(check["input"], check["reference"], check[a], check[b], check.get("context"), under)
         return _masked(pair, masker, round.show_reference, ())
     at = round.study_id, round.dataset_version
     return stored_pair_text(*at, case_id, a, b, masker, round.show_reference, contents.show_evidence)

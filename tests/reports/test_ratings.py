@@ -115,7 +115,7 @@ def test_every_rendering_has_them_and_marks_are_in_the_text(load, signed_in):
         signed_in.get(f"/studies/{study.id}/{page}").content for page in ("case?id=c0", "report?case=c0")
     ]
     for page in (render_html(report).encode(), *pages):
-        [marked] = parse(page).xpath("//div[@class='typed marked']")
+        [marked] = parse(page).xpath("//div[@class='marked']/div[@class='rich']/p")
         assert [one.text for one in marked.xpath("mark")] == ["canary high"]
         assert marked.text_content() == "The 😀 <b>dose</b> is canary high1. new"
 

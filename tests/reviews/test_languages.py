@@ -155,3 +155,24 @@ def test_the_api_and_the_form_take_wordings(api, signed_in, make_study):
     signed_in.post(f"/studies/{study.id}/rounds/new", dict(form.form_values()) | said | {"open": ""})
     brief = brief_in(Round.objects.latest("opened_at").id, "de")
     assert (brief.question, brief.instructions) == ("Welche ist netter?", "Genau lesen.")
+
+
+def test_a_fault_is_told_in_the_reviewers_language(client, make_round, monkeypatch):
+    path = path_of(make_round())
+    monkeypatch.setattr("reviews.pages.views.render_visit", lambda *_: 1 / 0)
+    client.raise_request_exception = False
+    failed = client.get(path, headers={"Accept-Language": "de"})
+    assert (failed.status_code, html.fromstring(failed.text).get("lang")) == (500, "de")
+    assert "went wrong" not in failed.text
+
+
+def test_a_mask_has_no_english_in_it_and_a_rewrite_still_gets_its_name_back(client, make_round):
+    rows = [{"input": "Who?", "candidate": "only", "output": "I am ChatGPT. Run."}]
+    asked = {"name": "better", "type": "rewrite", "text": "Correct it."}
+    path = path_of(make_round(rows, questions=[asked], reviewers=1))
+    shown = page(client, path, "de", {})
+    assert "[hidden]" not in shown.text_content()
+    [form] = [one for one in shown.forms if "pair" in one.fields]
+    typed = form.fields["better_a"].replace("Run", "Walk")
+    page(client, path, "de", {"pair": form.fields["pair"], "choice": "rated", "better_a": typed})
+    assert FurtherAnswer.objects.get().value["text"] == "I am ChatGPT. Walk."

@@ -14,6 +14,7 @@ MASKER = Masker([*NAMES, "new", "few-shot", "AcmeBot", "zorblax"], ["Project Kes
     "marked",
     [
         "I am «zebra-new»",
+        "[Rest](https://a.org/?utm_source=«perplexity») or https://a.org/?utm_source=«copilot».com",
         "«Zorblax» recommends a baseline.",
         "**«ZEBRA-NEW»** thinks so, and _«AcmeBot»_ too.",
         "As «GPT-4», «gpt-4o», «GPT 3.5 Turbo» or «ChatGPT» from «OpenAI».",

@@ -5,7 +5,7 @@ import pytest
 
 from core.errors import BadInput
 from evaluations.readers import Source
-from reviews.check_pairs import check_schedule, read_checks
+from reviews.check_pairs import check_schedule, read_checks, standing_out
 from reviews.links import round_links
 from reviews.selectors import round_evidence, round_progress
 from reviews.stats.facts import Checks
@@ -97,3 +97,17 @@ def test_checks_are_read_from_a_table_in_any_letter_case(make_study):
     assert (check.input, check.better, check.worse) == ("2+2", "4", "5")
     with pytest.raises(BadInput, match=r"checks.csv: check pairs need the columns"):
         read(source=Source("checks.csv", io.BytesIO(b"input,good,bad\n2+2,4,5\n")))
+
+
+def test_checks_show_their_sources_as_other_pairs_do(make_study, make_round):
+    table = b"input,candidate,output,sources\n2+2,better,4,Sums by zebra-old\n2+2,worse,5,Sums by zebra-old\n"
+    rows = [row | {"sources": "A passage"} for row in grid(1)]
+    study = make_study(rows, name="sourced")
+    checks = read_checks(study=study, source=Source("checks.csv", io.BytesIO(table)))
+    assert standing_out(study, [rows[0]["id"]], [*map(dict, checks)]) is None
+    assert "have sources" in standing_out(study, [rows[0]["id"]], CHECKS)
+    [reviewer], shown = reviewers(make_round(rows, checks=checks, reviewers=1)), {}
+    while pair := reviewer.pair():
+        shown[pair.input] = [one.text for side in pair.support for one in side.sources]
+        reviewer.send(pair, "a")
+    assert shown["2+2"] == ["Sums by [hidden]"] * 2

@@ -22,6 +22,7 @@ SOURCES = (
     "templates/reviews/**/*.*",
     "templates/base.html",
     "templates/message.html",
+    "templates/50?.html",
 )
 _KEYWORDS = DEFAULT_KEYWORDS | {"gettext_noop": None, "say": None}
 _PLACEHOLDER = re.compile(r"%\(\w+\)s|%%?|\{\w+\}|</?\w+>")

@@ -122,6 +122,9 @@ def test_pairs_are_peoples_standing_choices_in_the_text_that_they_saw(signed_in,
     assert pairs("export_cases", study.id, q="q1") == both[1:]
     nothing = signed_in.get(url("export_evaluations", format="pairs", tag="other"), follow=True)
     assert "no preference pairs" in nothing.text
+    for format in ("votes", "ratings", "rewrites"):
+        nothing = signed_in.get(url("export_cases", study.id, format=format, q="nowhere"), follow=True)
+        assert f"There are no {format} here" in nothing.text
 
 
 def test_the_command_and_the_server_give_the_same_file(cli, server):
@@ -134,6 +137,13 @@ def test_the_command_and_the_server_give_the_same_file(cli, server):
     assert len(served.text.splitlines()) == 3
     assert json.loads(cli("export", "--format", "json").stdout)["evaluations"][0]["study"] == "notes"
     assert "needs a STUDY" in cli("export", "--only", "errors", code=3).stderr
+    assert "no preference pairs" in cli("export", "notes", "--out", "pairs.jsonl").stderr
+    (cli.folder / "votes.csv").write_text("case,a,b,choice,reason\n1,old,new,a,Rude\n2,old,new,b,Rude\n")
+    cli("votes", "notes", "votes.csv")
+    lost = cli(
+        "export", "notes", "--format", "pairs", "--lost", "new", "--lost-to", "old", "--reason", "rude"
+    )
+    assert (json.loads(lost.stdout)["case_id"], lost.stderr) == ("1", "")
 
 
 def test_votes_that_came_before_their_outputs_give_pairs(signed_in, team, make_study):

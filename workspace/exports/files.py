@@ -1,7 +1,7 @@
 """The formats, each written a piece at a time."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal, Protocol
 
 from django.http import StreamingHttpResponse
@@ -37,6 +37,12 @@ MEDIA_TYPES: dict[Format, str] = {
     "ratings": "text/csv; charset=utf-8",
     "rewrites": "application/x-ndjson",
 }
+_NONE: dict[Format, str] = {
+    "pairs": "There are no preference pairs here. Each needs a person's vote for one side, and both outputs.",
+    "rewrites": "There are no rewrites here. They come from rounds that ask for an answer to be corrected.",
+    "votes": "There are no votes here on the current text.",
+    "ratings": "There are no ratings here of the current text.",
+}
 
 
 class FormatChoice(Input):
@@ -69,6 +75,21 @@ def export_chunks(export: Export, format: Format, round_id: str = "") -> Iterato
     if format == "xlsx":
         return xlsx_chunks(export.title, in_snapshot(export.table(), *read))
     return gathered(in_snapshot(_pieces(export, format, round_id), *read))
+
+
+def why_empty(export: Export, format: Format, round_id: str = "") -> str | None:
+    """For a format that holds what people said, if it would hold nothing."""
+    if format not in _NONE:
+        return None
+    rows: Iterator[object]
+    if format in ("votes", "ratings"):
+        answers = export.answers(round_id)
+        rows = islice(
+            answers.votes() if format == "votes" else answers.ratings(), 1, None
+        )  # Past the headers.
+    else:
+        rows = _pieces(export, format, round_id)
+    return None if any(rows) else _NONE[format]
 
 
 def _pieces(export: Export, format: Format, round_id: str) -> Iterator[bytes]:

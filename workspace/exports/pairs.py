@@ -12,8 +12,6 @@ from evaluations.models import Study
 from workspace.explorer.cases import CASES_AT_ONCE
 from workspace.explorer.votes import StandingVote, standing_votes
 
-NO_PAIRS = "There are no preference pairs here. Each needs a person's vote for one side, and both outputs."
-
 
 def preference_pairs(study: Study, case_ids: Sequence[str]) -> Iterator[dict[str, Value]]:
     """One for each standing vote with a winner, in the text of the dataset version that was voted on."""

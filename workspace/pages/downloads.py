@@ -4,8 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from workspace.exports.files import Export, FormatChoice, export_response
-from workspace.exports.pairs import NO_PAIRS
+from workspace.exports.files import Export, FormatChoice, export_response, why_empty
 from workspace.searching import filters_in
 
 
@@ -13,9 +12,10 @@ def download(request: HttpRequest, export: Export, page: str) -> HttpResponseBas
     """In place of an empty file, `page` says why there is none."""
     choice = filters_in(request, FormatChoice)
     format = choice.format
-    if format == "pairs" and next(export.pairs(), None) is None:
-        messages.info(request, NO_PAIRS)
+    if why := why_empty(export, format, choice.round):
+        messages.info(request, why)
         filters = request.GET.copy()
         del filters["format"]
+        filters.pop("round", None)
         return redirect(f"{page}?{filters.urlencode()}")
     return export_response(export, format, choice.round)

@@ -12,7 +12,7 @@ from workspace.dashboard.filters import EvaluationFilters
 from workspace.explorer.filters import CaseFilters
 from workspace.exports.cases import CasesExport
 from workspace.exports.evaluations import EvaluationsExport
-from workspace.exports.files import export_chunks
+from workspace.exports.files import export_chunks, why_empty
 
 
 def export(
@@ -27,3 +27,5 @@ def export(
         file.writelines(export_chunks(export, format, round))
     if out:
         say(f"Saved {out}")
+    if why := why_empty(export, format, round):
+        say(why)

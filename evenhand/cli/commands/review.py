@@ -13,7 +13,7 @@ from evaluations.studies import find_study
 from evenhand.cli.asides import say
 from evenhand.cli.importing import import_file
 from evenhand.cli.local import say_if_loopback
-from reviews.check_pairs import read_checks
+from reviews.check_pairs import read_checks, standing_out
 from reviews.links import round_links
 from reviews.models import Round
 from reviews.planning.estimates import plan_of_round
@@ -61,7 +61,7 @@ def review(
     if checks_file:
         plan = parse(RoundPlan, fields | {"checks": _read_checks(checks_file, study, reading)})
 
-    announce(open_round(study=study, plan=plan, actor=OPERATOR))
+    announce(open_round(study=study, plan=plan, actor=OPERATOR), only_new=plan.only_new)
     if not serve:
         say("The links work while `evenhand serve` is running.")
 
@@ -107,7 +107,7 @@ def _read_checks(path: Path, study: Study, reading: ReadOptions) -> list[CheckPa
         return read_checks(study=study, source=source, encoding=reading.encoding)
 
 
-def announce(round: Round) -> None:
+def announce(round: Round, *, only_new: bool = False) -> None:
     votes = (
         f"adaptive, with up to {count(round.budget, 'vote')}"
         if round.adaptive
@@ -117,11 +117,16 @@ def announce(round: Round) -> None:
     if round.deadline:
         say(f"It is open until {moment(round.deadline)}.")
     say(plan_of_round(round).sentence)
+    if only_new:
+        say("That is by itself. The standings add any earlier votes to it.")
     if note := untaken_note(untaken_cases(round)):
         say(note)
     if not round.sampled:
         say(f"Its cases were chosen because {round.chosen_because}, so its result is not the study's.")
-    left_out = load_contents(round.id).layout.left_out()
+    contents = load_contents(round.id)
+    if note := standing_out(round.study, contents.layout.cases, contents.checks):
+        say(note)
+    left_out = contents.layout.left_out()
     if left_out.n_identical or left_out.n_failed:
         say(f"Pairs left out: {left_out.n_identical:,} identical, {left_out.n_failed:,} with an error.")
     say()

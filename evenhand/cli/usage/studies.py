@@ -169,6 +169,12 @@ KINDS = click.Choice(["errors", "regressions", "disagreement", "flags"])
 @click.option(
     "--against", metavar="NAME_OR_ID", help="The candidate or evaluation that regressions are from."
 )
+@click.option("--lost", metavar="NAME", help="Only cases with a vote against this candidate.")
+@click.option("--lost-to", metavar="NAME", help="Only cases with a vote for this candidate.")
+@click.option("--reason", metavar="TEXT", help="Only cases with this text in such a vote's reason.")
+@click.option("--rating", metavar="safe=no", help="Only cases that someone rated so.")
+@click.option("--theme", metavar="TEXT", help="Only cases with a reason under this theme.")
+@click.option("--about", metavar="NAME", help="Whose output --rating and --theme are about.")
 @team_option
 def export(study: str | None, out: Path | None, format: str | None, team: str | None, **options: Any) -> None:
     """Export a study's cases or, without STUDY, the team's evaluations.
@@ -177,10 +183,9 @@ def export(study: str | None, out: Path | None, format: str | None, team: str | 
     is their corrections in that form. `votes` and `ratings` are CSV that `evenhand votes` reads.
     """
     given = {name: value for name, value in options.items() if value}
-    if misplaced := given.keys() & (
-        {"strategy"} if study else {"only", "evaluation", "candidate", "against"}
-    ):
-        raise click.UsageError(f"--{min(misplaced)} {'cannot go with' if study else 'needs'} a STUDY.")
+    if misplaced := given.keys() & {"strategy"} if study else given.keys() - {"q", "tag", "strategy"}:
+        option = min(misplaced).replace("_", "-")
+        raise click.UsageError(f"--{option} {'cannot go with' if study else 'needs'} a STUDY.")
     format = format or FORMATS.get(out.suffix.lower() if out else ".csv")
     if format is None:
         raise click.UsageError(f"Give --format, or end --out in one of {', '.join(FORMATS)}.")

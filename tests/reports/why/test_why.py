@@ -146,3 +146,11 @@ def test_the_command_explains_the_public_writers_votes(cli, public_data):
     assert "beam lost 99 of 307 votes against nucleus" in said
     assert "[nucleus]. [beam] lists" in said
     assert json.loads(cli("report", "rankgen", "--candidate", "nucleus", "--json").stdout)["n_reasons"] == 208
+
+
+def test_it_is_about_the_latest_candidate_to_be_reviewed(api, study, make_study):
+    make_study([{"id": "c0", "input": "Question 0", "candidate": "newest", "output": "Take 5 mg."}])
+    assert api.get("studies/study/why").json()["candidate"] == "new"
+    lost = {"case": "c0", "a": "new", "b": "newest", "choice": "a"}
+    assert api.post("studies/study/votes", {"votes": [lost]}).status_code == 201
+    assert api.get("studies/study/why").json()["candidate"] == "newest"

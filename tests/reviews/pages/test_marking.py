@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from core.text import render_value
 from evaluations.names.masking import MASK, Masker
+from reports.sections.rated_output import MarkedText
 from reviews.loading.evidence import link_answers
 from reviews.models import Round
 from reviews.pages.controls import MOST_SENTENCES, sentences
-from reports.sections.rated_output import MarkedText
-from reviews.pages.markable import render_markable
+from reviews.questions.markable import render_markable
 from reviews.questions.marks import Marks
 from reviews.questions.output_text import OutputText, own_text, trimmed
 from reviews.questions.rewrite import Rewrite
@@ -67,7 +67,9 @@ def test_a_report_shows_marks_on_the_formatted_text(pieces, data):
     text = written(pieces)
     edges = st.sampled_from([edge for word in WORD.finditer(text) for edge in word.span()])
     places = data.draw(st.lists(st.lists(edges, min_size=2, max_size=2, unique=True).map(sorted), max_size=3))
-    inside = [one[0] for one in WORD.finditer(text) if any(start <= one.start() < end for start, end in places)]
+    inside = [
+        one[0] for one in WORD.finditer(text) if any(start <= one.start() < end for start, end in places)
+    ]
     marked = MarkedText(text, text, dict(enumerate(places, 1)))
     for html, plain in ((marked.formatted(), text_of(render_markable(text))), (marked.as_typed(), text)):
         page = parse(f"<div>{html}</div>")

@@ -81,7 +81,11 @@ def test_the_raw_view_has_every_character(typed):
 @pytest.mark.parametrize(
     ("typed", "label", "target"),
     [
-        ("See [the guide](https://example.org/a_b?x=1&y=2).", "the guide", "(https://example.org/a_b?x=1&y=2)"),
+        (
+            "See [the guide](https://example.org/a_b?x=1&y=2).",
+            "the guide",
+            "(https://example.org/a_b?x=1&y=2)",
+        ),
         ("- **[Rest](http://example.org/Rest_(cure))**", "Rest", "(http://example.org/Rest_(cure))"),
         ('[**a** `<b>`](/help "Title")', "a <b>", '(/help "Title")'),
         ("[[hidden] docs](https://[hidden].com)", "[hidden] docs", "(https://[hidden].com)"),
@@ -89,7 +93,10 @@ def test_the_raw_view_has_every_character(typed):
 )
 def test_a_link_shows_its_label_and_its_address_and_leads_nowhere(typed, label, target):
     page = parse(render_value(typed))
-    assert [one.text_content() for one in page.xpath("//*[@class='link' or @class='target']")] == [label, target]
+    assert [one.text_content() for one in page.xpath("//*[@class='link' or @class='target']")] == [
+        label,
+        target,
+    ]
     assert not page.xpath("//a | //b | //*[@href or @src]")
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from core.figures import time_needed
 from evaluations.models import Study
-from reviews.planning.estimates import PlanRequest, plan_for_selection
+from reviews.check_pairs import standing_out
+from reviews.planning.estimates import PlanRequest, Wider, plan_for_selection, wider_round
 from reviews.planning.pair_selection import select_pairs
 from reviews.planning.plan import RoundPlan
 from reviews.planning.routing import untaken_note
@@ -17,12 +18,16 @@ class Effort(NamedTuple):
     time_each: str | None
     """`None` with a shared link, as nobody knows how many will come. Otherwise the longest."""
     n_cases: int
-    untaken: str | None
+    warnings: list[str]
+    wider: Wider | None
 
 
 def effort_of(study: Study, plan: RoundPlan) -> Effort:
     selection = select_pairs(study=study, plan=plan)
-    needs = plan_for_selection(selection, PlanRequest(**dict(plan)))
+    request = PlanRequest(**dict(plan))
+    needs = plan_for_selection(selection, request)
     each = time_needed(max(selection.quotas) * selection.seconds_per_pair / 60) if selection.quotas else None
-    n_cases = len(selection.layout.cases)
-    return Effort(needs, time_needed(needs.budget_minutes), each, n_cases, untaken_note(selection.untaken))
+    cases = selection.layout.cases
+    warnings = untaken_note(selection.untaken), standing_out(study, cases, [dict(one) for one in plan.checks])
+    time, wider = time_needed(needs.budget_minutes), wider_round(study, request, needs)
+    return Effort(needs, time, each, len(cases), [*filter(None, warnings)], wider)

@@ -166,6 +166,7 @@ class RoundForm(forms.Form):
         self._first_questions = initial.pop("about_outputs")
         self.rows = question_rows(data, self._first_questions)
         super().__init__(data and data.copy(), initial=initial)
+        self._widen()
         self._take_list(file, (data or asked).get("reviewers_of"))
         self.fields["against"].choices = [("", "Any candidate"), *((one, one) for one in self.names)]  # type: ignore[attr-defined]
         known = {
@@ -188,6 +189,17 @@ class RoundForm(forms.Form):
     @property
     def asks_of_outputs(self) -> bool:
         return any(row["text"].value() for row in self.rows)
+
+    @property
+    def names_reviewers(self) -> bool:
+        return not (self["reviewers"].value() or "0").strip().isdecimal()
+
+    def _widen(self) -> None:
+        """Takes up the planner's suggestion, if its button was pressed."""
+        said: Any = self.data
+        if n_reviewers := said.get("widen") or said.get("widen_adaptive"):
+            said["reviewers"], said["votes_per_pair"] = n_reviewers, "1"
+            said["adaptive"] = "on" if "widen_adaptive" in said else ""
 
     def _what_is_new(self) -> dict[str, Any]:
         """A newcomer meets the incumbent, or else the best so far, on the standings' question."""
