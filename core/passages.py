@@ -4,8 +4,8 @@ import re
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
-from pydantic_core import from_json
 
+from core.spelt_values import as_list
 from core.values import Value, as_text
 
 # What retrieval libraries call a passage's text.
@@ -72,10 +72,8 @@ def _words(value: Value) -> str:
 
 
 def _listed_in(text: str) -> Value:
-    if not text.lstrip().startswith("["):
-        return None
+    listed = as_list(text) or []
     try:
-        listed = from_json(text, allow_inf_nan=False)
         return checked_passages(listed) if all(isinstance(one, str | dict) for one in listed) else None
     except ValueError:
         return None

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from procrastinate import App, JobContext, PsycopgConnector
-from procrastinate.contrib.django.utils import connector_params
+from procrastinate.contrib.django import connector_params
 
 from core.logs import log_everything
 from evaluations.runs import queue

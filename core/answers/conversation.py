@@ -4,8 +4,6 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic_core import from_json
-
 from core.answers.parts import (
     ARGUMENT_KEYS,
     SPEAKER_KEYS,
@@ -23,7 +21,8 @@ from core.answers.parts import (
     word_at,
 )
 from core.answers.reasoning import has_marks, split_reasoning
-from core.media import media_in, without_media
+from core.media import without_media
+from core.spelt_values import parsed
 from core.values import Value, as_text, dig, list_at
 
 _ROLES = {
@@ -129,18 +128,6 @@ def reasoning_apart(message: Any) -> str | None:
         dig(message, "additional_kwargs", "reasoning_content"),
     )
     return next(filter(None, map(thought_of, filter(None, found))), None)
-
-
-def parsed(value: Value) -> Value:
-    """The object or list that a text spells out, and any other value as it is."""
-    if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
-        return value
-    try:
-        found: Value = from_json(value, allow_inf_nan=False)
-    except ValueError:
-        return value
-    # Text never stands for a stored file.
-    return value if media_in(found) else found
 
 
 def _items(value: Any) -> list[Any]:

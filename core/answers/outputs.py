@@ -4,8 +4,9 @@ import hashlib
 import json
 from typing import Any, NamedTuple
 
-from core.answers.conversation import Turn, parsed, turns_of
+from core.answers.conversation import Turn, turns_of
 from core.answers.reasoning import has_marks, split_reasoning
+from core.spelt_values import parsed
 from core.values import Value, as_text
 
 # Gemini takes only an object for a result, so callers put theirs under one of these.

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from core.answers import calls_of, turns_of
-from core.answers.conversation import parsed
+from core.spelt_values import parsed
 from core.values import Value
 from evaluations.metrics.documents import canonical, document, same
 from evaluations.metrics.registry import metric

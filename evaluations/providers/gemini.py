@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from core.answers import reply_text
-from core.answers.conversation import parsed
+from core.spelt_values import parsed
 from core.values import dig, list_at
 from evaluations.providers.calls import Call, Cause, MediaPart, Message, Reply, Tokens, Unfit
 from evaluations.providers.protocol import (

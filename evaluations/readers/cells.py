@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 from core import limits
 from core.passages import checked_passages
+from core.spelt_values import as_list
 from core.values import Value
 from evaluations.readers.problems import Fault, OverLimit, quote
 from evaluations.readers.table import ABSENT
@@ -134,12 +135,12 @@ def case_id(cell: object, column: str) -> str | None:
     return label(cell, column, limits.ID_CHARACTERS)
 
 
-def tags(cell: object, column: str) -> tuple[str, ...] | None:
+def tags(cell: Any, column: str) -> tuple[str, ...] | None:
     if is_blank(cell):
         return None
-    items = (
-        cell if isinstance(cell, list) else _TAG_SEPARATOR.split(cell) if isinstance(cell, str) else [cell]
-    )
+    items = as_list(cell)
+    if items is None:
+        items = [*_TAG_SEPARATOR.split(cell)] if isinstance(cell, str) else [cell]
     return distinct_tags([label(item, column, limits.NAME_CHARACTERS) for item in items], column)
 
 

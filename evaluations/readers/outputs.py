@@ -25,13 +25,15 @@ from evaluations.readers.columns import (
 )
 from evaluations.readers.details import Details, detail_columns
 from evaluations.readers.named_files import Folder, Packed
-from evaluations.readers.numbers import Numbers
+from evaluations.readers.numbers import MISSING_WORDS, Numbers
 from evaluations.readers.paths import with_paths
 from evaluations.readers.problems import Fault, OverLimit, quote, quote_all
 from evaluations.readers.rows import Batch, OutputRow, ReadOptions
 from evaluations.readers.table import ABSENT, Table
 
 NULL_OUTPUT = "The output is null."
+# As R, pandas and people fill the `error` of a row that has none.
+_NO_ERROR = MISSING_WORDS | {"false", "0", "no"}
 _UNNAMED_CANDIDATES = 2
 _NO_USAGE = [None] * 4
 _IF_SEVERAL = "If a column names the candidates, say which, as in --map candidate=model"
@@ -173,7 +175,7 @@ class _Long:
         """The row's cells that are imported as values."""
         candidate_at, _, error_at, _ = self._positions
         is_left_out = self._wanted and self._read_candidate(row[candidate_at]) not in self._wanted
-        has_failed = error_at >= 0 and row[error_at] and not cells.is_blank(row[error_at])
+        has_failed = error_at >= 0 and _is_error(row[error_at])
         return self._case_values if is_left_out or has_failed else self._all_values
 
     def add(self, number: int, row: list[Any]) -> None:
@@ -190,7 +192,7 @@ class _Long:
         case_id = self.cases.add(number, row)
         if self._wanted and candidate not in self._wanted:
             return
-        if self._lone and cells.is_blank(row[output_at]) and cells.is_blank(row[error_at]):
+        if self._lone and cells.is_blank(row[output_at]) and not _is_error(row[error_at]):
             _refuse_footer(self.cases, self._layout, case_id)
         key = case_id, self._read_pass(row[pass_at])
         if key in seen:
@@ -218,7 +220,7 @@ class _Long:
 
     def _add_case_alone(self, number: int, row: list[Any]) -> None:
         _, output_at, error_at, _ = self._positions
-        if not (cells.is_blank(row[output_at]) and cells.is_blank(row[error_at])):
+        if not cells.is_blank(row[output_at]) or _is_error(row[error_at]):
             raise Fault("is empty", self._header["candidate"])
         if not self.cases.has_input(self.cases.add(number, row)):
             raise Fault("is empty", self._header["candidate"])
@@ -242,6 +244,7 @@ class _Wide:
         self.cases = Cases(self._layout, is_grid=table.is_grid)
         self.outputs: list[OutputRow] = []
         self._values = _known_positions(layout, "input", "reference") + [at for at, _ in self._columns]
+        self._beside_id = [at for at, _ in self._columns] or _known_positions(layout, *CASE_COLUMNS[1:])
         self.positions = [*self._layout.known.values(), *(at for at, _ in self._columns)]
 
     def value_positions(self, row: list[Any]) -> list[int]:
@@ -276,8 +279,7 @@ class _Wide:
                 return
             raise Fault(f"repeats {self.cases.describe(case_id)} of row {self._rows[case_id]}{self._hint}")
         self._rows[case_id] = number
-        may_be_footer = self._columns and not self.cases.has_input(case_id)
-        if may_be_footer and all(cells.is_blank(row[at]) for at, _ in self._columns):
+        if not self.cases.has_input(case_id) and all(cells.is_blank(row[at]) for at in self._beside_id):
             _refuse_footer(self.cases, self._layout, case_id)
         for at, candidate in self._columns:
             if row[at] is not ABSENT or self._is_grid:
@@ -303,7 +305,11 @@ def _outcome(cell: object, column: str) -> tuple[Value, str | None]:
     return (None, NULL_OUTPUT) if cell is None else (cells.checked_value(cell, column), None)
 
 
+def _is_error(cell: object) -> bool:
+    return bool(cell) and not cells.is_blank(cell) and str(cell).strip().lower() not in _NO_ERROR
+
+
 def _error(cell: object, column: str) -> str | None:
-    if not cell or cells.is_blank(cell):
+    if not _is_error(cell):
         return None
     return cells.label(as_text(cells.checked_value(cell, column)), column, limits.CELL_CHARACTERS)

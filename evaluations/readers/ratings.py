@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from core import limits
+from core.spelt_values import as_list
 from core.values import Value
 from evaluations.readers import cells
 from evaluations.readers.candidates import look_alike_note
@@ -143,8 +144,8 @@ def _shape(cell: Any, _column: str) -> str | None:
         return "yes_no"
     if is_number(cell):
         return "scale"
-    listed = _unpacked(cell)
-    return "marks" if isinstance(listed, list) and listed and isinstance(listed[0], dict) else "labels"
+    listed = as_list(cell)
+    return "marks" if listed and isinstance(listed[0], dict) else "labels"
 
 
 def _how_read(question: QuestionRow) -> str:
@@ -176,14 +177,6 @@ def _reader(question: QuestionRow, labels: dict[str, None], numbers: Numbers) ->
     return read
 
 
-def _unpacked(cell: Any) -> Any:
-    """A spreadsheet holds a list as its JSON."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(cell, str) and cell.lstrip().startswith("["):
-            return json.loads(cell)
-    return cell
-
-
 def _yes_no(cell: Any, column: str, question: QuestionRow) -> bool:
     truth = cell if isinstance(cell, bool) else _TRUTHS.get(fold(cell)) if isinstance(cell, str) else None
     if truth is None and cell in (0, 1):
@@ -204,13 +197,13 @@ def _scale(cell: Any, column: str, question: QuestionRow) -> float:
 
 
 def _labels(cell: Any, column: str, _question: QuestionRow | None = None) -> list[str]:
-    found = (cells.name(one, column) for one in cells.tags(_unpacked(cell), column) or ())
+    found = (cells.name(one, column) for one in cells.tags(cell, column) or ())
     return list(dict.fromkeys(filter(None, found)))
 
 
 def _marks(cell: Any, column: str, _question: QuestionRow) -> list[dict[str, Value]]:
-    listed = _unpacked(cell)
-    if not isinstance(listed, list) or len(listed) > limits.MARKS:
+    listed = as_list(cell)
+    if listed is None or len(listed) > limits.MARKS:
         raise Fault(f"must be a list of at most {limits.MARKS} marks", column)
     return [_mark(one, column) for one in listed]
 

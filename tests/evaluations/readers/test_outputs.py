@@ -3,7 +3,7 @@ import json
 import pytest
 
 from evaluations.readers import CaseRow, OutputRow, outputs_from_rows
-from tests.support.input_files import as_csv, as_lines, outputs, places, refusal
+from tests.support.input_files import as_csv, as_lines, as_xlsx, outputs, places, refusal
 
 HEADER = "id,input,reference,tags,candidate,output\n"
 TYPED = HEADER + (
@@ -20,6 +20,32 @@ def test_ids_and_cells_stay_as_typed():
     assert [case.id for case in batch.cases] == ["007", "7", "7.0", "9007199254740993"]
     assert [case.reference for case in batch.cases] == ["N/A", "None", "0042", "NaN"]
     assert [output.value for output in batch.outputs] == ["N/A", "null", "42", "NaN"]
+
+
+def test_a_workbooks_id_keeps_the_zeros_that_it_is_shown_with():
+    def pad(book):
+        for place, form in {"B3": "000", "B4": "00000", "B5": "000", "C3": "0.00"}.items():
+            book["s"][place].number_format = form
+
+    rows = [[], [None, "id", "input"], [None, 7, 1.125], [None, 7, "q"], [None, "x", "q"], [None, 7, "q"]]
+    batch = outputs(as_xlsx(pad, s=rows), "file.xlsx")
+    assert [case[:2] for case in batch.cases] == [("007", "1.125"), ("00007", "q"), ("x", "q"), ("7", "q")]
+
+
+@pytest.mark.parametrize("cell", ["NA", "NaN", "None", "null", "-", "FALSE", "0"])
+def test_a_word_for_no_error_does_not_fail_the_output(cell):
+    [output] = outputs(f"input,candidate,output,error\nq,alpha,x,{cell}\n").outputs
+    assert (output.value, output.error) == ("x", None)
+
+
+@pytest.mark.parametrize("cell", ['["a", "b, c"]', "['a', 'b, c']", "['a' 'b, c']"])
+def test_a_list_that_was_saved_as_text_is_a_list(cell):
+    [case] = outputs(as_csv([["input", "tags", "context"], ["q", cell, cell]])).cases
+    assert (case.tags, case.context) == (("a", "b, c"), ["a", "b, c"])
+
+
+def test_a_stray_last_line_is_no_case():
+    assert places(refusal(outputs, "id,input,reference\n1,q,r\n2,,r\nTotal\n")) == [(4, None)]
 
 
 def test_a_repeated_output_names_its_id_candidate_and_both_rows():
