@@ -21,7 +21,6 @@ from evaluations.runs.starting import carried_on, journals_of
 from evaluations.runs.study_after_import import StudyAfterImport
 from evaluations.scoring.method import repeats
 from evaluations.taught_judges import lessons_of
-from teams.models import Team
 
 # Stands in a judge's prompt for an output that is not made yet.
 _TYPICAL_OUTPUT = "word " * 250
@@ -57,18 +56,15 @@ def estimate(
     upcoming: StudyAfterImport,
     operator: Operator | None = None,
     *,
-    team: Team | None = None,
     retries: Evaluation | None = None,
 ) -> DryRun:
-    """`team` is needed where the study does not exist yet."""
     if not plan.makes_calls:
         return DryRun(estimated_cost_usd=0, notes=plan.notes)
     from evaluations.providers.gateway import Gateway
 
     prices, study = Gateway(operator).prices, upcoming.study
     earlier = carried_on(study, plan, retries)
-    team_id = study.team_id if study else team.id if team else None
-    known = KnownReplies(journals_of(earlier) if earlier else [], None if plan.spec.fresh else team_id)
+    known = KnownReplies(journals_of(earlier) if earlier else [], None if plan.spec.fresh else plan.team_id)
     looks_up = known.may_hold_any()
     survey = _survey(plan, upcoming, LOOKED_UP_CASES if looks_up else PRICED_CASES)
     # A judge's question is known by its media's bytes, which rows that are not imported yet may lack.

@@ -26,7 +26,7 @@ class Plan:
     spec: Spec
     method: Method
     notes: list[str]
-    team_id: str | None = None
+    team_id: str
 
     @property
     def makes_calls(self) -> bool:
@@ -42,12 +42,11 @@ def asks_for_nothing(spec: Spec, upcoming: StudyAfterImport) -> bool:
 def preflight(
     spec: Spec,
     upcoming: StudyAfterImport,
+    team_id: str,
     operator: Operator | None = None,
     scorers: Collection[str] = (),
-    team_id: str | None = None,
 ) -> Plan:
-    """`scorers` names those of the user's own whose scores can be had. A new study needs `team_id`."""
-    team_id = upcoming.study.team_id if upcoming.study else team_id
+    """`scorers` names those of the user's own whose scores can be had."""
     method = _with_roles(sealed(with_default_judges(narrowed(Method, spec)), team_id), spec, upcoming)
     plan = Plan(spec, method, list(_notes(spec, method)), team_id)
     names = list(dict.fromkeys([*upcoming.names, *(one.name for one in spec.launches)]))

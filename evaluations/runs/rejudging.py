@@ -65,7 +65,7 @@ class Rejudging:
         return with_default_judges(overridden(kept, {**options, "fresh": True}))
 
     def preflight(self, spec: Spec) -> Plan:
-        plan = preflight(spec, self.upcoming, scorers=scorer_names(spec))
+        plan = preflight(spec, self.upcoming, self._team.id, scorers=scorer_names(spec))
         check_retry(self.upcoming.study, plan)
         return plan
 

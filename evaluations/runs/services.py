@@ -22,7 +22,7 @@ from evaluations.selectors import evaluation_caveats, evaluation_result
 def dry_run(*, study: Study, spec: Spec, retries: Evaluation | None = None) -> DryRun:
     """Preflight, then the calls and their likely cost. Nothing is stored."""
     upcoming = StudyAfterImport(study, spec_cases(spec))
-    return estimate(preflight(spec, upcoming), upcoming, retries=retries)
+    return estimate(preflight(spec, upcoming, study.team_id), upcoming, retries=retries)
 
 
 def start_in_background(

@@ -47,7 +47,9 @@ def start_evaluation(
     batch = spec_cases(spec)
     if handed and (batch or spec.launches):
         raise BadInput("are of stored outputs, so they cannot come with cases or recipes", field="scores")
-    plan = preflight(spec, StudyAfterImport(study, batch), scorers=handed.scores if handed else ())
+    plan = preflight(
+        spec, StudyAfterImport(study, batch), study.team_id, scorers=handed.scores if handed else ()
+    )
     if not retries:
         check_retry(study, plan)
     if batch:

@@ -44,7 +44,7 @@ class Store:
         """All of preflight that does not depend on what the outputs will be."""
         without: dict[str, Any] = {"quality_metric": None, "gates": [], "retry_failed": False}
         calls = narrowed(Spec, with_default_judges(spec), metrics=["json_valid"], **without)
-        preflight(calls, self._after(batch), operator, team_id=self._team.id)
+        preflight(calls, self._after(batch), self._team.id, operator)
 
     def add(self, batch: Batch) -> None:
         import_by_name(team=self._team, name=self._name, batch=batch, actor=OPERATOR)
@@ -62,7 +62,7 @@ class Store:
         plan = (
             None
             if asks_for_nothing(spec, upcoming)
-            else preflight(spec, upcoming, operator, scorer_names(spec), team_id=self._team.id)
+            else preflight(spec, upcoming, self._team.id, operator, scorer_names(spec))
         )
         if plan:
             check_retry(upcoming.study, plan)

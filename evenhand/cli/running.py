@@ -25,7 +25,6 @@ from evaluations.runs.study_after_import import StudyAfterImport
 from evenhand.cli.asides import say
 from reports.build import build_report, chosen_evaluation
 from reports.rendering.terminal import render_terminal
-from teams.models import Team
 
 if TYPE_CHECKING:
     from evaluations.runs.estimating import DryRun
@@ -37,12 +36,10 @@ class _Terminated(KeyboardInterrupt):
     """SIGTERM ends a run as Ctrl-C does, but with more patience for the replies on their way."""
 
 
-def say_estimate(
-    plan: Plan | None, upcoming: StudyAfterImport, operator: Operator | None = None, team: Team | None = None
-) -> None:
+def say_estimate(plan: Plan | None, upcoming: StudyAfterImport, operator: Operator | None = None) -> None:
     from evaluations.runs.estimating import DryRun, estimate  # Slow, and only a dry run needs it.
 
-    show_estimate(estimate(plan, upcoming, operator, team=team) if plan else DryRun(estimated_cost_usd=0))
+    show_estimate(estimate(plan, upcoming, operator) if plan else DryRun(estimated_cost_usd=0))
 
 
 def show_estimate(found: "DryRun", *, dry_run: bool = True, as_json: bool = False) -> None:

@@ -43,7 +43,7 @@ class WorkingTools:
             raise BadInput("is needed, to find the experiment again", field="spec.name")
         batch = _batch(spec.cases) if spec.cases else None
         upcoming = StudyAfterImport(lookup_study(team=self._team, name_or_id=spec.name), batch)
-        cost = estimate(preflight(spec, upcoming), upcoming)
+        cost = estimate(preflight(spec, upcoming, self._team.id), upcoming)
         if batch:
             import_by_name(team=self._team, name=spec.name, batch=batch, actor=ACTOR)
         study = ensure_study(team=self._team, name=spec.name)

@@ -59,12 +59,12 @@ def _evaluate(
     plan = (
         None
         if asks_for_nothing(spec, upcoming)
-        else preflight(spec, upcoming, operator, scorers.names, team.id)
+        else preflight(spec, upcoming, team.id, operator, scorers.names)
     )
     if plan:
         check_retry(upcoming.study, plan)
     if dry_run:
-        say_estimate(plan, upcoming, operator, team)
+        say_estimate(plan, upcoming, operator)
         return
     study = import_batch(batch, team=team, name=name) if batch else ensure_study(team=team, name=name)
     has_outputs = bool(upcoming.names)

@@ -7,10 +7,13 @@ from evaluations.models import Study
 from evaluations.readers.rows import Batch, CaseRow, OutputRow
 from evaluations.runs.rejudging import Rejudging, third_parties
 from evaluations.runs.running import run_evaluation
+from evaluations.runs.spec import Spec
+from evaluations.runs.starting import start_evaluation
 from evaluations.versioning.importing import import_outputs
+from evenhand.mcp.write_tools import WorkingTools
 from reports.build import build_report
 from reports.schema import Report
-from tests.support.api_client import png
+from tests.support.api_client import api_for, png
 from tests.support.evaluation_runs import (
     by_name,
     cases,
@@ -22,6 +25,7 @@ from tests.support.evaluation_runs import (
     save,
     verdict,
 )
+from tests.support.taught_judges import teaching_ids
 
 SCORES = {"old": 2, "five": 5, "four": 4}
 
@@ -114,3 +118,17 @@ def test_the_notice_tells_third_parties_from_this_machine(provider, monkeypatch)
     monkeypatch.setenv("EVENHAND_HOST_FAR_URL", "https://judges.invalid/v1")  # Only named: nothing is sent.
     notice = third_parties(parse(Panel, {"judges": ["far:a", "vllm:b"]}))
     assert "far:a (a third party, at judges.invalid), vllm:b (at a local address)" in notice
+
+
+def test_a_taught_judge_can_be_named_for_a_study_that_is_not_made_yet(team):
+    teaching_ids(api_for(team))
+    row = {"input": "q", "candidate": "a", "output": "x"}
+    tools = WorkingTools(team)
+    spec = parse(Spec, {"name": "new", "cases": [row], "judges": ["taught:house"]})
+    assert tools.create_experiment(spec).estimate.calls == 1
+    study = team.studies.get(name="new")
+    run_evaluation(start_evaluation(study=study, method=spec).id)
+    elsewhere = build_report(study).model_dump(mode="json")
+    elsewhere["evaluation"]["id"] = "ev_elsewhere"
+    job = rejudging(team, elsewhere)
+    assert job.preflight(job.spec({"judges": ["taught:house"]})).method.judges[0].version == 1
