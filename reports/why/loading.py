@@ -19,10 +19,10 @@ from reports.decisions import digest_of
 from reports.loading.cache import stored
 from reports.loading.rounds import ReportedRound
 from reports.schema import Report
+from reports.why.named_sides import Piece, named_pieces, reads_as_side
 from reports.why.results import LabelCount, Passage, Reason, Why
 from reports.why.tags import Measure, Standing, compare_tags
 from reviews.loading.current_ratings import Rated, current_ratings
-from reviews.named_sides import Piece, named_pieces, reads_as_side
 from reviews.questions.marks import Mark
 from reviews.selectors import round_evidence, study_rounds
 from reviews.stats.facts import Ballot, RoundFacts

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviews.named_sides import named_pieces
+from reports.why.named_sides import named_pieces
 
 
 def renamed(reason):
