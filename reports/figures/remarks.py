@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from core.figures import UNNAMED_REVIEWER
 from reports.figures.tallies import sides_in_words
 from reviews.stats.facts import Ballot, RoundFacts
 
@@ -40,5 +41,5 @@ def _remark(vote: Ballot, *, excluded: bool) -> Remark:
         "skip": f"skipped {vote.a} vs {vote.b}",
     }[vote.choice]
     flagged = [name for name, flag in ((vote.a, vote.flag_a), (vote.b, vote.flag_b)) if flag]
-    reviewer = f"{vote.reviewer} (excluded)" if excluded else vote.reviewer or "An unnamed reviewer"
+    reviewer = f"{vote.reviewer} (excluded)" if excluded else vote.reviewer or UNNAMED_REVIEWER
     return Remark(vote.case, reviewer, choice, flagged, vote.reason, sides_in_words(vote))

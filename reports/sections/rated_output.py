@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from core.answers import answer_of
+from core.figures import UNNAMED_REVIEWER
 from core.values import Value
 from reports.schema import Report
 from reviews.stats.rating_results import RatedQuestion
@@ -27,7 +28,7 @@ class Said(NamedTuple):
 
     @property
     def who(self) -> str:
-        return self.reviewer or "An unnamed reviewer"
+        return self.reviewer or UNNAMED_REVIEWER
 
     @property
     def words(self) -> str:

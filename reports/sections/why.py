@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from core.figures import count, listed, percent, score, span
+from core.figures import UNNAMED_REVIEWER, count, listed, percent, score, span
 from reports.sections.blocks import Block, Bullets, Cell, Column, Heading, Table, figure, measured
 from reports.why.results import Passage, Reason, TagResult, Why
 from reports.why.tags import LEAST_CASES
@@ -144,7 +144,7 @@ def reasons_sentence(why: Why) -> str:
 
 
 def reason_words(reason: Reason) -> str:
-    who = reason.reviewer or "An unnamed reviewer"
+    who = reason.reviewer or UNNAMED_REVIEWER
     did = {"lost": "chose", "both_bad": "found it as bad as", "flagged": "flagged it beside"}[reason.verdict]
     return f"{who} {did} {reason.rival}"
 

@@ -3,18 +3,18 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from core.answers import answer_of, plain_input
+from core.answers import answer_of
 from core.db import batches
 from core.errors import NotFound
-from core.passages import passages_text
 from core.values import Value, as_text
-from evaluations.dataset import first_passes, load_cases
+from evaluations.dataset import first_passes
 from evaluations.models import Study
 from reviews.selectors import round_evidence, study_rounds
 from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.rating_results import RatedQuestion, Rating
 from reviews.stats.standing_votes import question_of
 from workspace.explorer.cases import CASES_AT_ONCE
+from workspace.exports.pairs import prompts, version_seen
 
 VOTE_COLUMNS = ("case", "a", "b", "choice", "question", "reviewer", "reason", "round_id")
 RATING_COLUMNS = ("case", "candidate", "question", "value", "reviewer", "round_id")
@@ -63,17 +63,14 @@ class Answers(NamedTuple):
     def _rewrites(
         self, facts: RoundFacts, asked: RatedQuestion, ratings: list[Rating]
     ) -> Iterator[dict[str, Value]]:
-        # Ratings that came before any outputs are about the first that followed.
-        version = facts.dataset_version or min(1, self.study.dataset_version)
+        version = version_seen(self.study, facts.dataset_version)
         ids = {one.case for one in ratings}
-        cases = {case.id: case for case in load_cases(self.study.id, version, ids)}
+        starts = prompts(self.study, version, ids)
         outputs = {key: row.value for key, row in first_passes(self.study.id, version, ids).items()}
         for one in ratings:
             if (output := outputs.get((one.case, one.candidate))) is not None:
-                case = cases[one.case]
                 yield {
-                    "prompt": "" if case.input is None else as_text(plain_input(case.input)),
-                    **({"context": passages_text(case.context)} if case.context else {}),
+                    **starts[one.case],
                     "chosen": asked.kind.in_words(one.value),
                     "rejected": as_text(answer_of(output)),
                     "rejected_candidate": one.candidate,

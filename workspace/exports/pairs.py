@@ -20,29 +20,38 @@ def preference_pairs(study: Study, case_ids: Sequence[str]) -> Iterator[dict[str
     for case_id in case_ids:
         for vote in by_case.pop(case_id, ()):
             if vote.winner:
-                # Votes that came before any outputs are about the first that followed.
-                by_version[vote.dataset_version or min(1, study.dataset_version)].append(vote)
+                by_version[version_seen(study, vote.dataset_version)].append(vote)
     for version, votes in sorted(by_version.items()):
         for some in batches(votes, CASES_AT_ONCE):
             yield from _pairs(study, version, some)
 
 
+def version_seen(study: Study, version: int) -> int:
+    """Answers that came before any outputs are about the first that followed."""
+    return version or min(1, study.dataset_version)
+
+
+def prompts(study: Study, version: int, case_ids: set[str]) -> dict[str, dict[str, Value]]:
+    """By case, the fields that a line starts with."""
+    return {
+        case.id: {"prompt": "" if case.input is None else as_text(plain_input(case.input))}
+        | ({"context": passages_text(case.context)} if case.context else {})
+        for case in load_cases(study.id, version, case_ids)
+    }
+
+
 def _pairs(study: Study, version: int, votes: list[StandingVote]) -> Iterator[dict[str, Value]]:
     ids = {vote.case_id for vote in votes}
-    cases = load_cases(study.id, version, ids)
-    inputs = {case.id: case.input for case in cases}
-    contexts = {case.id: {"context": passages_text(case.context)} for case in cases if case.context}
+    asked = prompts(study, version, ids)
     outputs: dict[tuple[str, str | None], Value] = {
         key: row.value for key, row in first_passes(study.id, version, ids).items()
     }
     for vote in votes:
-        prompt = inputs.get(vote.case_id)
         chosen, rejected = (outputs.get((vote.case_id, name)) for name in (vote.winner, vote.loser))
         # Votes from a file may be about outputs that failed, or were never handed in.
         if chosen is not None and rejected is not None:
             yield {
-                "prompt": "" if prompt is None else as_text(plain_input(prompt)),
-                **contexts.get(vote.case_id, {}),
+                **asked[vote.case_id],
                 "chosen": as_text(answer_of(chosen)),
                 "rejected": as_text(answer_of(rejected)),
                 "chosen_candidate": vote.winner,

@@ -13,9 +13,9 @@ from evaluations.studies import find_study
 from evenhand.cli.asides import say
 from evenhand.cli.importing import import_file
 from evenhand.cli.local import say_if_loopback
-from reviews.check_pairs import read_checks, standing_out
 from reviews.links import round_links
 from reviews.models import Round
+from reviews.planning.check_files import read_checks, standing_out
 from reviews.planning.estimates import plan_of_round
 from reviews.planning.plan import CheckPair, Reviewer, RoundPlan
 from reviews.planning.reviewer_lists import read_reviewers, reviewers_of

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from core.figures import time_needed
 from evaluations.models import Study
-from reviews.check_pairs import standing_out
+from reviews.planning.check_files import standing_out
 from reviews.planning.estimates import PlanRequest, Wider, plan_for_selection, wider_round
 from reviews.planning.pair_selection import select_pairs
 from reviews.planning.plan import RoundPlan

@@ -1,7 +1,8 @@
 """The form that writes a round's plan. Whether the plan can open is for the round's services to say."""
 
-import csv
-from io import BytesIO, StringIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
 from typing import Any
 
 from django import forms
@@ -14,10 +15,13 @@ from core.errors import BadInput, NotFound
 from core.schema import parse
 from evaluations.dataset import candidate_names, count_cases
 from evaluations.models import Case, Study
-from evaluations.readers import Source
+from evaluations.readers import ReadOptions, Source
+from evaluations.readers.columns import Vocabulary
+from evaluations.readers.formats import open_table
 from evaluations.selectors import latest_evaluation
 from reports.build import build_figures
-from reviews.check_pairs import read_checks
+from reviews.languages import all_languages
+from reviews.planning.check_files import read_checks
 from reviews.planning.plan import DEFAULT_SPAN, CheckPair, RoundPlan
 from reviews.planning.ready_made import FIRST_RATING, READY_MADE
 from reviews.planning.reviewer_lists import (
@@ -252,26 +256,31 @@ class RoundForm(forms.Form):
         return _plan(self.cleaned_data, self._checks(), about_outputs)
 
     def _checks(self) -> list[CheckPair]:
-        if not (table := self.cleaned_data["checks"].replace("\r\n", "\n")):
+        if not (table := self.cleaned_data["checks"]):
             return []
-        name = "Pasted.tsv" if "\t" in table.partition("\n")[0] else "Pasted.csv"
-        try:
-            return read_checks(study=self.study, source=Source(name, BytesIO(table.encode())))
-        except BadInput as error:
-            raise BadInput(str(error).replace(name, "The table"), field="checks") from None
+        with _pasted(table, "checks") as source:
+            return read_checks(study=self.study, source=source)
 
 
-def _translations(table: str) -> dict[str, dict[str, str]]:
-    between = "\t" if "\t" in table.partition("\n")[0] else ","
+@contextmanager
+def _pasted(table: str, field: str) -> Iterator[Source]:
     try:
-        header, *rows = [*csv.reader(StringIO(table, None), delimiter=between, skipinitialspace=True)] or [[]]
-    except csv.Error:
-        raise BadInput("has a cell that is too long.", field="translations") from None
-    if any(len(row) > len(header) for row in rows):
-        raise BadInput("has a row with too many cells. Put quotes around a comma.", field="translations")
+        yield Source("The table", BytesIO(table.replace("\r\n", "\n").encode()))
+    except BadInput as error:
+        raise BadInput(str(error), field=field) from None
+
+
+def _translations(pasted: str) -> dict[str, dict[str, str]]:
+    if not pasted:
+        return {}
+    with _pasted(pasted, "translations") as source:
+        table = open_table(source, ReadOptions(), Vocabulary(tuple(all_languages()), tuple(all_languages())))
+        rows = [[one if isinstance(one, str) else "" for one in cells] for _, cells in table.rows]
+        table.problems.raise_any()
     return {
-        code.strip(): {row[0]: row[column] for row in rows if "".join(row[column : column + 1]).strip()}
-        for column, code in enumerate(header[1:], 1)
+        code: {row[0]: row[column] for row in rows if row[column].strip()}
+        for column, code in enumerate(table.headers[1:], 1)
+        if code
     }
 
 
