@@ -1,6 +1,6 @@
 """A round's review: stored without its votes, and worked out afresh with them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from threading import Lock
 from typing import Any
@@ -10,7 +10,7 @@ from evaluations.models import Evaluation, Study
 from reports.figures.remarks import REMARKS_SHOWN, Remarks, pick_remarks
 from reports.loading.cache import stored
 from reviews.loading.counting import last_changes, reviewer_labels
-from reviews.loading.evidence import ROUNDS_FOLLOWED
+from reviews.loading.evidence import ROUNDS_FOLLOWED, evidence_on_cases
 from reviews.models import Round
 from reviews.selectors import round_evidence
 from reviews.stats.results import Review, Standings
@@ -59,6 +59,13 @@ class ReportedRound:
         return stored(
             RoundSummary, self._summarise, study=self.study, name=self.round.id, made_from=self.made_from
         )
+
+    def with_votes_on(self, case_ids: Collection[str]) -> Review:
+        """Every figure, and the answers on these cases alone."""
+        review = self.summary.review
+        if "with_votes" not in vars(self):
+            return review.model_copy(update=evidence_on_cases(self.round, case_ids))
+        return review.model_copy(update=self.with_votes.evidence_on(set(case_ids)))
 
     def _summarise(self) -> RoundSummary:
         # It brings in the dealing and masking code, which a study without rounds should not wait for.

@@ -57,6 +57,7 @@ _LAST_CHANGES = """
         (SELECT count(*) FROM reviews_exclusionchange WHERE round_id = r.id)
     FROM reviews_round r WHERE r.id IN ({ids}) ORDER BY r.id
 """
+_REVIEWERS = "SELECT id, name FROM reviews_link WHERE round_id = %s AND kind <> 'shared' ORDER BY position"
 
 
 class Tally(NamedTuple):
@@ -142,7 +143,7 @@ def name_key(name: str) -> str:
 
 def reviewer_labels(round: Round) -> dict[str, str]:
     """By link id. Links that were joined under one name are one reviewer, unless only some are excluded."""
-    links = round.links.exclude(kind="shared").order_by("position").values_list("id", "name")
+    links = fetch(_REVIEWERS, [round.id])
     if not round.shared_link:
         return dict(links)
     excluded = standing_exclusions(round.id)

@@ -7,7 +7,7 @@ import numpy as np
 
 from reviews.stats.facts import Ballot
 from reviews.stats.results import Agreement
-from reviews.stats.table import SKIP, TIE, Floats, Ints, Items, VoteTable, number, numbering, totals
+from reviews.stats.table import SKIP, TIE, Floats, Ints, Items, VoteTable, distinct, number, numbering, totals
 
 
 class Voices(NamedTuple):
@@ -35,9 +35,8 @@ def voices(items: Items, table: VoteTable, labels: Sequence[str | None], reviewe
     named = np.array([label is not None for label in labels], dtype=bool)[reviewer] & (table.choice != SKIP)
     if named.any():
         votes, size, n_people = table.where(named), len(n), len(labels)
-        keys, voice, n_own = np.unique(
-            items.places(votes) * n_people + reviewer[named], return_inverse=True, return_counts=True
-        )
+        keys, voice = distinct(items.places(votes) * n_people + reviewer[named])
+        n_own = np.bincount(voice)
         item = keys // n_people
         own = np.bincount(np.minimum(votes.choice, TIE) * len(keys) + voice, minlength=3 * len(keys))
         cast = own.reshape(3, -1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from reviews.stats.facts import Ballot
 from reviews.stats.results import Lean
-from reviews.stats.table import Floats, Ints, VoteTable, column, totals
+from reviews.stats.table import Floats, Ints, VoteTable, column, distinct, totals
 
 LEAST_RATIO = 1.2
 LEAST_CHARACTERS = 20
@@ -53,10 +53,9 @@ def leans_by_group(votes: VoteTable, trait: Floats, group: Ints, n_groups: int) 
 
     # Taking off a pair's means hides part of its scatter: half, if it has two cases.
     cells = votes.n_candidates**2
-    # Asking for counts makes numpy sort, which here is ten times quicker than its hash table.
-    items, _ = np.unique(votes.case * cells + pair, return_counts=True)
+    items, _ = distinct(votes.case * cells + pair)
     n_cases = np.bincount(items % cells)[pair]
-    clusters, cluster = np.unique(votes.case * n_groups + group, return_inverse=True)
+    clusters, cluster = distinct(votes.case * n_groups + group)
     by_cluster = totals(cluster, products * np.sqrt(n_cases / np.maximum(n_cases - 1, 1)))
     variance = totals(clusters % n_groups, by_cluster**2, n_groups)
     z = -NormalDist().inv_cdf(FALSE_ALARMS / 2 / max(1, int(np.count_nonzero(spread))))

@@ -13,7 +13,8 @@ from reviews.stats.other_reviewers import add_other_reviewers
 from reviews.stats.preference import find_leader, lead_is_clear
 from reviews.stats.ranking import rank
 from reviews.stats.results import Outcome, PairResult
-from reviews.stats.sequential.live import FollowedRates, LiveRates, Turn
+from reviews.stats.following import UNANSWERED, Deals, FollowedRates
+from reviews.stats.sequential.live import LiveRates, Turn
 from reviews.stats.table import (
     CHOICES,
     SKIP,
@@ -137,29 +138,31 @@ class Answers:
         if self._followed is None or part.name is None:
             return LiveRates(self.turns(part), depth=depth)
         # Out of the dictionary while it changes, so that a fault leaves nothing half done.
-        live = self._followed.pop(part.name, None) or FollowedRates(depth=depth)
-        live.follow(self.turns(part))
-        self._followed[part.name] = live
+        live, deals = self._followed.pop(part.name, None), self.deals(part)
+        self._followed[part.name] = live = live.follow(deals) if live else FollowedRates(deals, depth=depth)
         return live
 
     def turns(self, part: Part) -> Iterator[Turn]:
-        """The part's ballots and unanswered deals, in the order of dealing."""
-        table, names = part.table, np.array(self.names, dtype=object)
-        choices = np.array(list(CHOICES), dtype=object)[table.choice]
-        answered = np.column_stack([self._cases[part.rows], names[table.a], names[table.b], choices])
-        pending = np.array(
-            [(one.same_as or one.case, one.a, one.b, None) for one in part.pending], dtype=object
-        )
+        return self.deals(part).turns()
+
+    def deals(self, part: Part) -> Deals:
+        """The part's ballots and unanswered deals."""
+        pending, table = part.pending, part.table
+        names = sorted({*self.names, *(name for one in pending for name in (one.a, one.b))})
+        place = {name: at for at, name in enumerate(names)}
+        places = np.array([place[name] for name in self.names], np.int64)
+        a, b = np.array([sorted((place[one.a], place[one.b])) for one in pending], np.int64).reshape(-1, 2).T
+        pair = np.append(places[table.a], a) * len(names) + np.append(places[table.b], b)
+        waiting = np.array([one.same_as or one.case for one in pending], object)
+        case = np.append(self._cases[part.rows], waiting)
+        choice = np.append(table.choice, np.full(len(pending), UNANSWERED))
         # Ballots without a `deal` keep the order in which they were handed in.
-        order = np.argsort(
-            np.append(self._deals[part.rows], [one.deal for one in part.pending]), kind="stable"
-        )
-        deals = np.concatenate([answered, pending.reshape(-1, 4)])[order]
-        return zip(*deals.T.tolist(), strict=True)
+        order = np.argsort(np.append(self._deals[part.rows], [one.deal for one in pending]), kind="stable")
+        return Deals(names, case[order], pair[order], choice[order])
 
     @cached_property
     def _cases(self) -> NDArray[np.object_]:
-        return np.array(list(counted_cases(self.ballots)), dtype=object)
+        return np.fromiter(counted_cases(self.ballots), object, len(self.ballots))
 
     @cached_property
     def _deals(self) -> Floats:

@@ -1,5 +1,6 @@
 """The review that the statistics make of a round, and the standings of several."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 from pydantic import Field
@@ -184,6 +185,14 @@ class Review(Outcome, RoundFacts):
     @property
     def n_ratings(self) -> int:
         return sum(one.n_answers for one in self.ratings)
+
+    def evidence_on(self, case_ids: Collection[str]) -> dict[str, object]:
+        """Its `EVIDENCE` on some cases."""
+        return {
+            "votes": [one for one in self.votes if one.case in case_ids],
+            "given_ratings": [one for one in self.given_ratings if one.case in case_ids],
+            "more_votes": [[one for one in votes if one.case in case_ids] for votes in self.more_votes],
+        }
 
     def without_evidence(self) -> "Review":
         return self.model_copy(update={name: [] for name in EVIDENCE})

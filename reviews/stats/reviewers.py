@@ -10,7 +10,7 @@ from reviews.stats.leans import leans_by_group, left_side
 from reviews.stats.outcome import Answers
 from reviews.stats.preference import against_rivals
 from reviews.stats.results import ReviewerResult
-from reviews.stats.table import DUST, SKIP, TIE, Bools, Floats, Ints, VoteTable, column, totals
+from reviews.stats.table import DUST, SKIP, TIE, Bools, Floats, Ints, VoteTable, column, distinct, totals
 
 _SIDES: dict[int, Literal["a", "b"]] = {1: "a", -1: "b"}
 
@@ -70,8 +70,8 @@ def lead_rests_on(leader: int, votes: VoteTable, labels: Sequence[str | None], v
 
 def _places(votes: VoteTable, voter: Ints, size: int) -> tuple[Ints, Ints]:
     """A number for each vote's item, and one for its item and voter, who may vote on it more than once."""
-    _, item = np.unique(votes.case * votes.n_candidates**2 + votes.pair, return_inverse=True)
-    return item, np.unique(item * size + voter, return_inverse=True)[1]
+    _, item = distinct(votes.case * votes.n_candidates**2 + votes.pair)
+    return item, distinct(item * size + voter)[1]
 
 
 def _win_rates(
@@ -116,5 +116,5 @@ def _by_reviewer(
     reviewer: Ints, candidate: Ints, score: Floats, weight: Floats, n_candidates: int
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """Each reviewer and candidate that occur together, with their votes' weight and weighted score."""
-    keys, places = np.unique(reviewer * n_candidates + candidate, return_inverse=True)
+    keys, places = distinct(reviewer * n_candidates + candidate)
     return keys // n_candidates, keys % n_candidates, totals(places, weight), totals(places, weight * score)

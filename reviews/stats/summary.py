@@ -122,7 +122,9 @@ def tag_results(answers: Answers, whole: Part, ranking: Sequence[Rank]) -> tuple
 
     results = []
     for tag in voted[:TAGS_LISTED]:
-        tagged = np.isin(tag_set, sets_with[tag])
+        has_tag = np.zeros(len(numbers), dtype=bool)
+        has_tag[sets_with[tag]] = True
+        tagged = has_tag[tag_set]
         items = tally(whole.table.where(tagged))
         leader = find_leader(items)
         pending = [deal for deal in whole.pending if deal.tags is None or tag in deal.tags]

@@ -36,6 +36,10 @@ class VoteTable(NamedTuple):
 
     def where(self, rows: Bools | Ints) -> "VoteTable":
         size, case, a, b, choice, turned = self
+        if rows.dtype == bool:
+            if rows.all():
+                return self
+            rows = np.flatnonzero(rows)
         return VoteTable(size, case[rows], a[rows], b[rows], choice[rows], turned[rows])
 
     @property
@@ -84,6 +88,19 @@ def totals(keys: Ints, values: ArrayLike, size: int = 0) -> Floats:
     return np.bincount(keys, weights=values, minlength=size).astype(np.float64, copy=False)
 
 
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys that occur, in order, and each row's place among them. None may be negative."""
+    size = int(keys.max(initial=0)) + 1
+    if size > 8 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    # Ticking off keys that lie close together is several times quicker than sorting them.
+    occurs, places = np.zeros(size, dtype=bool), np.empty(size, dtype=np.int32)
+    occurs[keys] = True
+    found = np.flatnonzero(occurs)
+    places[found] = np.arange(len(found))
+    return found, places[keys].astype(np.int64)
+
+
 def number(ballots: Sequence[Ballot], field: str, numbers: Mapping[Any, int]) -> Ints:
     values = map(itemgetter(Ballot._fields.index(field)), ballots)
     return np.fromiter(map(numbers.__getitem__, values), np.int64, len(ballots))
@@ -91,8 +108,7 @@ def number(ballots: Sequence[Ballot], field: str, numbers: Mapping[Any, int]) ->
 
 def column(ballots: Sequence[Ballot], field: str) -> Floats:
     """A field that is a number, with NaN for `None`."""
-    values = list(map(itemgetter(Ballot._fields.index(field)), ballots))
-    return np.full(len(values), np.nan) if values.count(None) == len(values) else np.array(values, np.float64)
+    return np.fromiter(map(itemgetter(Ballot._fields.index(field)), ballots), np.float64, len(ballots))
 
 
 def numbering() -> defaultdict[Any, int]:

@@ -1,7 +1,6 @@
 """Win rates and the preference of a round that may be looked at, or stopped, at any moment."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
 
 from reviews.stats.sequential.duel import SKIPPED, Duel, Score
 
@@ -74,29 +73,3 @@ class LiveRates:
             ):
                 return name
         return None
-
-
-class FollowedRates(LiveRates):
-    """Told a round's deals again and again, it takes in only those that differ from the last time."""
-
-    def __init__(self, *, depth: int = 1) -> None:
-        super().__init__((), depth=depth)
-        self._told: list[Turn] = []
-        self._places: list[int] = []
-
-    def follow(self, deals: Iterator[Turn]) -> None:
-        told, at, moved = self._told, -1, False
-        for at, deal in enumerate(islice(deals, len(told))):
-            if deal != told[at]:
-                moved, told[at] = moved or _item(deal) != _item(told[at]), deal
-                if not moved:
-                    matchup, score_of = orient(deal[1], deal[2])
-                    self._duels[matchup].answer(deal[0], self._places[at], score_of[deal[3]])
-        if moved or at + 1 < len(told):
-            self._duels, self._places = {}, []
-        told[at + 1 :] = deals
-        self._places += self._deal(told[len(self._places) :])
-
-
-def _item(deal: Turn) -> tuple[str, Matchup]:
-    return deal[0], orient(deal[1], deal[2])[0]
