@@ -21,7 +21,6 @@ from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
 from reports.schema import Report, StudyInfo
 from reports.sections.summary import put_in_words
-from reviews.loading.evidence import evidence_on_cases
 from reviews.selectors import study_rounds
 from reviews.stats.results import Review
 
@@ -73,9 +72,7 @@ def build_page(
     """The report with only these cases and the votes on them, and each review's first remarks."""
     with snapshot([study.id], [evaluation.id] if evaluation else []):
         rounds = _rounds(study)
-        reviews = [
-            one.summary.review.model_copy(update=evidence_on_cases(one.round, case_ids)) for one in rounds
-        ]
+        reviews = [one.with_votes_on(case_ids) for one in rounds]
         report = _assemble(study, evaluation, rounds, reviews)
         report.cases = list(case_results(study, evaluation, case_ids))
         return report, {one.round.id: one.summary.remarks for one in rounds}

@@ -70,11 +70,12 @@ def with_choix(form: str, names: list[str]) -> Ranker:
 
 
 def with_evenhand(form: str, names: list[str]) -> Ranker:
+    from reviews.stats.columns import Columns
     from reviews.stats.ranking import rank
     from reviews.stats.table import orient, tabulate, tally
 
     def ranker(votes: Any) -> list[float]:
-        table = orient(len(names), *votes) if form == "integers" else tabulate(votes)[1]
+        table = orient(len(names), *votes) if form == "integers" else tabulate(Columns(votes))[2]
         return by_name(rank(names, tally(table)))
 
     return ranker

@@ -11,10 +11,10 @@ from evaluations.judging import Judge
 from evaluations.judging.related_models import shared_labs
 from evaluations.models import Candidate, Evaluation, Study
 from evaluations.selectors import evaluation_result
-from reports.figures.scorers import against_each_question, against_people, evaluation_scorers
+from reports.figures.scorers import against_each_question, against_people, outputs_seen
 from reports.loading.cache import stored
 from reports.loading.rounds import ReportedRound
-from reports.loading.voted_scores import voted_scores
+from reports.loading.voted_scores import voted_scorers
 from reviews.loading.evidence import imported_ballots
 from reviews.models import Round
 from reviews.stats.facts import Ballot
@@ -137,8 +137,8 @@ def _evaluated(study: Study, evaluation: Evaluation | None, review: Review) -> l
     if evaluation is None:
         return []
     changed = changed_outputs(study, review.dataset_version, evaluation.dataset_version)
-    scores = voted_scores(evaluation, chain(review.votes, *review.more_votes), review.given_ratings)
-    return evaluation_scorers(evaluation_result(evaluation), scores, changed)
+    seen = outputs_seen(chain(review.votes, *review.more_votes), review.given_ratings)
+    return voted_scorers(evaluation, seen, changed, follow=review.id if review.state == "open" else None)
 
 
 def _compare(study: Study, evaluation: Evaluation | None, people: ReportedRound) -> Comparisons:

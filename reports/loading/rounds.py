@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING
 
 from core.schema import Result
 from evaluations.models import Evaluation, Study
@@ -16,6 +16,9 @@ from reviews.selectors import round_evidence
 from reviews.stats.results import Review, Standings
 from reviews.stats.sequential.results import Remaining
 
+if TYPE_CHECKING:
+    from reviews.stats.following import Followed
+
 
 class RoundSummary(Result):
     review: Review
@@ -25,9 +28,10 @@ class RoundSummary(Result):
 
 
 @lru_cache(maxsize=ROUNDS_FOLLOWED)
-def _last_look(_round_id: str) -> tuple[Lock, dict[Any, Any]]:
-    """A place for what the statistics keep of an open round."""
-    return Lock(), {}
+def _last_look(_round_id: str) -> tuple[Lock, "Followed"]:
+    from reviews.stats.following import Followed
+
+    return Lock(), Followed()
 
 
 class ReportedRound:

@@ -7,11 +7,11 @@ from core.schema import Result
 from evaluations.models import Evaluation, JudgeVersion, Study
 from evaluations.selectors import evaluation_result
 from evaluations.taught_judges import untaught_cases
-from reports.figures.scorers import evaluation_scorers
+from reports.figures.scorers import outputs_seen
 from reports.loading.cache import stored
 from reports.loading.judges import changed_outputs
 from reports.loading.rounds import ReportedRound
-from reports.loading.voted_scores import voted_scores
+from reports.loading.voted_scores import voted_scorers
 from reviews.loading.current_votes import current_votes, fairest
 from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import Scorer
@@ -88,5 +88,5 @@ def _evaluated(
     if not (names := [one.name for one in result.method.judges if one.digest == version.digest]):
         return []
     changed = changed_outputs(study, evaluation.dataset_version, study.dataset_version)
-    scorers = evaluation_scorers(result, voted_scores(evaluation, ballots), changed)
+    scorers = voted_scorers(evaluation, outputs_seen(ballots, ()), changed, follow=f"taught {version.id}")
     return [one for one in scorers if one.kind == "judge" and one.name in names]

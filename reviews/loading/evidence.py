@@ -40,8 +40,9 @@ _NEW_TURNS = """s.id IN (
     UNION SELECT assignment_id FROM reviews_vote WHERE round_id = (SELECT id FROM r) AND id > {1:d})"""
 _FURTHER = """
     SELECT vote_id, question, case_id, candidate, value FROM reviews_furtheranswer
-    WHERE round_id = %s AND vote_id > {after} AND {among} ORDER BY id
+    WHERE {answers} AND {among} ORDER BY id
 """
+_NEW_ANSWERS = "vote_id IN (SELECT id FROM reviews_vote WHERE round_id = %s AND id > {:d})"
 _IMPORTED_ANSWERS = """
     SELECT case_id, question, candidate, value, reviewer FROM reviews_furtheranswer
     WHERE round_id = %s AND {among} ORDER BY id
@@ -168,7 +169,8 @@ def _further_answers(
     more: dict[int, tuple[str, ...]] = {}
     rated: dict[int, list[Rating]] = {}
     added = cache(lambda choices, value: (*choices, load_json(value)))
-    for rows in _read(_FURTHER, round, case_ids, after=f"{after:d}"):
+    answers = _NEW_ANSWERS.format(after) if after else "round_id = %s"
+    for rows in _read(_FURTHER, round, case_ids, answers=answers):
         for vote_id, question, case_id, candidate, value in rows:
             if candidate is None:
                 more[vote_id] = added(more.get(vote_id, ()), value)

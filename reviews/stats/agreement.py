@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviews.stats.facts import Ballot
 from reviews.stats.results import Agreement
-from reviews.stats.table import SKIP, TIE, Floats, Ints, Items, VoteTable, distinct, number, numbering, totals
+from reviews.stats.table import SKIP, TIE, Floats, Ints, Items, VoteTable, distinct, totals
 
 
 class Voices(NamedTuple):
@@ -19,13 +18,6 @@ class Voices(NamedTuple):
     n: Floats
     matching: Floats
     """How many ordered pairs of different voices are the same."""
-
-
-def number_reviewers(ballots: Sequence[Ballot]) -> tuple[list[str | None], Ints]:
-    """The reviewers' labels, and each ballot's place among them."""
-    people = numbering()
-    reviewer = number(ballots, "reviewer", people)
-    return list(people), reviewer
 
 
 def voices(items: Items, table: VoteTable, labels: Sequence[str | None], reviewer: Ints) -> Voices:

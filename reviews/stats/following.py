@@ -1,11 +1,13 @@
 """An open round's deals as columns, so that each look at it takes in only those that have changed."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reviews.stats.columns import FollowedColumns
 from reviews.stats.sequential.live import LiveRates, Turn, orient
 from reviews.stats.table import CHOICES, Ints
 
@@ -53,3 +55,12 @@ class FollowedRates(LiveRates):
         self._places += self._deal(deals.turns(slice(n_told, None)))
         self._told = deals
         return self
+
+
+@dataclass
+class Followed:
+    """What the last look at a round left. It saves time, and changes no figure."""
+
+    columns: FollowedColumns | None = None
+    rates: dict[Hashable, FollowedRates] = field(default_factory=dict)
+    """By the name of a part."""

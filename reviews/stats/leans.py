@@ -4,14 +4,13 @@ Only votes on the same two candidates are set against each other. So a better ca
 at length, or to be listed first, makes no lean.
 """
 
-from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
 
-from reviews.stats.facts import Ballot
+from reviews.stats.columns import Columns
 from reviews.stats.results import Lean
-from reviews.stats.table import Floats, Ints, VoteTable, column, distinct, totals
+from reviews.stats.table import Floats, Ints, VoteTable, distinct, totals
 
 LEAST_RATIO = 1.2
 LEAST_CHARACTERS = 20
@@ -63,8 +62,8 @@ def leans_by_group(votes: VoteTable, trait: Floats, group: Ints, n_groups: int) 
     return pull, (np.sign(total) * clear).astype(np.int64)
 
 
-def longer_side(ballots: Sequence[Ballot]) -> Floats:
+def longer_side(columns: Columns) -> Floats:
     """1 where a ballot's `a` is the longer, -1 where its `b` is, and 0 if they are alike or unknown."""
-    a, b = column(ballots, "length_a"), column(ballots, "length_b")
+    a, b = columns.floats("length_a"), columns.floats("length_b")
     noticeable = (np.abs(a - b) >= LEAST_CHARACTERS) & (np.maximum(a, b) >= LEAST_RATIO * np.minimum(a, b))
     return np.where(noticeable, np.sign(a - b), 0.0)

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reviews.stats.agreement import agreement, number_reviewers, voices
+from reviews.stats.agreement import agreement, voices
+from reviews.stats.columns import Columns, FollowedColumns
 from reviews.stats.facts import Ballot, Deal, RoundFacts
+from reviews.stats.following import UNANSWERED, Deals, Followed, FollowedRates
 from reviews.stats.other_reviewers import add_other_reviewers
 from reviews.stats.preference import find_leader, lead_is_clear
 from reviews.stats.ranking import rank
 from reviews.stats.results import Outcome, PairResult
-from reviews.stats.following import UNANSWERED, Deals, FollowedRates
 from reviews.stats.sequential.live import LiveRates, Turn
 from reviews.stats.table import (
     CHOICES,
@@ -22,8 +23,6 @@ from reviews.stats.table import (
     Ints,
     Items,
     VoteTable,
-    column,
-    counted_cases,
     tabulate,
     tally,
     turn,
@@ -43,18 +42,17 @@ class Part(NamedTuple):
     """Tells it from the round's other parts, if it is to be followed from one look to the next."""
 
 
-Followed = dict[Hashable, FollowedRates]
-
-
 class Answers:
     def __init__(
         self, facts: RoundFacts, ballots: Sequence[Ballot], followed: Followed | None = None
     ) -> None:
-        """`followed` is what the last look at this round left. It saves time, and changes no figure."""
-        self._followed = followed
+        self._followed, self.columns = followed, Columns(ballots)
+        if followed:
+            self.columns = followed.columns = FollowedColumns(ballots, followed.columns)
         self.facts, self.ballots, self.rule = facts, ballots, rule_for(facts)
-        self.names, self.table = tabulate(ballots, facts.candidates)
-        self.labels, self.reviewer = number_reviewers(ballots)
+        self.names, self._case_ids, self.table = tabulate(self.columns, facts.candidates)
+        self.labels: list[str | None]
+        self.labels, self.reviewer = self.columns.numbered("reviewer")
 
     def part(
         self,
@@ -67,10 +65,9 @@ class Answers:
         """`further` is a place in `more_questions`."""
         table = self.table.where(rows)
         if further is not None:
-            given = (ballot.more_choices for ballot in self.ballots)
-            choice = np.array(
-                [CHOICES[one[further]] if further < len(one) else SKIP for one in given], np.int64
-            )
+            given, places = self.columns.numbered("more_choices")
+            codes = [CHOICES[one[further]] if further < len(one) else SKIP for one in given]
+            choice = np.array(codes, np.int64)[places]
             table = table._replace(choice=turn(choice[rows], table.turned))
         return Part(rows, table, tally(table), self.facts.pending if pending is None else pending, name)
 
@@ -138,8 +135,9 @@ class Answers:
         if self._followed is None or part.name is None:
             return LiveRates(self.turns(part), depth=depth)
         # Out of the dictionary while it changes, so that a fault leaves nothing half done.
-        live, deals = self._followed.pop(part.name, None), self.deals(part)
-        self._followed[part.name] = live = live.follow(deals) if live else FollowedRates(deals, depth=depth)
+        live, deals = self._followed.rates.pop(part.name, None), self.deals(part)
+        live = live.follow(deals) if live else FollowedRates(deals, depth=depth)
+        self._followed.rates[part.name] = live
         return live
 
     def turns(self, part: Part) -> Iterator[Turn]:
@@ -154,7 +152,7 @@ class Answers:
         a, b = np.array([sorted((place[one.a], place[one.b])) for one in pending], np.int64).reshape(-1, 2).T
         pair = np.append(places[table.a], a) * len(names) + np.append(places[table.b], b)
         waiting = np.array([one.same_as or one.case for one in pending], object)
-        case = np.append(self._cases[part.rows], waiting)
+        case = np.append(self._cases[table.case], waiting)
         choice = np.append(table.choice, np.full(len(pending), UNANSWERED))
         # Ballots without a `deal` keep the order in which they were handed in.
         order = np.argsort(np.append(self._deals[part.rows], [one.deal for one in pending]), kind="stable")
@@ -162,8 +160,8 @@ class Answers:
 
     @cached_property
     def _cases(self) -> NDArray[np.object_]:
-        return np.fromiter(counted_cases(self.ballots), object, len(self.ballots))
+        return np.array(self._case_ids, dtype=object)
 
     @cached_property
     def _deals(self) -> Floats:
-        return column(self.ballots, "deal")
+        return self.columns.floats("deal")

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
+from operator import attrgetter
 
 import numpy as np
 
 from core.figures import Interval
 from evaluations.scoring.differences import ALL_PAIRS_UP_TO, paired_interval
 from reviews.loading.current_ratings import latest_pools
+from reviews.stats.columns import numbered, numbering
 from reviews.stats.facts import RoundFacts
 from reviews.stats.rating_results import (
     CandidateRating,
@@ -22,7 +24,7 @@ from reviews.stats.rating_results import (
     RatingResult,
 )
 from reviews.stats.sequential.betting import goal, lower_end
-from reviews.stats.table import DUST, Floats, Ints, numbering, totals
+from reviews.stats.table import DUST, Floats, Ints, distinct, totals
 from reviews.stats.watching import ADAPTIVE, Rule, rule_for
 from reviews.stats.win_rates import win_rates
 
@@ -59,7 +61,7 @@ def _result(
         **dict(asked),
         **dict(rated.means(points_of(asked, ratings), asked.scale)),
         n_answers=len(ratings),
-        n_cases=len({one.same_as or one.case for one in ratings}),
+        n_cases=len(distinct(rated.case)[0]),
         labels=[LabelShares(label=label, **dict(rated.means(has))) for label, has in _ticks(asked, ratings)],
     )
 
@@ -67,7 +69,8 @@ def _result(
 def points_of(asked: RatedQuestion, ratings: Sequence[Rating]) -> Floats:
     """From 0 to 1, or NaN throughout for a kind of question that has no mean."""
     measure, (low, high) = asked.kind.measure, asked.scale
-    return (np.array([measure(one.value) for one in ratings], dtype=np.float64) - low) / (high - low)
+    points = np.fromiter(map(measure, map(attrgetter("value"), ratings)), np.float64, len(ratings))
+    return (points - low) / (high - low)
 
 
 def _ticks(asked: RatedQuestion, ratings: Sequence[Rating]) -> Iterator[tuple[str, Floats]]:
@@ -87,11 +90,12 @@ class RatedOutputs:
     def __init__(self, ratings: Sequence[Rating], rule: Rule, *, pooled: bool = False) -> None:
         """`pooled` ratings are of several closed reviews."""
         self._ratings, self._rule, self._pooled = ratings, rule, pooled
-        self.names = sorted({one.candidate for one in ratings})
-        places, cases = {name: place for place, name in enumerate(self.names)}, numbering()
-        candidate = np.array([places[one.candidate] for one in ratings], np.int64)
-        case = np.array([cases[one.case] for one in ratings], np.int64)
-        counted = np.array([cases[one.same_as or one.case] for one in ratings], np.int64)
+        self.names = sorted(set(map(attrgetter("candidate"), ratings)))
+        cases = numbering()
+        candidate = numbered(map(attrgetter("candidate"), ratings), numbering(self.names))
+        case = counted = numbered(map(attrgetter("case"), ratings), cases)
+        if any(map(attrgetter("same_as"), ratings)):
+            counted = numbered((one.same_as or one.case for one in ratings), cases)
         _, self.first, self._output, self._n = np.unique(
             candidate * len(cases) + counted, return_index=True, return_inverse=True, return_counts=True
         )
@@ -172,19 +176,24 @@ class RatedOutputs:
     @cached_property
     def _voices(self) -> Ints:
         """The rows that are compared: on outputs that several people rated, and each person's last."""
-        outputs = self._output.tolist()
-        last = {(outputs[row], one.reviewer or row): row for row, one in enumerate(self._ratings)}
-        rows = np.fromiter(last.values(), np.int64)
+        people = numbering([None, ""])
+        person = numbered(map(attrgetter("reviewer"), self._ratings), people)
+        rows = np.arange(len(person))
+        # Each rating by nobody known is a voice of its own.
+        keys = np.where(person < 2, -1 - rows, self._output * len(people) + person)
+        _, first, voice = np.unique(keys, return_index=True, return_inverse=True)
+        last = first.copy()
+        np.maximum.at(last, voice, rows)
+        rows = last[np.argsort(first)]
         heard = self._output[rows]
         return rows[np.bincount(heard)[heard] >= 2]
 
     def _agreement(self, points: Floats) -> RatingAgreement:
         if not len(self._voices):
             return RatingAgreement()
-        given = points[self._voices]
-        _, item, n = np.unique(self._output[self._voices], return_inverse=True, return_counts=True)
+        given, (_, item) = points[self._voices], distinct(self._output[self._voices])
         levels, level = np.unique(given, return_inverse=True)
-        alike = np.unique(item * len(levels) + level, return_counts=True)[1]
+        n, alike = np.bincount(item), np.bincount(distinct(item * len(levels) + level)[1])
         within = totals(item, (given - (totals(item, given) / n)[item]) ** 2)
         observed, by_chance = float((within * n / (n - 1)).sum()), len(given) * float(given.var(ddof=1))
         return RatingAgreement(

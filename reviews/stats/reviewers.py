@@ -10,7 +10,7 @@ from reviews.stats.leans import leans_by_group, left_side
 from reviews.stats.outcome import Answers
 from reviews.stats.preference import against_rivals
 from reviews.stats.results import ReviewerResult
-from reviews.stats.table import DUST, SKIP, TIE, Bools, Floats, Ints, VoteTable, column, distinct, totals
+from reviews.stats.table import DUST, SKIP, TIE, Bools, Floats, Ints, VoteTable, distinct, totals
 
 _SIDES: dict[int, Literal["a", "b"]] = {1: "a", -1: "b"}
 
@@ -33,7 +33,7 @@ def reviewer_results(answers: Answers, counts: Bools) -> list[ReviewerResult]:
             "n_votes": np.bincount(voter, minlength=size).tolist(),
             "skipped": np.bincount(reviewer[~voted], minlength=size).tolist(),
             "win_rates": _win_rates(answers.names, votes, voter, 1 / np.bincount(own)[own], size),
-            "median_seconds": _medians(voter, column(answers.ballots, "seconds")[voted], size),
+            "median_seconds": _medians(voter, answers.columns.floats("seconds")[voted], size),
             "side_a_share": _ratios(
                 totals(voter, 1.0 * (for_a > 0), size), totals(voter, 2 * abs(for_a), size)
             ),

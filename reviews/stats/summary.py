@@ -7,13 +7,14 @@ from operator import attrgetter
 import numpy as np
 
 from reviews.stats.facts import EVIDENCE, Ballot, RoundFacts
+from reviews.stats.following import Followed
 from reviews.stats.leans import lean, left_side, longer_side
-from reviews.stats.outcome import Answers, Followed, Part
+from reviews.stats.outcome import Answers, Part
 from reviews.stats.preference import find_leader
 from reviews.stats.ratings import rating_results
 from reviews.stats.results import TAG_CANDIDATES, TAGS_LISTED, QuestionResult, Rank, Review, TagResult
 from reviews.stats.reviewers import lead_rests_on, reviewer_results
-from reviews.stats.table import SKIP, Floats, VoteTable, number, numbering, tally
+from reviews.stats.table import SKIP, Floats, VoteTable, tally
 from reviews.stats.watching import RANKING_NOTE, ending_note
 
 
@@ -54,7 +55,7 @@ def review_from(answers: Answers) -> Review:
 
     is_vote = counts & (answers.table.choice != SKIP)
     votes = answers.table.where(is_vote)
-    longer = longer_side(ballots)[is_vote] * left_side(votes)
+    longer = longer_side(answers.columns)[is_vote] * left_side(votes)
     leader = None if outcome.leader is None else names.index(outcome.leader)
     return Review(
         **{field: getattr(facts, field) for field in RoundFacts.model_fields if field not in EVIDENCE}
@@ -107,12 +108,12 @@ def _flags(names: list[str], ballots: Sequence[Ballot], excluded: Collection[str
 
 def tag_results(answers: Answers, whole: Part, ranking: Sequence[Rank]) -> tuple[list[TagResult], int]:
     """The tags with most votes, and how many tags have any."""
-    numbers = numbering()
-    tag_set = number(answers.ballots, "tags", numbers)[whole.rows]
-    n_votes = np.bincount(tag_set[whole.table.choice != SKIP], minlength=len(numbers)).tolist()
+    sets, tag_set = answers.columns.numbered("tags")
+    tag_set = tag_set[whole.rows]
+    n_votes = np.bincount(tag_set[whole.table.choice != SKIP], minlength=len(sets)).tolist()
     sizes: Counter[str] = Counter()
     sets_with = defaultdict(list)
-    for tags, place in numbers.items():
+    for place, tags in enumerate(sets):
         for tag in set(tags):
             sizes[tag] += n_votes[place]
             sets_with[tag].append(place)
@@ -122,13 +123,13 @@ def tag_results(answers: Answers, whole: Part, ranking: Sequence[Rank]) -> tuple
 
     results = []
     for tag in voted[:TAGS_LISTED]:
-        has_tag = np.zeros(len(numbers), dtype=bool)
+        has_tag = np.zeros(len(sets), dtype=bool)
         has_tag[sets_with[tag]] = True
         tagged = has_tag[tag_set]
-        items = tally(whole.table.where(tagged))
-        leader = find_leader(items)
         pending = [deal for deal in whole.pending if deal.tags is None or tag in deal.tags]
         part = answers.part(whole.rows[tagged & among_shown], pending=pending, name=("tag", tag))
+        items = part.items if len(answers.names) <= TAG_CANDIDATES else tally(whole.table.where(tagged))
+        leader = find_leader(items)
         results.append(
             TagResult(
                 tag=tag,

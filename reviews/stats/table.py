@@ -1,16 +1,12 @@
 """Votes as columns of integers, and their tallies by item: one case and one pair."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
-from operator import itemgetter
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reviews.stats.facts import Ballot
+from reviews.stats.columns import Columns, numbered
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -101,37 +97,18 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
     return found, places[keys].astype(np.int64)
 
 
-def number(ballots: Sequence[Ballot], field: str, numbers: Mapping[Any, int]) -> Ints:
-    values = map(itemgetter(Ballot._fields.index(field)), ballots)
-    return np.fromiter(map(numbers.__getitem__, values), np.int64, len(ballots))
+def tabulate(columns: Columns, candidates: Iterable[str] = ()) -> tuple[list[str], list[str], VoteTable]:
+    """The candidates' names, in order of code point, the cases', and the ballots as numbers for both."""
+    (firsts, a), (seconds, b) = columns.numbered("a"), columns.numbered("b")
+    names = sorted({*candidates, *firsts, *seconds})
+    places = {name: place for place, name in enumerate(names)}
+    cases, case = columns.numbered("case")
+    a, b = _renumbered(firsts, a, places), _renumbered(seconds, b, places)
+    return names, cases, orient(len(names), case, a, b, _renumbered(*columns.numbered("choice"), CHOICES))
 
 
-def column(ballots: Sequence[Ballot], field: str) -> Floats:
-    """A field that is a number, with NaN for `None`."""
-    return np.fromiter(map(itemgetter(Ballot._fields.index(field)), ballots), np.float64, len(ballots))
-
-
-def numbering() -> defaultdict[Any, int]:
-    """Gives each new key the next number, so that one pass both finds the values and numbers them."""
-    return defaultdict(count().__next__)
-
-
-def counted_cases(ballots: Sequence[Ballot]) -> Iterator[str]:
-    """The case that each ballot counts under: its own, or the one that its own is a copy of."""
-    if any(map(itemgetter(Ballot._fields.index("same_as")), ballots)):
-        return (one.same_as or one.case for one in ballots)
-    return map(itemgetter(Ballot._fields.index("case")), ballots)
-
-
-def tabulate(ballots: Sequence[Ballot], candidates: Iterable[str] = ()) -> tuple[list[str], VoteTable]:
-    """The candidates' names, in order of code point, and the ballots with names turned into numbers."""
-    met = numbering()
-    a, b = number(ballots, "a", met), number(ballots, "b", met)
-    names = sorted({*candidates, *met})
-    places = np.array([bisect_left(names, name) for name in met], dtype=np.int64)
-    case = np.fromiter(map(numbering().__getitem__, counted_cases(ballots)), np.int64, len(ballots))
-    choice = number(ballots, "choice", CHOICES)
-    return names, orient(len(names), case, places[a], places[b], choice)
+def _renumbered(values: list[str], places: Ints, numbers: Mapping[str, int]) -> Ints:
+    return numbered(values, numbers)[places]
 
 
 def orient(n_candidates: int, case: Ints, a: Ints, b: Ints, choice: Ints) -> VoteTable:

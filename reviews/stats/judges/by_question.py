@@ -16,7 +16,7 @@ from reviews.stats.judges.results import QuestionAgreement, Scorer
 from reviews.stats.rating_results import RatedQuestion, Rating
 from reviews.stats.ratings import RatedOutputs, points_of
 from reviews.stats.results import Review
-from reviews.stats.table import Floats
+from reviews.stats.table import Floats, distinct
 from reviews.stats.watching import FIXED
 
 _ON_PAIRS = {"n_items", "agreement", "agreement_interval", "kappa", "kappa_interval"}
@@ -43,9 +43,9 @@ def _on_ratings(
     outputs = [(ratings[row].case, ratings[row].candidate) for row in rated.first.tolist()]
     correlations = {}
     for place, scorer in enumerate(scorers):
-        scores = np.array([scorer.scores.get(output) for output in outputs], dtype=np.float64)
+        scores = np.fromiter(map(scorer.scores.get, outputs), np.float64, len(outputs))
         if (both := ~np.isnan(scores)).any():
-            n_cases = len(np.unique(rated.case[both]))
+            n_cases = len(distinct(rated.case[both])[0])
             correlations[place] = int(both.sum()), *_spearman(scores[both].round(9), means[both], n_cases)
     # Of labels and marks there is no telling which way is up.
     is_ordered = asked.type in ("yes_no", "scale") and len(rated.names) <= ALL_PAIRS_UP_TO

@@ -5,11 +5,13 @@ A label is 1 for the item's `a`, which sorts first, -1 for its `b` and 0 for a t
 
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from reviews.stats.agreement import number_reviewers, voices
+from reviews.stats.agreement import voices
+from reviews.stats.columns import Columns
 from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import Scorer
 from reviews.stats.leans import longer_side
@@ -34,9 +36,10 @@ class People:
     def __init__(self, ballots: Sequence[Ballot]) -> None:
         """There must be no skips among the ballots."""
         self.ballots = ballots
-        self.names, table = tabulate(self.ballots)
+        columns = Columns(ballots)
+        self.names, _, table = tabulate(columns)
         self.items = tally(table)
-        self.voices = voices(self.items, table, *number_reviewers(ballots))
+        self.voices = voices(self.items, table, *columns.numbered("reviewer"))
         self.label = np.sign(self.items.a_wins - self.items.b_wins).astype(np.float64)
         self.a, self.b = np.divmod(self.items.pair, len(self.names))
         self._item_of_ballot = self.items.places(table)
@@ -44,7 +47,7 @@ class People:
         one = np.zeros(len(self.label), dtype=np.int64)
         one[self._item_of_ballot] = np.arange(len(self.ballots))
         self._example = one
-        self.longer = longer_side(ballots)[one] * np.where(table.turned[one], -1, 1)
+        self.longer = longer_side(columns)[one] * np.where(table.turned[one], -1, 1)
 
     def key(self, place: int) -> Item:
         return item_of(self.ballots[self._example[place]])
@@ -57,7 +60,7 @@ class People:
 
     def _from_scores(self, scores: dict[tuple[str, str], float]) -> Labels:
         outputs, a, b = self._outputs
-        values = np.array([scores.get(output) for output in outputs], dtype=np.float64)
+        values = np.fromiter(map(scores.get, outputs), np.float64, len(outputs))
         no_orders = np.zeros(len(self.label), dtype=bool)
         return Labels(_sign(values[a] - values[b]), no_orders, no_orders)
 
@@ -87,9 +90,11 @@ class People:
         candidates = np.concatenate([self.a, self.b])
         codes = np.tile(self.items.case, 2) * len(self.names) + candidates
         _, first, places = np.unique(codes, return_index=True, return_inverse=True)
-        examples = zip(np.tile(self._example, 2)[first].tolist(), candidates[first].tolist(), strict=True)
+        cases = map(
+            attrgetter("case"), map(self.ballots.__getitem__, np.tile(self._example, 2)[first].tolist())
+        )
         a, b = places.reshape(2, -1)
-        return [(self.ballots[ballot].case, self.names[candidate]) for ballot, candidate in examples], a, b
+        return list(zip(cases, map(self.names.__getitem__, candidates[first].tolist()), strict=True)), a, b
 
 
 def _sign(values: Floats) -> Floats:
