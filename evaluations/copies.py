@@ -17,6 +17,8 @@ class Copies:
         """Each group's cases share an input. `digests` is by case and candidate."""
         self._groups, self._digests = groups, digests
         self._group_of = {case: number for number, group in enumerate(groups) for case in group}
+        self.cases = self._group_of.keys()
+        """Those whose input another case has too."""
         self._originals: dict[tuple[int, str, str], dict[str, str]] = {}
 
     def original(self, case: str, a: str, b: str) -> str | None:

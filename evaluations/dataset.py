@@ -45,6 +45,10 @@ _PAIR = f"""
 """
 # A text is stored as JSON, so its quotes and the backslash of each escape are not part of its length.
 # Only an output that may hold more than its answer is fetched.
+_TAGS = f"""
+    SELECT case_id, tags FROM evaluations_case c
+    WHERE study_id = %s AND {in_version("c", "%s")} AND case_id IN ({{ids}})
+"""
 _LENGTHS = f"""
     SELECT case_id, candidate,
         CASE WHEN substr(value, 1, 1) = '"' THEN length(replace(replace(value, %s, '-'), %s, '')) - 2 END,
@@ -135,6 +139,17 @@ def load_pair(study_id: str, version: int, case_id: str, a: str, b: str) -> Stor
     input, reference, context = map(load_json, rows[a][3:])
     details = [load_json(rows[name][2]) or {} for name in (a, b)]
     return StoredPair(input, reference, load_json(rows[a][1]), load_json(rows[b][1]), context, details)
+
+
+def case_tags(study_id: str, version: int, case_ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """By case. Cases with the same tags share them."""
+    sql = _TAGS.format(ids=", ".join(["%s"] * len(case_ids)))
+    return {case_id: _tags_in(text) for case_id, text in fetch(sql, [study_id, version, version, *case_ids])}
+
+
+@lru_cache(maxsize=4096)
+def _tags_in(stored: str) -> tuple[str, ...]:
+    return tuple(load_json(stored))
 
 
 def text_lengths(study_id: str, version: int, case_ids: Sequence[str]) -> list[tuple[str, str, int | None]]:

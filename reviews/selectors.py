@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from core.db import fetch
 from core.schema import Result
 from evaluations.dataset import candidate_names, replaced_since
 from evaluations.models import Study
@@ -13,11 +12,6 @@ from reviews.loading.unvoted_pairs import unvoted_pairs
 from reviews.models import Round, review_rounds
 from reviews.stats.facts import Ballot, Deal, Exclusion, RoundFacts
 from reviews.stats.sequential.results import Remaining
-
-_MASKED = """
-    SELECT DISTINCT case_id, a, masks_a, b, masks_b, names_left FROM reviews_assignment
-    WHERE round_id = %s AND pair_number >= 0 AND (masks_a > 0 OR masks_b > 0 OR names_left IS NOT NULL)
-"""
 
 
 class RoundProgress(Result):
@@ -81,8 +75,9 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
         facts.stale = bool(facts.replaced)
         facts.left_out = unvoted_pairs(round, ballots)
         return facts, ballots
-    ballots, facts.pending, facts.checks, facts.given_ratings = link_answers(round)
-    _note_changes(facts, round, replaced, [*ballots, *facts.pending])
+    ballots, facts.pending, facts.checks, facts.given_ratings, masks, facts.names_left = link_answers(round)
+    facts.n_masks, facts.n_masked_outputs = sum(masks), len(masks)
+    _note_changes(facts, round, replaced, chain(ballots, facts.pending))
     return facts.model_copy(update=_link_facts(round, replaced)), ballots
 
 
@@ -107,12 +102,6 @@ def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, 
     left_out = layout.left_out()
     if left_out.n_identical:
         left_out.alike = count_alike(layout.candidates, (pattern for _, pattern in layout.cases))
-    masked: set[tuple[str, str, int]] = set()
-    names_left: set[str] = set()
-    for case_id, a, masks_a, b, masks_b, names in fetch(_MASKED, [round.id]):
-        masked.update([(case_id, a, masks_a), (case_id, b, masks_b)])
-        names_left.update(() if names is None else names.split("\n"))
-    masks = [n_masks for _, _, n_masks in masked if n_masks]
     return {
         "question": round.question,
         "deadline": round.deadline,
@@ -125,8 +114,5 @@ def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, 
         "sampled": round.sampled,
         "shared_link": round.shared_link,
         "stale": any(layout.holds(case_id, candidate) for case_id, candidate in replaced),
-        "n_masks": sum(masks),
-        "n_masked_outputs": len(masks),
-        "names_left": sorted(names_left),
         "left_out": left_out,
     }

@@ -1,9 +1,9 @@
 """An evaluation's scores of the outputs that people voted on or rated, without their text."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from sys import intern
 
 from core.db import batches, load_json
 from evaluations.dataset import IDS_PER_QUERY
@@ -60,11 +60,12 @@ def _without(scorer: Scorer, gone: Seen) -> Scorer:
 
 def _scores(evaluation: Evaluation, seen: Seen) -> Iterator[ScoredCase]:
     for ids in batches(sorted(seen), IDS_PER_QUERY):
-        outputs = defaultdict(list)
+        # Under the votes' own strings, which are found again without being compared.
+        outputs: dict[str, list[ScoredOutput]] = {case: [] for case in ids}
         for case, candidate, number, error, metrics, judged in scores_of_cases(evaluation, ids):
             if candidate in seen[case]:
                 verdicts = Judged.model_validate_json(judged).verdicts if judged else ()
                 outputs[case].append(
-                    ScoredOutput(candidate, number, error, load_json(metrics) or {}, verdicts)
+                    ScoredOutput(intern(candidate), number, error, load_json(metrics) or {}, verdicts)
                 )
         yield from (ScoredCase(case, own) for case, own in outputs.items())

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple, cast
 
 from django.db import connection
 
-from core.db import batches, load_json
+from core.db import batches, fetch, load_json
 from evaluations.copies import Copies, load_copies
-from evaluations.dataset import IDS_PER_QUERY, text_lengths
-from evaluations.models import Case
+from evaluations.dataset import IDS_PER_QUERY, case_tags, text_lengths
 from reviews.check_pairs import passes_check
 from reviews.loading.counting import STANDING_VOTE, last_changes, reviewer_labels
 from reviews.models import Round
@@ -43,6 +42,11 @@ _FURTHER = """
     WHERE {answers} AND {among} ORDER BY id
 """
 _NEW_ANSWERS = "vote_id IN (SELECT id FROM reviews_vote WHERE round_id = %s AND id > {:d})"
+_MASKED = """
+    SELECT DISTINCT case_id, a, masks_a, b, masks_b, names_left FROM reviews_assignment
+    WHERE round_id = %s AND id > %s AND pair_number >= 0
+        AND (masks_a > 0 OR masks_b > 0 OR names_left IS NOT NULL)
+"""
 _IMPORTED_ANSWERS = """
     SELECT case_id, question, candidate, value, reviewer FROM reviews_furtheranswer
     WHERE round_id = %s AND {among} ORDER BY id
@@ -57,12 +61,13 @@ class LinkAnswers(NamedTuple):
     pending: list[Deal]
     checks: dict[str, Checks]
     ratings: list[Rating]
+    masks: list[int]
+    """How many each dealt output has, if it has any."""
+    names_left: list[str]
 
 
-class _Case(NamedTuple):
-    id: str
-    tags: tuple[str, ...]
-    lengths: dict[str, int | None]
+# A case's id, its tags, and the length of each candidate's output.
+_Case = tuple[str, tuple[str, ...], dict[str, int | None]]
 
 
 # A million rows repeat a few names, so ballots share their strings. This also spares each a Python call.
@@ -114,6 +119,8 @@ class _LinkReader:
         self._dealt: dict[int, Ballot | Deal] = {}
         self._ratings: dict[int, list[Rating]] = {}
         self._marks: dict[int, tuple[str, bool] | None] = {}
+        self._masked: set[tuple[str, str, int]] = set()
+        self._names_left: set[str] = set()
 
     def answers(self) -> LinkAnswers:
         marks: defaultdict[str, list[bool]] = defaultdict(list)
@@ -124,6 +131,8 @@ class _LinkReader:
             [one for one in self._dealt.values() if not isinstance(one, Ballot)],
             {who: Checks(n_answered=len(got), n_passed=sum(got)) for who, got in marks.items()},
             [one for id in sorted(self._ratings) for one in self._ratings[id]],
+            [n_masks for _, _, n_masks in self._masked if n_masks],
+            sorted(self._names_left),
         )
 
     def read(self, round: Round, case_ids: Collection[str] = ()) -> None:
@@ -132,12 +141,14 @@ class _LinkReader:
         for _, assignment, vote, _ in () if case_ids else last_changes([round]):
             self._last_ids = assignment or 0, vote or 0
         turns = _NEW_TURNS.format(*last) if last else _ALL_TURNS
-        original = _copies(round, case_ids).original
+        copies = _copies(round, case_ids)
+        original, copied = copies.original, copies.cases
         for rows in _read(_TURNS, round, case_ids, turns=turns):
             if labels is None:
                 # Read after the votes, so that those who have only just joined or answered are among them.
                 labels = self.labels = reviewer_labels(round) | self.labels
                 more, rated = _further_answers(round, case_ids, after=last[1] if last else 0)
+                has_ratings = bool(rated or self._ratings)
             _load_cases(round, self._cases, rows)
             for case_id, a, b, link_id, number, id, vote_id, choice, reason, flag_a, flag_b, seconds in rows:
                 who = labels[link_id]
@@ -145,14 +156,15 @@ class _LinkReader:
                     self._marks[id] = None if choice in (None, "skip") else (who, passes_check(a, choice))
                     continue
                 case, tags, lengths = self._cases[case_id]
-                if vote_id in rated or id in self._ratings:
+                if has_ratings and (vote_id in rated or id in self._ratings):
                     self._ratings[id] = [
                         Rating(name, case, own, value, who, original(case, own, own))
                         for name, _, own, value, *_ in rated.get(vote_id, ())
                     ]
                 if not b:
                     continue
-                deal, same_as = dealt[id].deal if id in dealt else len(dealt), original(case, a, b)
+                deal = dealt[id].deal if last and id in dealt else len(dealt)
+                same_as = original(case, a, b) if case in copied else None
                 if choice is None:
                     dealt[id] = Deal(deal=deal, case=case, a=a, b=b, tags=tags, same_as=same_as)
                     continue
@@ -160,6 +172,13 @@ class _LinkReader:
                     case, intern(a), intern(b), intern(choice), who, reason, flag_a, flag_b,
                     seconds, deal, more.get(vote_id, ()), lengths.get(a), lengths.get(b), tags, same_as,
                 ))  # fmt: skip
+        if not case_ids:
+            self._read_masks(round, after=last[0] if last else 0)
+
+    def _read_masks(self, round: Round, *, after: int) -> None:
+        for case_id, a, masks_a, b, masks_b, names in fetch(_MASKED, [round.id, after]):
+            self._masked.update([(case_id, a, masks_a), (case_id, b, masks_b)])
+            self._names_left.update(() if names is None else names.split("\n"))
 
 
 def _further_answers(
@@ -230,13 +249,12 @@ def _load_cases(round: Round, cases: dict[str, _Case], rows: list[tuple[Any, ...
     """Add the tags and the outputs' lengths of each case that these rows are the first to name."""
     study_id, version = round.study_id, round.dataset_version
     new = sorted({row[0] for row in rows}.difference(cases))
-    cases.update({id: _Case(id, (), {}) for id in new})
-    tagged = Case.objects.at(study_id, version).exclude(tags=[]).values_list("case_id", "tags")
-    for ids in batches(new, IDS_PER_QUERY) if version else ():
-        for id, tags in tagged.filter(case_id__in=ids):
-            cases[id] = cases[id]._replace(tags=tuple(map(intern, tags)))
-        for id, name, length in text_lengths(study_id, version, ids):
-            cases[id].lengths[intern(name)] = length
+    for ids in batches(new, IDS_PER_QUERY):
+        tags = case_tags(study_id, version, ids) if version else {}
+        lengths: dict[str, dict[str, int | None]] = {id: {} for id in ids}
+        for id, name, length in text_lengths(study_id, version, ids) if version else ():
+            lengths[id][intern(name)] = length
+        cases.update({id: (id, tags.get(id, ()), own) for id, own in lengths.items()})
 
 
 def _read(sql: str, round: Round, case_ids: Collection[str], **names: str) -> Iterator[list[tuple[Any, ...]]]:

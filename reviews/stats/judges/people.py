@@ -5,7 +5,6 @@ A label is 1 for the item's `a`, which sorts first, -1 for its `b` and 0 for a t
 
 from collections.abc import Sequence
 from functools import cached_property
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -90,11 +89,9 @@ class People:
         candidates = np.concatenate([self.a, self.b])
         codes = np.tile(self.items.case, 2) * len(self.names) + candidates
         _, first, places = np.unique(codes, return_index=True, return_inverse=True)
-        cases = map(
-            attrgetter("case"), map(self.ballots.__getitem__, np.tile(self._example, 2)[first].tolist())
-        )
+        examples = zip(np.tile(self._example, 2)[first].tolist(), candidates[first].tolist(), strict=True)
         a, b = places.reshape(2, -1)
-        return list(zip(cases, map(self.names.__getitem__, candidates[first].tolist()), strict=True)), a, b
+        return [(self.ballots[ballot].case, self.names[candidate]) for ballot, candidate in examples], a, b
 
 
 def _sign(values: Floats) -> Floats:
