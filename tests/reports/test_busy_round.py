@@ -5,7 +5,10 @@ import random
 import pytest
 from django.db import transaction
 
+from reports.build import build_figures
+from reports.loading import voted_scores
 from reports.loading.rounds import ReportedRound
+from reports.models import StoredFigures
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.links import round_links
 from reviews.loading import evidence
@@ -17,7 +20,8 @@ from reviews.rounds import open_round
 from reviews.selectors import round_evidence
 from reviews.stats.summary import summarise
 from teams.audit import OPERATOR
-from tests.support.reported_studies import review, two_candidates
+from tests.support.reported_studies import review, run, two_candidates
+from tests.support.simulated_reviewers import grid, reviewers
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -64,6 +68,38 @@ def test_after_new_changed_and_excluded_votes_the_figures_are_those_worked_out_a
     assert afresh.state == "open"
     assert bool(afresh.n_ratings) == (plan in ("fixed", "ratings"))
     assert bool(afresh.n_votes and afresh.tags) == (plan != "ratings")
+
+
+@pytest.mark.parametrize("mode", [{}, {"judge_mode": "pairwise"}], ids=["scores", "pairwise"])
+def test_judges_are_set_against_each_new_vote_as_if_all_their_verdicts_were_read_again(
+    make_study, provider, monkeypatch, mode
+):
+    rng = random.Random(5)
+    key, among = ("winner", ["A", "B", "tie"]) if mode else ("score", range(1, 6))
+    provider(lambda request: {"reason": f"Reason {request.number}", key: rng.choice(among)})
+    study = make_study([row | {"reference": "answer 1"} for row in grid(3, ("one", "two", "three"))])
+    evaluation = run(study, judges=["openai:first", "openai:second"], metrics=["exact"], **mode)
+    evaluation.refresh_from_db()
+    round = open_round(study=study, plan=RoundPlan(**PLANS["fixed"], votes_per_pair=2), actor=OPERATOR)
+    people, n_read, read = reviewers(round), [], voted_scores.scores_of_cases
+    monkeypatch.setattr(
+        voted_scores, "scores_of_cases", lambda *given: n_read.append(len(given[1])) or read(*given)
+    )
+    for step in range(12):
+        one = people[step % 3]
+        pair = one.last_pair() if step % 5 == 4 else one.pair()
+        one.send(pair, rng.choice("ab"), further={"choice_2": ["a"], "safe_a": [rng.choice(["yes", "no"])]})
+        n_read.clear()
+        followed = build_figures(study, evaluation)
+        assert sum(n_read) <= 1
+        StoredFigures.objects.all().delete()
+        with monkeypatch.context() as patch:
+            patch.setattr(voted_scores, "_last_read", lambda *_: [])
+            afresh = build_figures(study, evaluation)
+        assert (followed.judges, followed.judges_by_question) == (afresh.judges, afresh.judges_by_question)
+    assert {one.kind for one in afresh.judges} == {"judge", "panel", "metric"}
+    assert any(one.disputes for one in afresh.judges)
+    assert len({one.question for one in afresh.judges_by_question}) == 2
 
 
 def test_one_vote_reads_only_its_own_pair_and_the_next(make_study, monkeypatch):
