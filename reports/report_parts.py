@@ -3,14 +3,15 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from sys import intern
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, from_json
 
 from core import limits
+from core.packed import Packed, parse_run
 from evaluations.readers.json_text import JsonStream
-from reports.packed import Packed, parse_run
 from reviews.stats.facts import Ballot
 from reviews.stats.rating_results import Rating
 
@@ -103,7 +104,7 @@ class ReportParts:
             if kind and isinstance(items, Packed):
                 items.extend_as_written(run, len(found))
             elif kind:
-                items += found
+                items += map(_sharing_its_case, found) if kind is Ballot else found
         if items:
             self._lists[place] = items
         return f"[{first}]"
@@ -129,3 +130,8 @@ class ReportParts:
             fault["loc"] = (*place, n_before, *fault["loc"][1:])
             self._faults.append(fault)
             return run, [None]
+
+
+def _sharing_its_case(vote: Ballot) -> Ballot:
+    """The parser shares only the strings that it met lately, and each vote would have its own."""
+    return tuple.__new__(Ballot, (intern(vote.case), *vote[1:]))

@@ -7,11 +7,11 @@ from typing import Annotated
 from pydantic import Field, GetPydanticSchema, PlainSerializer
 
 from core.caveats import METHODOLOGY_VERSION, Caveat
+from core.packed import json_items
 from core.schema import Result
 from core.streaming import json_with_lists
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.decisions import Decision
-from reports.packed import json_items
 from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import JudgeResult, QuestionAgreement, VerdictRanking
 from reviews.stats.judges.taught_results import TaughtJudgeResult

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from core.packed import Packed
 from evaluations.judging import EvidenceNote, Verdict
 from evaluations.metrics import MetricInfo
 from evaluations.scoring.gpu_prices import GpuPrices
@@ -61,22 +62,44 @@ class Evidence:
     """Needed for self-hosted costs."""
 
 
+class _Outputs:
+    """One candidate's. Verdicts and calls take kilobytes each, so they stay packed until its turn."""
+
+    def __init__(self) -> None:
+        self._rows: list[Scored | str] = []
+        """A case's id stands for the next packed output."""
+        self._packed = Packed(OutputResult)
+
+    def add(self, case_id: str, output: OutputResult) -> None:
+        if output.verdicts or output.call:
+            self._packed.append(output.model_copy(update={"output": None, "sources": None}))
+            self._rows.append(case_id)
+        else:
+            self._rows.append(scored_output(case_id, output))
+
+    def scored(self) -> list[Scored]:
+        packed = iter(self._packed)
+        return [scored_output(one, next(packed)) if isinstance(one, str) else one for one in self._rows]
+
+
 def evidence_from_cases(result: EvaluationResult, cases: Iterable[CaseResult]) -> Evidence:
     """From a report. Of `result` it takes what was given, and of its figures only the corpus metrics."""
     case_ids: list[str] = []
-    outputs: defaultdict[str, list[Scored]] = defaultdict(list)
+    outputs = defaultdict[str, _Outputs](_Outputs)
     for case in cases:
         case_ids.append(case.id)
         for output in case.outputs:
-            outputs[output.candidate].append(scored_output(case.id, output))
+            outputs[output.candidate].add(case.id, output)
     given = set(CandidateInfo.model_fields)
-    candidates = [
-        CandidateEvidence(
-            CandidateInfo(**one.model_dump(include=given)), outputs.pop(one.candidate, []), one.corpus_metrics
-        )
-        for one in result.candidates
+    known = {one.candidate for one in result.candidates}
+    infos = [
+        (CandidateInfo(**one.model_dump(include=given)), one.corpus_metrics) for one in result.candidates
     ]
-    candidates += [CandidateEvidence(CandidateInfo(candidate=name), rows) for name, rows in outputs.items()]
+    infos += [(CandidateInfo(candidate=name), {}) for name in outputs if name not in known]
+    candidates = (
+        CandidateEvidence(info, outputs.pop(info.candidate, _Outputs()).scored(), corpus)
+        for info, corpus in infos
+    )
     return Evidence(
         id=result.id,
         created_at=result.created_at,
@@ -103,7 +126,7 @@ def scored_output(case_id: str, output: OutputResult) -> Scored:
         output.verdicts,
         output.call,
         output.facts,
-        output.evidence,
+        output.evidence and tuple(output.evidence),
         output.evidence_notes,
         output.n_masks,
         output.judged_again,

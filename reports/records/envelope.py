@@ -4,10 +4,14 @@ import base64
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Iterator
+import mmap
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from tempfile import SpooledTemporaryFile
-from typing import IO, NamedTuple
+from functools import partial
+from tempfile import SpooledTemporaryFile, TemporaryFile
+from typing import IO, NamedTuple, TypeVar
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -21,9 +25,12 @@ from evaluations.readers.json_text import JsonStream
 from evaluations.readers.rows import Source
 from reports.saved_json import parse_json, reading
 
+T = TypeVar("T")
+
 PAYLOAD_TYPE = "application/vnd.evenhand.record+json"
 _WHAT = "a signed record, as its page offers"
 _IN_MEMORY_BYTES = 8 * limits.MIB
+_PAGES_KEPT_SECONDS = 0.02
 _ENCODED_AT_ONCE = 3 * 64 * 1024  # Base 64 pads all but a multiple of three.
 
 
@@ -74,7 +81,7 @@ def sealed_pieces(payload: Iterable[bytes], key: Ed25519PrivateKey) -> Iterator[
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
         for piece in payload:
             file.write(piece)
-        signature = base64.b64encode(key.sign(_signed(PAYLOAD_TYPE, file))).decode()
+        signature = base64.b64encode(_on_signed(key.sign, PAYLOAD_TYPE, file)).decode()
         yield b'{"payloadType":%b,"payload":"' % to_json(PAYLOAD_TYPE)
         file.seek(0)
         while piece := file.read(_ENCODED_AT_ONCE):
@@ -93,7 +100,7 @@ def unsealed(source: Source, keys: KeySet) -> Iterator[Unsealed]:
             raise BadSignature(
                 f"None of these keys is the record's ({named})." if named else "It is not signed."
             )
-        key_id = _signer(_signed(envelope.payload_type, payload), matches) if decoded else None
+        key_id = _on_signed(partial(_signer, matches), envelope.payload_type, payload) if decoded else None
         if key_id is None:
             raise BadSignature("The record was changed after it was signed, or another key signed it.")
         yield Unsealed(envelope.payload_type, payload, key_id)
@@ -137,7 +144,7 @@ def _decode_to(file: IO[bytes], pieces: Iterator[str]) -> bool:
     return True
 
 
-def _signer(signed: bytearray, matches: Iterable[tuple[Signature, Jwk]]) -> str | None:
+def _signer(matches: Iterable[tuple[Signature, Jwk]], signed: mmap.mmap) -> str | None:
     for signature, key in matches:
         with suppress(InvalidSignature, ValueError):
             Ed25519PublicKey.from_public_bytes(_decode(key.x or "")).verify(_decode(signature.sig), signed)
@@ -152,14 +159,19 @@ def _matches(envelope: _Envelope, keys: KeySet) -> Iterator[tuple[Signature, Jwk
                 yield signature, key
 
 
-def _signed(payload_type: str, payload: IO[bytes]) -> bytearray:
-    """What DSSE signs. Ed25519 takes it only whole, so this is the one time that a payload is in memory."""
+def _on_signed(act: Callable[[mmap.mmap], T], payload_type: str, payload: IO[bytes]) -> T:
+    """Call `act` with what DSSE signs. Ed25519 takes it only in one piece, so that piece is a mapped file."""
     kind = payload_type.encode()
-    signed = bytearray(b"DSSEv1 %d %b %d " % (len(kind), kind, payload.seek(0, io.SEEK_END)))
-    payload.seek(0)
-    while piece := payload.read(_ENCODED_AT_ONCE):
-        signed += piece
-    return signed
+    with TemporaryFile() as file:
+        file.write(b"DSSEv1 %d %b %d " % (len(kind), kind, payload.seek(0, io.SEEK_END)))
+        payload.seek(0)
+        shutil.copyfileobj(payload, file)
+        file.flush()
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as signed, ThreadPoolExecutor(1) as pool:
+            acting = pool.submit(act, signed)
+            while not wait([acting], _PAGES_KEPT_SECONDS).done:
+                signed.madvise(mmap.MADV_DONTNEED)  # Hands back the pages that it has read so far.
+            return acting.result()
 
 
 def _base64url(data: bytes) -> str:

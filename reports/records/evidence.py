@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from core.caveats import Caveat, caveat
+from core.packed import Packed
 from evaluations.judging import combine
 from evaluations.scoring.evaluation import mark_capped, summarise_again
 from evaluations.scoring.method import JUDGE, Method, metric_order
@@ -14,7 +15,6 @@ from reports.decisions import Decision
 from reports.figures.assembly import Parts, assemble
 from reports.figures.scorers import against_each_question, against_people, evaluation_scorers, outputs_seen
 from reports.figures.usage import DatasetFigures, imported_means, usage_totals
-from reports.packed import Packed
 from reports.records.format import Comparison, FrozenReport
 from reports.schema import ImportedScore, StudyInfo, Usage
 from reviews.stats.facts import Ballot, RoundFacts
@@ -80,14 +80,16 @@ def evidence_of(report: FrozenReport) -> Evidence:
 
 def work_out(evidence: Evidence) -> FrozenReport:
     """The report's cases are `Packed`."""
-    cases, dataset, evaluation, caveats = _from_cases(evidence)
+    # The votes go first: the room that their arrays leave is of use to the cases, but not the reverse.
     reviews = [summarise(facts, ballots) for facts, ballots in evidence.rounds]
+    standings = work_out_standings(reviews)
+    cases, dataset, evaluation, caveats = _from_cases(evidence)
     parts = Parts(
         dataset=dataset,
         evaluation=evaluation,
         evaluation_caveats=[*([PUSHED] if evidence.pushed else []), *caveats],
         reviews=reviews,
-        standings=work_out_standings(reviews),
+        standings=standings,
         verdicts=list(rank_verdicts(evidence.imported_judges)),
         judges=_judges(evidence, evaluation, cases, reviews),
         judges_by_question=list(_by_question(evidence, evaluation, cases, reviews)),

@@ -8,18 +8,14 @@ from evaluations.selectors import case_results, latest_evaluation
 from reports.build import build_overview
 from reports.loading.judges import changed_outputs, imported_judges
 from reports.models import Push
-from reports.packed import Packed
 from reports.records.evidence import Evidence, evidence_of, own_labs, work_out
 from reports.records.format import Comparison, FrozenReport
 from reports.records.pushes import pushed_report, standing_push
 from reports.records.redaction import redact
-from reviews.stats.facts import Ballot
-from reviews.stats.rating_results import Rating
-from reviews.stats.results import Review
 
 
 def freeze(study: Study, *, record_id: str, show_receipts: bool, push: Push | None = None) -> FrozenReport:
-    """The study's report as it stands or, with `push`, that report. Its long lists are `Packed`."""
+    """The study's report as it stands or, with `push`, that report. Its cases are `Packed`."""
     push = push or standing_push(study)
     evaluation = None if push else latest_evaluation(study)
     with snapshot([study.id], [evaluation.id] if evaluation else []):
@@ -30,15 +26,7 @@ def freeze(study: Study, *, record_id: str, show_receipts: bool, push: Push | No
             raise Conflict("This report was pushed without receipts, so there are none to show.")
         if not show_receipts:
             evidence = redact(evidence, salt_of(record_id))
-        report = work_out(evidence)
-    # Signing needs the room.
-    report.reviews = list(map(_packed, report.reviews))
-    return report
-
-
-def _packed(review: Review) -> Review:
-    answers = {"votes": Packed(Ballot, review.votes), "given_ratings": Packed(Rating, review.given_ratings)}
-    return review.model_copy(update=answers)
+        return work_out(evidence)
 
 
 def salt_of(record_id: str) -> bytes:

@@ -6,10 +6,11 @@ import random
 import pytest
 from pydantic import ValidationError
 
+from core import packed
 from core.schema import Result
 from evaluations.readers.problems import Fault
 from evaluations.scoring.results import CaseResult, OutputResult
-from reports import packed, report_parts
+from reports import report_parts
 from reports.report_parts import Misfit, ReportParts
 from reports.schema import Cases
 from reviews.stats.facts import Ballot

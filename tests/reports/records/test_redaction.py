@@ -6,8 +6,8 @@ import re
 import pytest
 from pydantic import create_model
 
+from core.packed import Packed
 from evaluations.models import Study
-from reports.packed import Packed
 from reports.records.evidence import evidence_of, work_out
 from reports.records.freezing import freeze
 from reports.records.redaction import redact

@@ -1,4 +1,4 @@
-"""A long list of cases or votes, kept as compressed JSON. As objects they take fifty times the memory."""
+"""A long list of models, kept as compressed JSON, which takes a small part of the memory that they do."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
