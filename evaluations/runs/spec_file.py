@@ -24,24 +24,25 @@ def spec_document(path: Path) -> dict[str, Any] | None:
     if path.is_dir():
         return None
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
+    may_be_json = (
+        path.suffix.lower() not in (".jsonl", ".ndjson") and path.stat().st_size <= limits.DOCUMENT_BYTES
+    )
     with path.open("rb") as stream:
-        # A list of rows may be huge, so it is told by its start. Those bytes may be UTF-16, after a BOM.
-        is_object = stream.read(256).lstrip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n").startswith(b"{")
-        may_be_json = is_object and path.suffix.lower() not in (".jsonl", ".ndjson")
-        if not (is_yaml or (may_be_json and path.stat().st_size <= limits.DOCUMENT_BYTES)):
+        source = Source(path.name, stream)
+        # Another tool's dataset may have `cases` too.
+        if not (is_yaml or may_be_json) or is_export(source):
             return None
-        if is_export(Source(path.name, stream)):
-            return None  # Another tool's dataset may have `cases` too.
-        outline = None if is_yaml else open_export(Source(path.name, stream), None)
-        if outline and outline.first.keys().isdisjoint(("cases", "candidates")):
-            return None  # Rows may hold what a spec may not, such as NaN.
+        if not is_yaml:
+            outline = open_export(source, None)
+            if outline is None or outline.first.keys().isdisjoint(("cases", "candidates")):
+                return None  # Rows may hold what a spec may not, such as NaN.
         try:
-            document = read_document(Source(path.name, stream))
+            document = read_document(source)
         except BadInput as error:
             if not is_yaml and "more text follows" in str(error):
                 return None  # JSON Lines under another suffix.
             raise
-    if isinstance(document, dict) and (is_yaml or document.keys() & {"cases", "candidates"}):
+    if isinstance(document, dict):
         return document
     if is_yaml:
         raise BadInput(Problem("is not a spec: an object with `cases` and `candidates`", path.name))

@@ -132,6 +132,18 @@ def test_an_undo_gives_back_the_launched_output_that_was_made_from_the_earlier_c
     assert held(study)[1] == {("c0", "m"): "from old"}
 
 
+def test_fewer_passes_replace_the_stored_ones_in_one_change(make_study):
+    row = {"id": "c0", "input": "q", "candidate": "a", "output": "x"}
+    study = make_study([row, row | {"pass": 2}, row | {"candidate": "b", "pass": 2}])
+    batch = outputs_from_rows([row | {"output": "y"}])
+    batch.has_every_pass = True
+    summary = import_into(study=study, batch=batch, actor=OPERATOR)
+    assert (summary.dataset_version, held(study)[1]) == (2, {("c0", "a"): "y", ("c0", "b"): "x"})
+    undo(study)
+    study.refresh_from_db()
+    assert [one.value for _, one in load_outputs(study.id, study.dataset_version)] == ["x"] * 3
+
+
 def test_only_the_latest_change_is_undone_and_only_once(make_study):
     study = make_study(rows(a=["x"]))
     first = latest_change(study)
