@@ -51,7 +51,9 @@ def test_every_setting_of_a_round_has_a_control(form):
     plan = Round.objects.get().seal.plan
     assert (plan["budget"], plan["margin"], plan["seed"]) == (9, 0.1, 7)
     check = {"input": "Dose?", "better": "5 mg, daily", "worse": "5 kg"}
-    assert plan["checks"] == [check | {"reference": None, "context": None}]
+    assert plan["checks"] == [
+        check | dict.fromkeys(("reference", "context", "better_sources", "worse_sources"))
+    ]
 
 
 def test_a_large_study_is_sampled_by_default(signed_in, make_study):
@@ -199,7 +201,8 @@ def test_no_page_makes_more_queries_for_a_larger_study(signed_in, make_study):
             found.append(len(queries))
         return found
 
-    assert counts(make_study(rows(2000), "large"), 3) == counts(make_study(rows(4), "small"), 1)
+    large, small = counts(make_study(rows(2000), "large"), 3), counts(make_study(rows(4), "small"), 1)
+    assert list(map(max, large, small)) == small
 
 
 def test_names_with_commas_between_them_are_several_reviewers(form):
