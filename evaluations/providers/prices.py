@@ -1,7 +1,8 @@
 """List prices: the operator's, else the catalogue's. An unknown price is `None`, never zero."""
 
+import time
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from types import ModuleType
 
 from evaluations.providers.anthropic import DEFAULT_MAX_TOKENS
@@ -88,7 +89,7 @@ class Prices:
 
     def ceiling(self, call: Call, max_tokens: int | None = None) -> float | None:
         """The most that one attempt can cost: a token to each byte sent, each at its dearest price."""
-        sent = _most_input_tokens(call)
+        sent = _rounded_up(_most_input_tokens(call))
         written = max_tokens or _max_tokens(call) or DEFAULT_MAX_TOKENS
         ways = [Tokens(input=sent, output=written), Tokens(input=sent, output=written, cache_write=sent)]
         if any(part.mime_type.startswith("audio/") for part in call.media):
@@ -133,7 +134,6 @@ class Prices:
 
 
 def _catalogue_cost(provider: str, model: str, tokens: Tokens, tier: str | None) -> float | None:
-    catalogue = load_catalogue()
     counts = {
         "input_tokens": tokens.input,
         "output_tokens": tokens.output,
@@ -146,9 +146,18 @@ def _catalogue_cost(provider: str, model: str, tokens: Tokens, tier: str | None)
     counts = {name: count for name, count in counts.items() if count}
     if tokens.audio and tokens.cache_read:
         counts["cache_audio_read_tokens"] = tokens.cached_audio or 0
+    return _looked_up(provider, model, tuple(counts.items()), tier, minute=int(time.time() // 60))
+
+
+@lru_cache(maxsize=4096)
+def _looked_up(
+    provider: str, model: str, counts: tuple[tuple[str, int | None], ...], tier: str | None, minute: int
+) -> float | None:
+    """A cap asks several times for each call. The `minute` counts, as some prices go by the time of day."""
+    catalogue = load_catalogue()
     try:
         price = catalogue.calc_price(
-            catalogue.Usage(**counts),
+            catalogue.Usage(**dict(counts)),
             model.removeprefix("models/"),
             provider_id=_CATALOGUED[provider],
             price_context={"service_tier": tier} if tier else None,
@@ -179,6 +188,11 @@ def _most_input_tokens(call: Call) -> int:
             for part in call.media
         )
     )
+
+
+def _rounded_up(tokens: int) -> int:
+    """By a sixteenth at most, so that calls of about one size share a look-up."""
+    return tokens + -tokens % (1 << max(tokens.bit_length() - 5, 0))
 
 
 def _max_tokens(call: Call) -> int | None:

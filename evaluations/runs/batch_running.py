@@ -61,7 +61,7 @@ def _run(batch: CallBatch, on_progress: Callable[[Progress], None] | None) -> No
     asker = Asker(
         Gateway(concurrency=batch.concurrency, shared_slot=Slots()),
         Journal(batch),
-        window=batch.concurrency,
+        at_once=batch.concurrency,
         cap_usd=batch.cap_usd,
         on_progress=lambda: on_progress and on_progress(progress_of(batch)),
     )

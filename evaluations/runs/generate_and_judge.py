@@ -26,8 +26,8 @@ from evaluations.runs.states import Progress, progress_of
 from evaluations.scoring.method import Method, repeats
 from evaluations.taught_judges import lessons_of
 
-# Calls waiting behind those in flight, so that no slot idles while replies are being stored.
-WINDOW = 3
+# Calls waiting behind each in flight, so that no slot idles while replies are being stored.
+AHEAD = 2
 
 
 def open_asker(
@@ -45,7 +45,8 @@ def open_asker(
     return Asker(
         Gateway(operator, concurrency=concurrency, shared_slot=Slots()),
         Journal(evaluation),
-        window=concurrency * len(providers) * (WINDOW if method.max_spend_usd is None else 1),
+        at_once=concurrency * len(providers),
+        ahead=AHEAD,
         cap_usd=method.max_spend_usd,
         on_progress=lambda: on_progress and on_progress(progress_of(evaluation)),
     )

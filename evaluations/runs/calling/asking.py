@@ -39,16 +39,24 @@ class Asker:
         gateway: Gateway,
         journal: Journal,
         *,
-        window: int,
+        at_once: int,
+        ahead: int = 0,
         cap_usd: float | None,
         on_progress: Callable[[], object],
     ) -> None:
         self.capped = False
-        self._journal, self._window, self._on_progress = journal, window, on_progress
+        self._journal, self._on_progress = journal, on_progress
+        self._at_once, self._window = at_once, at_once * (1 + ahead)
         self._budget = None
         if cap_usd is not None:
             spent_usd, unreported_usd = journal.run.spent_usd or 0, journal.run.in_flight_usd
-            self._budget = Budget(cap_usd, gateway.prices, spent_usd=spent_usd, unreported_usd=unreported_usd)
+            self._budget = Budget(
+                cap_usd,
+                gateway.prices,
+                slots=gateway.concurrency,
+                spent_usd=spent_usd,
+                unreported_usd=unreported_usd,
+            )
         self._store_seconds = STORE_SECONDS_UNDER_CAP if self._budget else STORE_SECONDS
         self._queued: deque[tuple[Question, _Group[Any]]] = deque()
         self._in_flight: dict[str, tuple[Question, _Group[Any]]] = {}
@@ -121,10 +129,12 @@ class Asker:
     def _admit(self, question: Question) -> Call | None:
         if len(self._in_flight) >= self._window:
             return None
-        return self._budget.admit(question.key, question.call) if self._budget else question.call
+        if not self._budget:
+            return question.call
+        return self._budget.admit(question.key, question.call, ahead=len(self._in_flight) >= self._at_once)
 
     def _keep_up(self, *, wait: bool) -> None:
-        if self._unsent:
+        if self._unsent and len(self._in_flight) - len(self._unsent) <= self._at_once:
             self._store()
         if error := self._receive(wait=wait):
             raise error

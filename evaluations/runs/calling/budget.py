@@ -65,9 +65,11 @@ class _Hold:
 
 
 class Budget:
-    def __init__(self, cap_usd: float, prices: Prices, *, spent_usd: float, unreported_usd: float) -> None:
+    def __init__(
+        self, cap_usd: float, prices: Prices, *, slots: int, spent_usd: float, unreported_usd: float
+    ) -> None:
         """`unreported_usd` is for calls that may have been billed and gave no cost, as at a crash."""
-        self._cap_usd, self._prices = cap_usd, prices
+        self._cap_usd, self._prices, self._slots = cap_usd, prices, slots
         self._spent_usd, self._unreported_usd = spent_usd, unreported_usd
         self._models: defaultdict[str, _Model] = defaultdict(_Model)
         self._rooms: dict[str, _Room] = {}
@@ -89,14 +91,19 @@ class Budget:
     def _left_usd(self) -> float:
         return self._cap_usd - self._spent_usd - self._unreported_usd
 
-    def admit(self, key: str, call: Call) -> Call | None:
-        """The call as it may be sent. A refusal is final only when no call is in flight."""
+    def admit(self, key: str, call: Call, *, ahead: bool = False) -> Call | None:
+        """The call as it may be sent. A refusal is final only when no call is in flight.
+
+        With `ahead`, it would wait for a slot. Only one whose token limit bounds its cost may do that.
+        """
         with self._lock:
             model = self._models[call.label]
             if self._waiting or (model.goes_alone and any(h.model is model for h in self._holds.values())):
                 return None
             hold = self._hold(key, call, model)
             held_usd = self._held_usd
+            if ahead and not hold.room:
+                return None
             room_usd = max(self._left_usd * SHARE_SIDE_BY_SIDE - held_usd, 0)
             if hold.usd > room_usd and (held_usd or not self._fit_alone(call, hold)):
                 return None
@@ -111,7 +118,8 @@ class Budget:
         while True:
             with self._lock:
                 fits = not hold.usd or hold.usd <= self._left_usd - self._held_usd
-                if fits or not self._held_usd:
+                # With every slot waiting here, the calls behind them can never give their money back.
+                if fits or not self._held_usd or len(self._waiting) >= self._slots:
                     self._holds[key] = hold if fits else _Hold(hold.model, 0)
                     del self._waiting[key]
                     return fits
@@ -148,13 +156,15 @@ class Budget:
         provider = provider_name(call.provider)
         if call.transcribe:
             return _Hold(model, max(model.excess_usd, self._prices.ceiling(call) or 0))
-        if provider == "app" or not self._prices.ceiling(call):
+        if provider == "app":
             return _Hold(model, model.excess_usd if model.is_priced else self._prices.ceiling(call) or 0)
         own = count_at(settings_of(call), "max_tokens")
         own = own or (anthropic.DEFAULT_MAX_TOKENS if provider == "anthropic" else None)
         room = self._rooms.get(key) or _Room(0, own or LAST_LIMIT, is_open=not own)
         limit = own or min(max(model.limit, room.least), room.most)
-        return _Hold(model, self._worst_usd(call, model, limit), room, limit)
+        if ceiling := self._prices.ceiling(call, limit):
+            return _Hold(model, ceiling + model.excess_usd, room, limit)
+        return _Hold(model, model.excess_usd if model.is_priced else 0)
 
     def _worst_usd(self, call: Call, model: _Model, limit: int) -> float:
         return (self._prices.ceiling(call, limit) or 0) + model.excess_usd

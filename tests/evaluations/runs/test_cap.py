@@ -155,3 +155,20 @@ def test_a_reply_with_no_usage_counts_at_its_worst(us, provider):
     candidate = launch("a", parameters={"max_tokens": 400})
     report = us.evaluate(cases=cases(9), candidates=[candidate], max_spend_usd=0.05)
     assert ("spend_cap" in codes(report), mock.calls) == (True, 4)
+
+
+def test_retries_that_use_up_the_cap_leave_the_waiting_calls_their_money(us, billed, monkeypatch):
+    asked = []
+
+    def length(request):
+        asked.append(request.text)
+        return 4_000
+
+    biller = billed(length, loses=lambda: asked[1:2] == asked[-1:])
+    patience = partial(Patience, retries=50, first_wait_seconds=0.001, longest_wait_seconds=0.001)
+    monkeypatch.setattr(gateway, "Patience", patience)
+    # At worst a call costs $0.105, so two can wait behind the one that keeps failing.
+    candidate = launch("a", "m", parameters={"max_tokens": 4_000})
+    report = us.evaluate(cases=cases(4), candidates=[candidate], concurrency=1, max_spend_usd=1)
+    assert biller.usd <= 1
+    assert [one["error"] is None for one in outputs(report)] == [True, False, True, True]
