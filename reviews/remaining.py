@@ -23,4 +23,5 @@ def round_remaining(round: Round) -> Remaining | None:
     with read_state(round.id, round.quota_version) as state:
         if isinstance(state.pool, AdaptivePool):
             return planner.remaining_adaptive(state.pool.tournament, seconds_per_vote=pace)
-        return planner.remaining_fixed(n_missing=state.pool.n_missing, seconds_per_vote=pace)
+        unit = "vote" if round.question else "rated output"
+        return planner.remaining_fixed(n_missing=state.pool.n_missing, seconds_per_vote=pace, unit=unit)

@@ -8,9 +8,11 @@ from core.values import Value, as_text
 from evaluations.runs.estimating import DryRun
 from evaluations.runs.states import Progress
 from evaluations.scoring.results import CaseResult, OutputResult
+from reports.figures.ratings_finding import ratings_finding
 from reports.figures.votes_finding import votes_finding
 from reports.schema import Report
-from reports.sections.blocks import Block, Bullets
+from reports.sections.blocks import Block, Bullets, Heading, Table
+from reports.sections.ratings import rating_blocks
 from reports.sections.review import pairs_table, ranking_table, standings_facts
 
 ANSWER_CHARACTERS = 16_000
@@ -64,6 +66,15 @@ def standings_blocks(report: Report) -> list[Block]:
     """The caveats come before the tables, so that no cut takes them."""
     standings, n_open = report.standings, sum(one.state == "open" for one in report.reviews)
     waiting = f"Not counted until closed: {count(n_open, 'open round')}." if n_open else ""
+    rated = report.rated_review
+    ratings = (
+        [one for one in rating_blocks(rated) if isinstance(one, Heading | Table)]
+        if rated and not rated.interim
+        else []
+    )
+    if standings is None and rated and ratings:
+        caveats = [Bullets([one.text for one in report.caveats])] if report.caveats else []
+        return [f"{ratings_finding(rated)} {waiting}".strip(), *caveats, *ratings]
     if standings is None:
         return [f"No closed round has votes on sampled cases, so there are no standings. {waiting}".strip()]
     blocks: list[Block | None] = [
@@ -73,6 +84,7 @@ def standings_blocks(report: Report) -> list[Block]:
         Bullets([one.text for one in report.caveats]) if report.caveats else None,
         ranking_table(standings),
         pairs_table(standings, ITEMS),
+        *ratings,
     ]
     return list(filter(None, blocks))
 

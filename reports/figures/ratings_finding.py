@@ -146,4 +146,5 @@ def _grounds(review: Review) -> str:
     kind = "imported rating" if review.source == "imported" else "rating"
     named_ratings = sum(one.n_ratings for one in review.reviewers if not one.excluded)
     who = f" by {count(review.n_raters, 'reviewer')}" if named_ratings == review.n_ratings else ""
-    return f"The review has {count(review.n_ratings, kind)}{who}."
+    opening = "That is from" if isinstance(review, Standings) else "The review has"
+    return f"{opening} {count(review.n_ratings, kind)}{who}."

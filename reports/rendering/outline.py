@@ -21,10 +21,11 @@ from reports.sections.cases import case_views
 from reports.sections.charts import review_charts, study_charts
 from reports.sections.evaluation import evaluation_folds
 from reports.sections.method import method_entries
-from reports.sections.ratings import judges_table, rating_blocks
+from reports.sections.ratings import judges_table, pooled_facts, rating_blocks
 from reports.sections.scatter import quality_against_cost
 from reports.sections.summary import summary_table
-from reviews.stats.results import Review
+from reviews.loading.current_ratings import can_pool
+from reviews.stats.results import Review, Standings
 
 ROWS_SHOWN = 28
 DISPUTES_SHOWN = 5
@@ -60,7 +61,7 @@ def outline(report: Report, page: Page | None = None) -> list[Section]:
     reviews = sorted(report.reviews, key=lambda review: review is lead)[::-1]  # The lead, then the newest.
     sections = [
         _section("candidates", "Side by side" if page else "", _candidates(report, page)),
-        _section("standings", "Standings", _standings(report, page)),
+        _section("standings", "Standings", [*_standings(report, page), *_pooled_ratings(report, page)]),
         _section("judges", "Judges against people", _judges(report, page)),
         _section("taught", "Taught judges", _taught(report, page)),
         *(
@@ -145,6 +146,13 @@ def _standings(report: Report, page: Page | None) -> _Blocks:
     yield from review_folds(standings)
 
 
+def _pooled_ratings(report: Report, page: Page | None) -> _Blocks:
+    if isinstance(pooled := report.rated_review, Standings):
+        facts = pooled_facts(pooled)
+        yield Drawn("review_opening", {"facts": facts}) if page else " · ".join(facts)
+        yield from rating_blocks(pooled)
+
+
 def _judges(report: Report, page: Page | None) -> _Blocks:
     if not report.judges:
         return
@@ -188,7 +196,8 @@ def _review(report: Report, review: Review, page: Page | None) -> _Blocks:
         figures = _review_figures(review, questions, page, is_lead=is_lead)
         beside_others = len(report.reviews) > 1 or report.lead_review is not None
         yield from _more("The figures of this review", figures, when=not is_lead and beside_others)
-    yield from rating_blocks(review)
+    is_pooled = isinstance(report.rated_review, Standings) and can_pool(review)
+    yield from _more("The ratings of this review", rating_blocks(review), when=is_pooled)
     if page and not review.n_votes and review.n_ratings:
         yield from _more("Each reviewer", [one_review.reviewers_table(review, limit)])
     flags, left_out = one_review.flags_sentence(review), one_review.left_out_sentence(review)

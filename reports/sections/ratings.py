@@ -21,7 +21,7 @@ from reports.sections.blocks import (
     names,
 )
 from reviews.stats.rating_results import CandidateRating, Means, RatingResult
-from reviews.stats.results import Review
+from reviews.stats.results import Review, Standings
 
 SUMMARY_COLUMNS = 3
 _MEANS = {"yes_no": "Yes", "scale": "Mean", "labels": "Any label", "marks": "Any mark"}
@@ -39,6 +39,15 @@ def rating_blocks(review: Review) -> Iterator[PageBlock]:
             yield _labels_table(result)
         if result.differences:
             yield More("Paired differences", [_differences_table(result)])
+
+
+def pooled_facts(pooled: Standings) -> list[str]:
+    facts = [
+        f"{count(pooled.n_ratings, 'rating')} of today's outputs, from every closed review of sampled cases"
+    ]
+    if not pooled.n_votes and pooled.n_set_aside:
+        facts.append(f"Set aside, as the text has changed: {pooled.n_set_aside:,}")
+    return facts
 
 
 def summary_columns(review: Review, candidates: Sequence[str], group: str) -> Iterator[Column]:

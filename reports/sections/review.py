@@ -32,6 +32,7 @@ def review_facts(review: Review) -> list[str]:
         review.ratings and count(review.n_ratings, "rating"),
         review.n_copies and f"Copies of a case, counted with it: {review.n_copies:,}",
         review.interim
+        and review.question
         and review.n_planned_votes
         and f"{'at most ' if review.adaptive else ''}{review.n_planned_votes:,} planned",
         review.n_skipped and count(review.n_skipped, "skip"),

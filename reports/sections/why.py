@@ -109,6 +109,8 @@ def labels_table(why: Why, link: Link = no_link) -> Table | None:
         Column(why.candidate, [figure(one.share, percent, interval=one.interval) for one in rows]),
         Column(why.against or "Rivals", [figure(one.rivals, percent) for one in rows]),
     ]
+    if len({one.question for one in rows}) == 1:
+        del columns[1]  # On a phone it would push the figures out of sight.
     note = "A case counts if anyone gave the label. A share is of the answers, with cases weighing alike."
     return Table("Labels", measured(columns), (note,))
 

@@ -82,18 +82,20 @@ def wider_round(study: Study, request: PlanRequest, plan: Plan) -> Wider | None:
     if plan.enough or not request.minutes or any(one.tags for one in request.all_reviewers()):
         return None
     n_candidates = len(request.candidates or candidate_names(study.id, study.dataset_version))
-    adaptive = request.adaptive or (request.has_pairs and n_candidates > 2)
-    most = min(request.sample or _CASES_TRIED, _CASES_TRIED)
+    ways = [False, True] if request.has_pairs and n_candidates > 2 else [False]
+    found = (_wider(study, request, plan, adaptive) for adaptive in ([True] if request.adaptive else ways))
+    return min(filter(None, found), default=None)
+
+
+def _wider(study: Study, request: PlanRequest, plan: Plan, adaptive: bool) -> Wider | None:
+    minutes, most = request.minutes or 0, min(request.sample or _CASES_TRIED, _CASES_TRIED)
     changes = {"minutes": None, "sample": most, "votes_per_pair": 1, "adaptive": adaptive}
     whole = plan_for_study(study=study, request=request.model_copy(update=changes))
-    if whole.detectable_difference is None or whole.detectable_difference >= (
-        plan.detectable_difference or 1
-    ):
+    if (least := whole.detectable_difference) is None or least >= (plan.detectable_difference or 1):
         return None
-    each = max(1, int(60 * request.minutes / whole.seconds_per_vote))
-    n_reviewers = ceil(min(whole.votes_needed, whole.budget) / each)
-    reach = max(whole.detectable_difference, request.difference)
-    who = f"{count(n_reviewers, 'reviewer')} for {time_needed(request.minutes)} each"
+    each = max(1, int(60 * minutes / whole.seconds_per_vote))
+    n_reviewers, reach = ceil(min(whole.votes_needed, whole.budget) / each), max(least, request.difference)
+    who = f"{count(n_reviewers, 'reviewer')} for {time_needed(minutes)} each"
     if request.has_pairs:
         how = "in an adaptive round" if adaptive else "with one vote on each pair"
         gain = f"could show a win rate of {percent(0.5 + reach)} or more"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from core.caveats import Caveat, caveat
-from core.figures import count, listed, percent
+from core.figures import coefficient, count, listed, percent
 from reviews.stats.results import Outcome, Review
 
 SMALL_SAMPLE_CASES = 30
@@ -184,14 +184,14 @@ def _low_agreement(review: Review) -> str | None:
         return None
     return (
         f"Agreement between reviewers is low: two votes on the same pair matched {percent(raw)} of the time "
-        f"(alpha {alpha:.2f}, where 0 is chance and 1 is full agreement). The outputs may be close, or "
-        "reviewers may read the question differently."
+        f"(alpha {coefficient(alpha)}, where 0 is chance and 1 is full agreement). "
+        "The outputs may be close, or reviewers may read the question differently."
     )
 
 
 def _low_rating_agreement(review: Review) -> str | None:
     low = [
-        f"“{one.title}” (alpha {one.agreement.alpha:.2f})"
+        f"“{one.title}” (alpha {coefficient(one.agreement.alpha)})"
         for one in review.ratings
         if one.agreement.alpha is not None and one.agreement.alpha < LOW_ALPHA
     ]
@@ -227,8 +227,9 @@ def _masked_names(review: Review) -> str | None:
     if not review.n_masks:
         return None
     where = f" in {count(review.n_masked_outputs, 'output')}" if review.n_masked_outputs else ""
+    times = count(review.n_masks, "time") if review.n_masks > 1 else "once"
     return (
-        f"Names that could give a candidate away were masked {count(review.n_masks, 'time')}{where}. "
+        f"Names that could give a candidate away were masked {times}{where}. "
         "Reviewers saw the masked text; the stored outputs are unchanged."
     )
 

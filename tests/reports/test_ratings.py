@@ -8,6 +8,7 @@ import pytest
 
 from core.errors import BadInput
 from evaluations.readers import ReadOptions, Source, outputs_from_rows, read_votes, votes_from_rows
+from evenhand.mcp.answers import standings_blocks
 from reports.build import build_report
 from reports.records.evidence import evidence_of, work_out
 from reports.records.freezing import freeze
@@ -16,6 +17,7 @@ from reports.records.recomputing import recompute
 from reports.rendering.html import render_html
 from reports.rendering.markdown import render_markdown
 from reports.rendering.spreadsheet import render_csv
+from reports.rendering.terminal import render_blocks
 from reviews.exclusions import exclude_reviewer
 from reviews.links import round_links
 from reviews.planning.plan import RoundPlan
@@ -115,7 +117,7 @@ def test_every_rendering_has_them_and_marks_are_in_the_text(load, signed_in):
         signed_in.get(f"/studies/{study.id}/{page}").content for page in ("case?id=c0", "report?case=c0")
     ]
     for page in (render_html(report).encode(), *pages):
-        [marked] = parse(page).xpath("//div[@class='marked']/div[@class='rich']/p")
+        [marked] = parse(page).xpath("//div[@class='marked']//p")
         assert [one.text for one in marked.xpath("mark")] == ["canary high"]
         assert marked.text_content() == "The 😀 <b>dose</b> is canary high1. new"
 
@@ -260,4 +262,8 @@ def test_ratings_without_votes_last_through_a_change_and_a_second_round(make_stu
     assert (new.n_answers, new.mean) == (11, pytest.approx(fmean(map(fmean, by_case.values()))))
     assert "The ratings are those of 2 reviews together." in live.headline
     assert (live.standings, frozen.headline) == (None, live.headline)
+    [section] = parse(render_html(live)).xpath("//section[@id='standings']")
+    assert f"{live.rated_review.n_ratings} ratings of today's outputs" in section.text_content()
+    assert section.xpath(".//table")
+    assert "no standings" not in render_blocks(standings_blocks(live))
     assert live.headline.partition(",")[0] in parse(render_html(live).encode()).text_content()

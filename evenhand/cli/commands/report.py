@@ -46,7 +46,10 @@ def report(
         report = standing_report(found, evidence=False) or build_figures(found, chosen)
         click.echo(render_terminal(report, full=full))
         if report.reviews:
-            say(f"`evenhand report {quote(found.name)} --why` says where a candidate loses, and why.")
+            unfolds = "" if full else " `--full` unfolds this report."
+            say(
+                f"`evenhand report {quote(found.name)} --why` says where a candidate loses, and why.{unfolds}"
+            )
 
 
 def _print_why(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.figures import count, percent
+from core.figures import coefficient, count, percent
 from reviews.stats.caveats import SMALL_SAMPLE_CASES
 from reviews.stats.judges.results import JudgeResult, NearEnough
 
@@ -71,7 +71,8 @@ def _figures(result: JudgeResult) -> str:
     text = f"it made their choice on {percent(result.agreement)} of {count(result.n_items, 'pair')}"
     if result.kappa is not None and result.kappa_interval:
         low, high = result.kappa_interval
-        text += f" (kappa {result.kappa:.2f}, likely between {low:.2f} and {high:.2f})"
+        text += f" (kappa {coefficient(result.kappa)}, "
+        text += f"likely between {coefficient(low)} and {coefficient(high)})"
     if both := result.one_to_one:
         text += f", and matches one person {percent(both.judge)} of the time "
         text += f"where two people match {percent(both.people)}"

@@ -119,13 +119,15 @@ def plan_ratings(
     )
 
 
-def remaining_fixed(*, n_missing: int, seconds_per_vote: float = DEFAULT_SECONDS_PER_VOTE) -> Remaining:
+def remaining_fixed(
+    *, n_missing: int, seconds_per_vote: float = DEFAULT_SECONDS_PER_VOTE, unit: str = "vote"
+) -> Remaining:
     return Remaining(
         votes=n_missing,
         minutes=_minutes(n_missing, seconds_per_vote),
         at_most_votes=n_missing,
         outlook="planned_end",
-        sentence=f"The planned end is {_effort(n_missing, seconds_per_vote)} away.",
+        sentence=f"The planned end is {_effort(n_missing, seconds_per_vote, unit)} away.",
     )
 
 
@@ -194,8 +196,8 @@ def _minutes(votes: int, seconds_per_vote: float) -> int:
     return ceil(votes * seconds_per_vote / 60)
 
 
-def _effort(votes: int, seconds_per_vote: float) -> str:
-    return f"{count(votes, 'vote')} ({time_needed(_minutes(votes, seconds_per_vote))})"
+def _effort(votes: int, seconds_per_vote: float, unit: str = "vote") -> str:
+    return f"{count(votes, unit)} ({time_needed(_minutes(votes, seconds_per_vote))})"
 
 
 def _plan_sentence(plan: Plan, n_cases: int) -> str:

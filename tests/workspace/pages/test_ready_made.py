@@ -52,6 +52,6 @@ def test_too_few_minutes_lead_to_a_round_that_can_show_something(signed_in, make
     [n_reviewers] = re.findall(r"About (\d+) reviewers for 20 minutes each", form.text)
     form.press("Plan it that way").press("Open the round")
     round = Round.objects.get()
-    assert (round.links.count(), round.adaptive) == (int(n_reviewers), len(names) > 2)
+    assert (round.links.count(), round.adaptive) == (int(n_reviewers), "in an adaptive round" in form.text)
     assert len(load_contents(round.id).layout.cases) == 30
     assert round.budget * round.seconds_per_pair / round.links.count() <= 20 * 60
