@@ -2,10 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
-
-import httpx
 
 from benchmarks.growth import Group, Growth, Jobs, markdown_table, time_groups
 from benchmarks.inputs import TWO_CANDIDATES, outputs, votes, write_table
@@ -42,16 +39,6 @@ def _call(home: Home, method: str, path: str, **request: Any) -> Timing:
         return server.api(method, path, **request)
 
 
-def _answer(home: Home) -> Path:
-    return home.scratch / "answer"
-
-
-def check(home: Home, report: Path) -> Timing:
-    policy = home.scratch / "policy.json"
-    policy.write_text(json.dumps({"min_quality": 0.1}))
-    return home.evenhand("check", report, "--policy", policy, "--candidate=model-0")
-
-
 def fill_study(home: Home, n_outputs: int) -> Jobs:
     """Ten candidates, and two votes for each output."""
     n_cases = n_outputs // 10
@@ -83,18 +70,6 @@ def large_study(home: Home, n_outputs: int) -> Jobs:
 def workbooks(home: Home, n_outputs: int) -> Jobs:
     yield "`eval` of XLSX", _evaluate(home, f"{STUDY}.xlsx", outputs(n_outputs // 10, _candidates(10)))
     yield "`export` as XLSX", home.evenhand("export", STUDY, "--out", home.scratch / "out.xlsx")
-
-
-def html_and_records(home: Home) -> Jobs:
-    folder = home.scratch
-    yield "`report --html`", home.evenhand("report", STUDY, "--html", folder / "out.html")
-    yield "`POST records`", _call(home, "POST", "studies/{id}/records", json={})
-    envelope = httpx.URL(json.loads(_answer(home).read_text())["envelope_url"]).path
-    yield "`GET` a signed record", _call(home, "GET", f"../..{envelope}")
-    home.evenhand("signing", "keys", save_to=folder / "keys.json")
-    yield "`verify`", home.evenhand("verify", _answer(home), "--jwks", folder / "keys.json")
-    home.evenhand("report", STUDY, "--json", save_to=folder / "report.json")
-    yield "`push`", home.evenhand("push", folder / "report.json", "--study=pushed")
 
 
 def uploads(home: Home, n_outputs: int) -> Jobs:
