@@ -24,8 +24,10 @@ def html_pieces(
     before, mark, after = html.render_html(report, addresses, why).partition(_END_OF_CASES)
     yield before.encode()
     template = get_template("reports/case.html")
+    # A name that a template cannot find costs it far more than one that it can.
+    context = {"report": report, "addresses": addresses, "formatted": False, "wanted": ""}
     for view in case_views(report, rest):
-        yield template.render({"report": report, "addresses": addresses, "view": view}).encode()
+        yield template.render(context | {"view": view}).encode()
     yield (mark + after).encode()
 
 

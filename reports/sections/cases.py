@@ -1,7 +1,8 @@
 """Per-case evidence: each case's outputs and scores, with the votes on them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.answers import chat_words, preview
@@ -20,6 +21,8 @@ from reviews.stats.facts import Ballot
 from reviews.stats.results import Review
 
 PREVIEW_CHARACTERS = 140
+_TURNED = {"a": "b", "b": "a"}
+_OTHERS = {"tie": "equally good", "both_bad": "both bad", "skip": "skipped"}
 
 
 class CaseVotes(NamedTuple):
@@ -39,8 +42,11 @@ class VerdictView(NamedTuple):
     """Each criterion or opponent with its result, and the reason given."""
 
 
-class OutputView(NamedTuple):
+@dataclass(slots=True)  # A template reads its fields faster than a tuple's.
+class OutputView:
     result: OutputResult
+    candidate: str
+    warning: str
     figures: str
     verdicts: list[VerdictView]
     consensus: str
@@ -48,6 +54,13 @@ class OutputView(NamedTuple):
     facts: str
     evidence: list[tuple[str, str]]
     rated: RatedOutput | None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has nothing to show but its figures and its text."""
+        one = self.result
+        beside = self.imported or self.rated or self.verdicts or self.facts or self.evidence or one.reasoning
+        return not (beside or one.judged_again) and one.error is None and one.sources is None
 
 
 class CaseView(NamedTuple):
@@ -117,6 +130,8 @@ def _output_view(output: OutputResult, said: list[Said], *, repeated: bool) -> O
     facts = (f"{describe_fact(name).label}: {amount(value)}" for name, value in (output.facts or {}).items())
     return OutputView(
         result=output,
+        candidate=output.candidate,
+        warning=_warning(output.consensus),
         figures=" · ".join(_figures(output, repeated=repeated)),
         verdicts=[_verdict_view(verdict) for verdict in output.verdicts],
         consensus=" · ".join(_consensus_figures(output.consensus)),
@@ -127,6 +142,12 @@ def _output_view(output: OutputResult, said: list[Said], *, repeated: bool) -> O
         evidence=list((output.evidence or {}).items()),
         rated=rated_output(output.output, said),
     )
+
+
+def _warning(consensus: Consensus | None) -> str:
+    if consensus and consensus.disagreement:
+        return "Judges disagree"
+    return "Too few verdicts" if consensus and consensus.review_required else ""
 
 
 def _verdict_view(verdict: Verdict) -> VerdictView:
@@ -193,17 +214,14 @@ def _figures(output: OutputResult, *, repeated: bool) -> Iterator[str]:
 
 def _tallies(votes: list[Ballot]) -> list[str]:
     """A line for each pair, such as "new 2, old 1, both bad 1"."""
-    pairs: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    pairs: dict[tuple[str, str], list[str]] = defaultdict(list)
     for vote in votes:
         if vote.a < vote.b:
-            pairs[vote.a, vote.b][vote.choice] += 1
+            pairs[vote.a, vote.b].append(vote.choice)
         else:
-            pairs[vote.b, vote.a][{"a": "b", "b": "a"}.get(vote.choice, vote.choice)] += 1
-    others = {"tie": "equally good", "both_bad": "both bad", "skip": "skipped"}
+            pairs[vote.b, vote.a].append(_TURNED.get(vote.choice, vote.choice))
     return [
-        ", ".join(
-            [f"{a}: {tally['a']}", f"{b}: {tally['b']}"]
-            + [f"{words}: {tally[choice]}" for choice, words in others.items() if tally[choice]]
-        )
-        for (a, b), tally in sorted(pairs.items())
+        f"{a}: {choices.count('a')}, {b}: {choices.count('b')}"
+        + "".join([f", {words}: {choices.count(one)}" for one, words in _OTHERS.items() if one in choices])
+        for (a, b), choices in sorted(pairs.items())
     ]
