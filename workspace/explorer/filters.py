@@ -1,7 +1,7 @@
 """Choosing among a study's cases. Each filter is one query that gives a set of case ids."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Literal, cast
 
 from django.db.models import Q, QuerySet
@@ -145,17 +145,32 @@ def _tagged(cases: QuerySet[Case], tags: set[str]) -> set[str]:
 def _regressed(scope: Scope, comparison: Comparison, only: str, ids: set[str]) -> set[str]:
     other, candidate = comparison.reference
     sql = _BELOW_CANDIDATE if candidate else _BELOW_ITSELF
-    found = _found(sql, scope, ids, reference=other.id, candidate=candidate, only=only)
+    finished = scope.evaluation and scope.evaluation.finished_at, other.finished_at
+    asked = _query(sql, scope, ids, reference=other.id, candidate=candidate, only=only)
+    found = set(_kept(*asked, finished))
     # Scores on two different questions say nothing of a fall.
     versions = sorted((other.dataset_version, scope.version))
     return found.difference(changed_cases(scope.study.id, *versions))
 
 
-def _found(sql: str, scope: Scope, ids: set[str], **params: object) -> set[str]:
+@lru_cache(maxsize=4)
+def _kept(sql: str, params: tuple[tuple[str, object], ...], _finished: object) -> list[str]:
+    """Scores stay as they were when their evaluation finished, so further pages need not compare them all."""
+    return [row[0] for row in select(sql, dict(params))]
+
+
+def _found(sql: str, scope: Scope, ids: set[str]) -> set[str]:
+    sql, params = _query(sql, scope, ids)
+    return {row[0] for row in select(sql, dict(params))}
+
+
+def _query(
+    sql: str, scope: Scope, ids: set[str], **params: object
+) -> tuple[str, tuple[tuple[str, object], ...]]:
     shown = scope.evaluation.id if scope.evaluation else ""
     among, named = among_cases(ids)
     params.update(named, study=scope.study.id, version=scope.version, shown=shown)
-    return {row[0] for row in select(sql.format(among=among), params)}
+    return sql.format(among=among), tuple(params.items())
 
 
 def _case_ids(rows: QuerySet[Any]) -> list[str]:
