@@ -45,11 +45,11 @@ def round_progress(round: Round) -> RoundProgress:
     )
 
 
-def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
-    """A round's facts, and the votes and skips that stand, in the order of dealing or of the file."""
+def bare_facts(round: Round) -> RoundFacts:
+    """Enough to tell which of a round's answers stand, without reading any."""
     round.refresh_from_db(fields=["closed_at", "closed_as", "stop"])
     exclusions, labels = standing_exclusions(round.id), reviewer_labels(round)
-    facts = RoundFacts(
+    return RoundFacts(
         id=round.id,
         source=round.source,
         state=round.state,
@@ -60,17 +60,26 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
         candidates=round.candidates,
         opened_at=round.opened_at,
         closed_at=round.ended_at,
+        question=round.question or None,
+        sampled=round.sampled,
+        chosen_because=round.chosen_because,
+        replaced=list(replaced_since(round.study_id, round.dataset_version)),
         rated_questions=round.rated_questions(),
         excluded=[
             Exclusion(reviewer=labels.get(who, who), reason=change.reason, by=change.by, at=change.at)
             for who, change in exclusions.items()
         ],
     )
-    replaced = replaced_since(round.study_id, round.dataset_version)
+
+
+def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
+    """A round's facts, and the votes and skips that stand, in the order of dealing or of the file."""
+    facts = bare_facts(round)
+    replaced = set(facts.replaced or ())
     if round.source == "imported":
         ballots = imported_ballots(round)
         facts.given_ratings, facts.more_votes = imported_answers(round)
-        facts.question, facts.more_questions = round.question or None, round.more_questions
+        facts.more_questions = round.more_questions
         _note_changes(facts, round, replaced, chain(ballots, *facts.more_votes))
         facts.stale = bool(facts.replaced)
         facts.left_out = unvoted_pairs(round, ballots)
@@ -110,8 +119,6 @@ def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, 
         "adaptive": round.adaptive,
         "margin": round.margin,
         "more_questions": round.more_questions,
-        "chosen_because": round.chosen_because,
-        "sampled": round.sampled,
         "shared_link": round.shared_link,
         "stale": any(layout.holds(case_id, candidate) for case_id, candidate in replaced),
         "left_out": left_out,

@@ -12,7 +12,7 @@ from reports.loading.cache import stored
 from reports.loading.judges import changed_outputs
 from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scorers
-from reviews.loading.current_votes import current_votes, fairest
+from reviews.loading.current_votes import fairest, votes_since
 from reviews.stats.facts import Ballot
 from reviews.stats.judges.results import Scorer
 from reviews.stats.judges.taught_results import CHECK_CASES, HeldOut, Since, TaughtJudgeResult
@@ -66,8 +66,8 @@ def standing_of(study: Study, evaluation: Evaluation | None, version: JudgeVersi
 
 def _since(study: Study, evaluation: Evaluation | None, version: JudgeVersion, untaught: set[str]) -> Since:
     held_out = HeldOut.model_validate(version.held_out)
-    said = current_votes(study, version.lesson["question"]).votes
-    votes = fairest(one for one in said if one.ballot.case in untaught and not one.is_in(held_out.seen))
+    said = votes_since(study, version.lesson["question"], held_out.seen)
+    votes = fairest(one for one in said if one.ballot.case in untaught)
     if not votes:
         return Since()
     # The statistics need numpy, which a report from stored figures should not wait for.

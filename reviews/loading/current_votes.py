@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from evaluations.models import Study
 from reviews.loading.current_ratings import current_ratings
-from reviews.selectors import round_evidence, study_rounds
+from reviews.loading.evidence import imported_ballots, link_answers
+from reviews.selectors import bare_facts, round_evidence, study_rounds
 from reviews.stats.facts import DEFAULT_QUESTION, Ballot, RoundFacts
 from reviews.stats.standing_votes import gather, question_of
 
@@ -62,6 +63,18 @@ def current_votes(study: Study, question: str | None = None) -> CurrentVotes:
     main = max(by_question, key=lambda one: len(by_question[one]), default=DEFAULT_QUESTION)
     ratings = list(_ratings(facts for facts, _ in rounds))
     return CurrentVotes(main, by_question.get(main, []), ratings)
+
+
+def votes_since(study: Study, question: str, seen: Seen) -> list[Cast]:
+    """Those of `current_votes` that are not among `seen`."""
+    rounds: list[tuple[RoundFacts, list[Ballot]]] = []
+    for round in study_rounds(study):
+        # One that was seen whole matters only where it replaces an earlier round's votes.
+        matters = bool(rounds) or seen.get(round.id, []) is not None
+        if matters and question_of(facts := bare_facts(round)) == question:
+            ballots = imported_ballots(round) if round.source == "imported" else link_answers(round).ballots
+            rounds += [(facts, ballots)] if ballots else []
+    return [one for one in _standing(rounds) if not one.is_in(seen)]
 
 
 def fairest(votes: Iterable[Cast]) -> list[Cast]:

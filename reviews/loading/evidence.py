@@ -51,6 +51,10 @@ _IMPORTED_ANSWERS = """
     SELECT case_id, question, candidate, value, reviewer FROM reviews_furtheranswer
     WHERE round_id = %s AND {among} ORDER BY id
 """
+_IMPORTED_RATINGS = """
+    SELECT case_id, candidate, value, reviewer FROM reviews_furtheranswer
+    WHERE round_id = %s AND question = %s AND candidate IS NOT NULL ORDER BY id
+"""
 _IMPORTED = """
     SELECT case_id, a, b, choice, {who}, reason FROM {table} WHERE round_id = %s AND {among} ORDER BY id
 """
@@ -196,6 +200,25 @@ def _further_answers(
             else:
                 rated.setdefault(vote_id, []).append(Rating(question, case_id, candidate, load_json(value)))
     return more, rated
+
+
+def bare_ballots(round: Round, case_ids: Collection[str] = ()) -> list[Ballot]:
+    """For counting who voted on what: those of a file have nothing of their cases' text."""
+    if round.source == "links":
+        return link_answers(round, case_ids).ballots
+    parts = _read(_IMPORTED, round, case_ids, table="reviews_importedvote", who="reviewer")
+    return [Ballot(*row) for rows in parts for row in rows]
+
+
+def ratings_on(round: Round, question: str) -> list[Rating]:
+    """On one question. Those of a file do not say which cases are copies."""
+    if round.source == "links":
+        return [one for one in link_answers(round).ratings if one.question == question]
+    value_of = cache(load_json)
+    return [
+        Rating(question, case, candidate, value_of(text), who)
+        for case, candidate, text, who in fetch(_IMPORTED_RATINGS, [round.id, question])
+    ]
 
 
 def imported_ballots(round: Round, case_ids: Collection[str] = (), *, verdicts: bool = False) -> list[Ballot]:

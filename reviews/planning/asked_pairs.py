@@ -1,15 +1,19 @@
 """Which pairs a plan asks about: those with its `against`, and with `only_new` those that lack votes."""
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from itertools import combinations
 
 from core.errors import BadInput
+from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Study
 from reviews.dealing.layout import Layout, Matchup, is_shown
-from reviews.loading.standings import standing_ballots
+from reviews.loading.standings import StandingBallots
 from reviews.planning.plan import RoundPlan
+
+# Each reading of a few cases' votes passes over the rest, so after this many all are read at once.
+_PARTIAL_READINGS = 2
 
 
 class AskedPairs:
@@ -20,11 +24,14 @@ class AskedPairs:
             for a, b in combinations(range(len(candidates)), 2)
             if plan.against in (None, candidates[a], candidates[b])
         ]
-        self._voted = self._load_voted(study, plan) if plan.only_new else {}
+        self._unread = StandingBallots(study, plan.all_questions()[0]) if plan.only_new else None
+        self._enough, self._n_readings = plan.votes_per_pair or 1, 0
+        self._voted: dict[str, set[Matchup]] = {}
         self._met_settled = False
 
     def without_settled_cases(self, patterns: dict[str, str]) -> dict[str, str]:
         """A case with nothing to show and nothing settled stays: its errors still count."""
+        self._read_votes(patterns)
         kept = {
             case: pattern
             for case, pattern in patterns.items()
@@ -69,15 +76,18 @@ class AskedPairs:
     def _shown(self, pattern: str) -> set[Matchup]:
         return {(a, b) for a, b in self._matchups if is_shown(pattern[a], pattern[b])}
 
-    def _load_voted(self, study: Study, plan: RoundPlan) -> dict[str, set[Matchup]]:
+    def _read_votes(self, case_ids: Collection[str]) -> None:
+        if not (standing := self._unread) or not case_ids:
+            return
+        self._n_readings += 1
+        if self._n_readings > _PARTIAL_READINGS or len(case_ids) > IDS_PER_QUERY:
+            case_ids, self._unread = (), None
         places = {name: place for place, name in enumerate(self._candidates)}
         n_votes = Counter(
             (one.case, min(places[one.a], places[one.b]), max(places[one.a], places[one.b]))
-            for one in standing_ballots(study, plan.all_questions()[0])
+            for one in standing.on(case_ids)
             if one.choice != "skip" and one.a in places and one.b in places
         )
-        voted: defaultdict[str, set[Matchup]] = defaultdict(set)
         for (case, a, b), n in n_votes.items():
-            if n >= (plan.votes_per_pair or 1):
-                voted[case].add((a, b))
-        return dict(voted)
+            if n >= self._enough:
+                self._voted.setdefault(case, set()).add((a, b))

@@ -9,7 +9,8 @@ from reports.loading.judges import changed_outputs
 from reports.why.loading import Subject
 from reports.why.themes import explain
 from reviews.loading.current_ratings import current_ratings
-from reviews.selectors import round_evidence
+from reviews.loading.evidence import ratings_on
+from reviews.selectors import bare_facts
 from reviews.stats.rating_results import RatedQuestion
 from workspace.explorer.ratings import rating_rounds
 from workspace.explorer.scope import Scope
@@ -46,8 +47,9 @@ def rated_as(scope: Scope, wanted: str, candidate: str) -> set[str]:
         raise BadInput("must begin with the name of a question about one output", field="rating")
     name, reviews = max(fitting, key=len), []
     for round in rounds:
-        facts, _ = round_evidence(round)
+        facts = bare_facts(round)
         facts.rated_questions = [one for one in facts.rated_questions if one.question == name]
+        facts.given_ratings = ratings_on(round, name) if facts.rated_questions else []
         facts.replaced = list(changed_outputs(scope.study, round.dataset_version, scope.version))
         reviews.append(facts)
     found: set[str] = set()
@@ -81,13 +83,13 @@ def _offered(asked: RatedQuestion) -> Iterator[tuple[str, str]]:
 
 
 def _test(asked: RatedQuestion, test: str) -> Callable[[Value], bool]:
-    sign, wanted = test[:1], test[1:]
+    sign, wanted, kind = test[:1], test[1:], asked.kind
     if not test:
         return lambda _: True
     if sign == "=" and asked.options:
-        return lambda value: wanted in asked.kind.labels_in(value)
+        return lambda value: wanted in kind.labels_in(value)
     try:
         point = float({"no": "0", "yes": "1"}.get(wanted.casefold(), wanted))
     except ValueError:
         raise BadInput(f"{wanted!r} is not yes, no, a number or a label", field="rating") from None
-    return lambda value: (given := asked.kind.measure(value)) is not None and _COMPARE[sign](given, point)
+    return lambda value: (given := kind.measure(value)) is not None and _COMPARE[sign](given, point)

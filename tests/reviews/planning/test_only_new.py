@@ -68,6 +68,14 @@ def test_changed_cases_are_asked_again_and_white_space_is_no_change(make_study):
     assert (standings.n_votes, standings.n_set_aside, standings.preferred) == (24, 2, "new")
 
 
+def test_a_short_round_finds_the_one_new_pair_however_late_it_is_drawn(make_study):
+    study = make_study(outputs(["a", "b"], 20))
+    votes = [VoteRow(f"c{n}", "a", "b", "a") for n in range(20) if n != 7]
+    import_votes(study=study, votes=votes, name="votes.csv", actor=OPERATOR)
+    for seed in range(6):
+        assert asked(study, only_new=True, minutes=0.5, seed=seed) == [("c7", "a", "b")]
+
+
 def test_a_sample_of_what_is_new_goes_on_to_other_cases(make_study):
     study = make_study(two_candidates())
     first = review(study, sample=5)
