@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, PrivateAttr
 
 from core.figures import Interval
 from core.schema import Result
-from reviews.loading.current_ratings import can_pool, latest_pools
+from reviews.stats.current_ratings import can_pool, latest_pools
 from reviews.stats.results import Review
 
 

@@ -24,7 +24,7 @@ from reports.sections.method import method_entries
 from reports.sections.ratings import judges_table, pooled_facts, rating_blocks
 from reports.sections.scatter import quality_against_cost
 from reports.sections.summary import summary_table
-from reviews.loading.current_ratings import can_pool
+from reviews.stats.current_ratings import can_pool
 from reviews.stats.results import Review, Standings
 
 ROWS_SHOWN = 28

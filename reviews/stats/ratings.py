@@ -10,8 +10,8 @@ import numpy as np
 
 from core.figures import Interval
 from evaluations.scoring.differences import ALL_PAIRS_UP_TO, paired_interval
-from reviews.loading.current_ratings import latest_pools
 from reviews.stats.columns import numbered, numbering
+from reviews.stats.current_ratings import latest_pools
 from reviews.stats.facts import RoundFacts
 from reviews.stats.rating_results import (
     CandidateRating,

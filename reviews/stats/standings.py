@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reviews.loading.current_ratings import can_pool, latest_pools
+from reviews.stats.current_ratings import can_pool, latest_pools
 from reviews.stats.facts import EVIDENCE, Ballot, Exclusion, LeftOut, RoundFacts
 from reviews.stats.outcome import Answers, Part
 from reviews.stats.pooled_rates import PooledRates, pair_rule
