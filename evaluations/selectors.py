@@ -10,13 +10,15 @@ from core.answers import reasoning_of
 from core.caveats import Caveat
 from core.db import batches, load_json
 from core.errors import NotFound
-from evaluations.dataset import IDS_PER_QUERY, candidate_names, load_cases, load_outputs, walk_cases
+from evaluations.dataset import IDS_PER_QUERY, candidate_names, walk_outputs
 from evaluations.judging import combine_scores
 from evaluations.models import Evaluation, Study
 from evaluations.readers.rows import OutputRow
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from evaluations.stored_scores import scores_of_outputs
 from teams.models import Team
+
+_CASES_PER_QUERY = 100
 
 
 def find_evaluation(*, team: Team, evaluation_id: str) -> Evaluation:
@@ -53,17 +55,16 @@ def case_results(
     version = evaluation.dataset_version if evaluation else study.dataset_version
     weighted = bool(evaluation and evaluation.method["weighted"])
     order = {name: index for index, name in enumerate(candidate_names(study.id, version))}
-    chosen = walk_cases(study.id, version) if case_ids is None else load_cases(study.id, version, case_ids)
-    for cases in batches(chosen, IDS_PER_QUERY):
-        outputs = list(load_outputs(study.id, version, [case.id for case in cases]))
-        outputs.sort(key=lambda found: (order[found[1].candidate], found[1].pass_number))
-        scores = _scores(evaluation, [id for id, _ in outputs]) if evaluation else {}
-        by_case = defaultdict(list)
-        for id, output in outputs:
-            for score in scores.get(id) or [(output.pass_number, None, {}, None)]:
-                by_case[output.case_id].append(_output_result(output, score, weighted))
-        for case in cases:
-            yield CaseResult.model_validate({**case._asdict(), "outputs": by_case[case.id]})
+    for cases in batches(walk_outputs(study.id, version, case_ids), _CASES_PER_QUERY):
+        scores = _scores(evaluation, [id for _, outputs in cases for id, _ in outputs]) if evaluation else {}
+        for case, outputs in cases:
+            outputs.sort(key=lambda found: (order[found[1].candidate], found[1].pass_number))
+            results = [
+                _output_result(output, score, weighted)
+                for id, output in outputs
+                for score in scores.get(id) or [(output.pass_number, None, {}, None)]
+            ]
+            yield CaseResult.model_validate({**case._asdict(), "outputs": results})
 
 
 def _output_result(output: OutputRow, score: tuple[Any, ...], weighted: bool) -> dict[str, Any]:
