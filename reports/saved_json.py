@@ -40,7 +40,7 @@ def read_parts(source: Source, case: type[BaseModel], what: str, *, answers: boo
 def reading(source: Source, what: str) -> Iterator[Iterator[str]]:
     """Its text in pieces. A `Fault` in the block is told as one of this file."""
     with Problems(source.name).at():
-        check_size(source, limits.FILE_BYTES)
+        check_size(source, limits.REPORT_BYTES)
         try:
             yield text_chunks(source)
         except Fault as fault:

@@ -1,13 +1,14 @@
 """Publishing a record, through the gate, and revoking it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 from django.conf import settings
 from django.utils import timezone
 
+from core import limits
 from core.caveats import Blocked
 from core.db import lock_row, new_id, write
-from core.errors import BadInput, Forbidden
+from core.errors import BadInput, Forbidden, TooLarge
 from core.release import build
 from core.schema import typed_reason
 from evaluations.models import Study
@@ -92,7 +93,7 @@ def issue_record(
         headline=report.headline.replace("\x00", "\ufffd"),
         key_id=str(public_jwk(key).kid),
         excerpt=pack([excerpt_of(payload).to_json()]),
-        envelope=pack(sealed_pieces(payload.json_pieces(payload.cases), key)),
+        envelope=pack(_within_limit(sealed_pieces(payload.json_pieces(payload.cases), key))),
     )
     with write():
         lock_row(Study, study.id)
@@ -107,6 +108,19 @@ def issue_record(
         if when_stored:
             when_stored(record)
     return record
+
+
+def _within_limit(envelope: Iterable[bytes]) -> Iterator[bytes]:
+    """`verify` would refuse a longer one."""
+    length = 0
+    for piece in envelope:
+        length += len(piece)
+        if length > limits.REPORT_BYTES:
+            raise TooLarge(
+                f"The record would be larger than the limit of {limits.REPORT_BYTES // limits.MIB:,} MiB, "
+                "so it was not published. One without receipts leaves the text out."
+            )
+        yield piece
 
 
 def payload_of(study: Study, report: FrozenReport, record_id: str, override: Override | None) -> Payload:

@@ -9,7 +9,8 @@ from securesystemslib import dsse
 from securesystemslib.exceptions import VerificationError
 from securesystemslib.signer import SSlibKey
 
-from core.errors import BadInput, Conflict
+from core import limits
+from core.errors import BadInput, Conflict, TooLarge
 from evaluations.readers import decoding
 from evaluations.readers.rows import Source
 from reports.records.envelope import BadSignature, KeySet, public_jwk, sealed_pieces, unsealed
@@ -89,6 +90,16 @@ def test_an_envelope_is_read_however_it_is_written_and_cut_into_pieces(seed, mon
     for broken in (text[: rng.randrange(len(text))], text + "{}", text.replace(encoded, "\\x"), "[]"):
         with pytest.raises(BadInput, match="is not a signed record"):
             opened(broken)
+
+
+def test_a_record_too_large_to_verify_is_not_published(scored, monkeypatch):
+    envelope = envelope_of(scored.publish())
+    monkeypatch.setattr(limits, "REPORT_BYTES", 1_000)
+    with pytest.raises(TooLarge):
+        checked(envelope)
+    refusal = scored.api.post("studies/study/records", {})
+    assert (refusal.status_code, "larger than the limit" in refusal.json()["detail"]) == (413, True)
+    assert len(scored.api.get("studies/study/records").json()["results"]) == 1
 
 
 def test_another_key_fails_under_any_id(scored):

@@ -38,7 +38,7 @@ def test_a_file_past_a_limit_is_refused_by_name(cli, name, content, said):
 def test_a_huge_file_is_refused_unread(cli, command):
     (cli.folder / "policy.json").write_text('{"min_cases": 1}')
     with (cli.folder / "huge.json").open("wb") as file:
-        file.truncate(limits.FILE_BYTES + 1)
+        file.truncate((limits.REPORT_BYTES if command[0] in ("push", "check") else limits.FILE_BYTES) + 1)
     assert "larger than the limit" in cli(*command, "huge.json", code=3).stderr
 
 
