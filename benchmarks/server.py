@@ -23,7 +23,7 @@ def _descendants(pid: str = "self") -> Iterator[int]:
             yield from (int(child), *_descendants(child))
 
 
-def _timed(work: Callable[[], object]) -> Timing:
+def timed(work: Callable[[], object]) -> Timing:
     """What `work` costs the processes that this one has started. The peak is that of the largest."""
     pids = list(_descendants())
 
@@ -59,7 +59,7 @@ class Server:
             if response.is_error or self.path == "/sign-in":
                 raise RuntimeError(f"{method} {path} gave {response.status_code}:\n{self.answer.read_text()}")
 
-        return _timed(send)
+        return timed(send)
 
     def api(self, method: str, path: str, **request: Any) -> Timing:
         return self.request(method, f"/api/v1/{path}", headers=self._key, **request)
@@ -106,4 +106,4 @@ def mcp_on(home: Home) -> Iterator[Callable[[str, dict[str, Any]], Timing]]:
 
         client = {"name": "benchmark", "version": "1"}
         ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
-        yield lambda tool, given: _timed(lambda: ask("tools/call", {"name": tool, "arguments": given}))
+        yield lambda tool, given: timed(lambda: ask("tools/call", {"name": tool, "arguments": given}))

@@ -8,8 +8,8 @@ import httpx
 from benchmarks.product import Home, fresh_home, serving
 from benchmarks.results import EVENHAND, Row
 from benchmarks.scale import STUDY, fill_study
-from benchmarks.server import server_on
-from benchmarks.timing import Timing, children_cpu_seconds
+from benchmarks.server import server_on, timed
+from benchmarks.timing import Timing
 
 Timings = dict[str, Timing]
 
@@ -35,12 +35,14 @@ def _saved_report(home: Home) -> Timings:
     }
     with fresh_home() as other:
         timings["`push`"] = other.evenhand("push", report)
-        peaks, cpu_before = list[float](), children_cpu_seconds()
-        with serving(other, peaks) as url:
-            sender = home.evenhand("push", report, "--server", url, "--key", other.key)
-        cpu = children_cpu_seconds() - cpu_before - sender.cpu_seconds
-    timings["`push --server`"] = sender
-    timings["The server that receives it"] = sender._replace(cpu_seconds=cpu, peak_mib=peaks[0])
+        with serving(other) as url:
+
+            def send() -> None:
+                timings["`push --server`"] = home.evenhand(
+                    "push", report, "--server", url, "--key", other.key
+                )
+
+            timings["The server that receives it"] = timed(send)
     return timings
 
 
