@@ -8,8 +8,9 @@ from django.db.models.functions import Cast
 
 from core.db import batches
 from core.keeping import KeptWhileUsed
-from evaluations.dataset import IDS_PER_QUERY
+from evaluations.dataset import IDS_PER_QUERY, walk_outputs
 from evaluations.models import Case, Output
+from evaluations.scoring.evidence import Originals
 
 
 class Copies:
@@ -43,12 +44,7 @@ class Copies:
 @KeptWhileUsed
 def load_copies(study_id: str, version: int) -> Copies:
     """By first passes. A case without an input, or without both outputs, is not known to be a copy."""
-    cases = Case.objects.at(study_id, version).filter(input__isnull=False).order_by("position")
-    by_input = defaultdict(list)
-    texts = cases.values_list("case_id", Cast("input", TextField()), Cast("context", TextField()))
-    for case, text, context in texts.iterator():
-        by_input[blake2b(f"{text}\n{context}".encode(), digest_size=16).digest()].append(case)
-    groups = [group for group in by_input.values() if len(group) > 1]
+    groups = _sharing_an_input(study_id, version)
     outputs = Output.objects.at(study_id, version).order_by("-pass_number")
     rows = outputs.values_list("case_id", "candidate", "digest")
     digests = {
@@ -57,3 +53,21 @@ def load_copies(study_id: str, version: int) -> Copies:
         for case, candidate, digest in rows.filter(case_id__in=ids)
     }
     return Copies(groups, digests)
+
+
+def load_originals(study_id: str, version: int) -> dict[str, str]:
+    """For scores, whose copies agree in their reference and in every output."""
+    originals = Originals()
+    alike = [case for group in _sharing_an_input(study_id, version) for case in group]
+    for case, found in walk_outputs(study_id, version, alike) if alike else ():
+        originals.add(case, [(*one[1:4], (one.details or {}).get("sources")) for _, one in found])
+    return originals.found
+
+
+def _sharing_an_input(study_id: str, version: int) -> list[list[str]]:
+    cases = Case.objects.at(study_id, version).filter(input__isnull=False).order_by("position")
+    by_input = defaultdict(list)
+    texts = cases.values_list("case_id", Cast("input", TextField()), Cast("context", TextField()))
+    for case, text, context in texts.iterator():
+        by_input[blake2b(f"{text}\n{context}".encode(), digest_size=16).digest()].append(case)
+    return [group for group in by_input.values() if len(group) > 1]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from core.db import BATCH_ROWS, batches, write
 from core.errors import EvenhandError, NotFound
 from core.locks import hold
+from evaluations.copies import load_originals
 from evaluations.dataset import has_references, load_candidates, walk_outputs
 from evaluations.models import Case, Evaluation, Output, Score
 from evaluations.providers.operator import Operator
@@ -127,6 +128,7 @@ def _score(
         candidates=map(sheet.evidence, load_candidates(*at).values()),
         metrics=[metric.describe() for metric in sheet.metrics],
         sameness=sameness,
+        originals=load_originals(*at),
         gpu_prices=None if method.volume_per_month is None else read_gpu_prices(),
     )
 

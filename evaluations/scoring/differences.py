@@ -1,6 +1,7 @@
 """Differences in quality between candidates, with the case as the unit."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
@@ -12,9 +13,19 @@ ALL_PAIRS_UP_TO = 8
 
 
 def paired_difference(
-    a: str, b: str, scores_a: Mapping[str, float], scores_b: Mapping[str, float]
+    a: str,
+    b: str,
+    scores_a: Mapping[str, float],
+    scores_b: Mapping[str, float],
+    originals: Mapping[str, str] | None = None,
 ) -> Difference:
-    gaps = [score - scores_b[case] for case, score in scores_a.items() if case in scores_b]
+    shared = [case for case in scores_a if case in scores_b]
+    gaps = [scores_a[case] - scores_b[case] for case in shared]
+    if originals:
+        merged = defaultdict(list)
+        for case, gap in zip(shared, gaps, strict=True):
+            merged[originals.get(case, case)].append(gap)
+        gaps = [math.fsum(own) / len(own) for own in merged.values()]
     interval = paired_interval(gaps)
     return Difference(
         a=a,
@@ -43,10 +54,13 @@ def paired_interval(gaps: Sequence[float], confidence: float = 0.95) -> tuple[fl
 
 
 def differences(
-    ranked: Sequence[str], scores: Mapping[str, Mapping[str, float]], incumbent: str | None
+    ranked: Sequence[str],
+    scores: Mapping[str, Mapping[str, float]],
+    incumbent: str | None,
+    originals: Mapping[str, str],
 ) -> list[Difference]:
     return [
-        paired_difference(a, b, scores[a], scores[b])
+        paired_difference(a, b, scores[a], scores[b], originals)
         for a, b in combinations(ranked, 2)
         if len(ranked) <= ALL_PAIRS_UP_TO or a == ranked[0] or incumbent in (a, b)
     ]

@@ -61,7 +61,10 @@ def summarise_evaluation(method: Method, evidence: Evidence) -> Figures:
         gpu_prices=evidence.gpu_prices if any(one.self_hosted for one in candidates) else None,
         candidates=candidates,
         differences=differences(
-            [one.candidate for one in candidates if one.quality is not None], case_means, method.incumbent
+            [one.candidate for one in candidates if one.quality is not None],
+            case_means,
+            method.incumbent,
+            evidence.originals,
         ),
         ungraded=[case_id for case_id in evidence.case_ids if case_id not in graded],
         review_required=[case_id for case_id in evidence.case_ids if case_id in doubtful],
@@ -104,7 +107,7 @@ def _summarise(
     sample = Sample(
         candidate.outputs, n_cases=len(evidence.case_ids), least_passes=least, least_made_passes=least
     )
-    one = summarise_candidate(candidate, sample, names)
+    one = summarise_candidate(candidate, sample, names, evidence.originals)
     one.role = one.role or method.roles.get(one.candidate)
     add_costs(one, sample, volume=method.volume_per_month, prices=evidence.gpu_prices)
     spend = add_judges(one, sample, method.judges, evidence.case_ids)

@@ -4,11 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from hashlib import blake2b
 from typing import NamedTuple
 
+from pydantic_core import to_json
+
 from core.packed import Packed
+from core.values import Value
 from evaluations.judging import EvidenceNote, Verdict
 from evaluations.metrics import MetricInfo
+from evaluations.readers.rows import CaseRow
 from evaluations.scoring.gpu_prices import GpuPrices
 from evaluations.scoring.results import (
     CallDetails,
@@ -58,6 +63,8 @@ class Evidence:
     """Read once, in turn, so that a generator need hold only one candidate's outputs."""
     metrics: Sequence[MetricInfo] = field(default_factory=list)
     sameness: bool = False
+    originals: Mapping[str, str] = field(default_factory=dict)
+    """For each case that is a copy of an earlier one, that one."""
     gpu_prices: GpuPrices | None = None
     """Needed for self-hosted costs."""
 
@@ -82,12 +89,31 @@ class _Outputs:
         return [scored_output(one, next(packed)) if isinstance(one, str) else one for one in self._rows]
 
 
+class Originals:
+    """Finds the cases that repeat an earlier one word for word. A record's hashes serve as well as text."""
+
+    def __init__(self) -> None:
+        self.found: dict[str, str] = {}
+        self._firsts: dict[bytes, str] = {}
+
+    def add(self, case: CaseRow | CaseResult, outputs: Iterable[tuple[str, int, Value, Value]]) -> None:
+        """Each output is its candidate, pass, value and sources."""
+        if case.input is not None:
+            whole = [case.input, case.context, case.reference, sorted(outputs, key=lambda one: one[:2])]
+            first = self._firsts.setdefault(blake2b(to_json(whole), digest_size=16).digest(), case.id)
+            if first != case.id:
+                self.found[case.id] = first
+
+
 def evidence_from_cases(result: EvaluationResult, cases: Iterable[CaseResult]) -> Evidence:
     """From a report. Of `result` it takes what was given, and of its figures only the corpus metrics."""
     case_ids: list[str] = []
     outputs = defaultdict[str, _Outputs](_Outputs)
+    originals = Originals()
     for case in cases:
         case_ids.append(case.id)
+        made = (one for one in case.outputs if not one.judged_again)
+        originals.add(case, [(one.candidate, one.pass_number, one.output, one.sources) for one in made])
         for output in case.outputs:
             outputs[output.candidate].add(case.id, output)
     given = set(CandidateInfo.model_fields)
@@ -108,6 +134,7 @@ def evidence_from_cases(result: EvaluationResult, cases: Iterable[CaseResult]) -
         candidates=candidates,
         metrics=result.metrics,
         sameness=result.sameness,
+        originals=originals.found,
         gpu_prices=result.gpu_prices,
     )
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from evaluations.scoring.bounds import Bounds, at_least, mean_bounds
@@ -56,6 +56,15 @@ class Sample:
     @cached_property
     def case_means(self) -> dict[str, float]:
         return {case: math.fsum(scores) / len(scores) for case, scores in self.scores_by_case.items()}
+
+    def scores_by_original(self, originals: Mapping[str, str]) -> dict[str, list[float]]:
+        """For intervals, in which a case and its copies are one."""
+        if not originals:
+            return self.scores_by_case
+        merged: defaultdict[str, list[float]] = defaultdict(list)
+        for case, scores in self.scores_by_case.items():
+            merged[originals.get(case, case)] += scores
+        return dict(merged)
 
     @cached_property
     def costs(self) -> list[float]:

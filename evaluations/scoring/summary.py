@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from core.intervals import clustered_interval
 from evaluations.judging.related_models import is_substitution
@@ -14,7 +14,7 @@ from evaluations.scoring.sample import Sample, known, mean, quantile
 
 
 def summarise_candidate(
-    candidate: CandidateEvidence, sample: Sample, metric_names: Sequence[str]
+    candidate: CandidateEvidence, sample: Sample, metric_names: Sequence[str], originals: Mapping[str, str]
 ) -> CandidateResult:
     """Its counts, means and execution. Costs, judges and gates are added to these."""
     pass_scores = [known([output.quality for output in one]) for one in sample.passes]
@@ -29,7 +29,7 @@ def summarise_candidate(
         quality=quality,
         quality_interval=None
         if quality is None
-        else _interval(quality, list(sample.scores_by_case.values())),
+        else _interval(quality, list(sample.scores_by_original(originals).values())),
         quality_bounds=sample.quality_bounds,
         metrics={name: mean(map(mean, passes)) for name, passes in columns.items()},
         metric_counts={name: len(passes[0]) if passes else 0 for name, passes in columns.items()},

@@ -48,6 +48,7 @@ METHODOLOGIES = {
             ],
             "the cost and latency beside the scores": ["usage"],
             "the ranking's intervals": ["reviews.*.ranking.*.interval"],
+            "the scores' intervals": ["evaluation.candidates.*.quality_interval", "evaluation.differences"],
             "the count of incomplete verdicts": ["evaluation.candidates.*.judges.*.n_incomplete"],
             "the reviewers' agreement": [
                 "reviews.*.agreement",

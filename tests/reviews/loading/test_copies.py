@@ -68,3 +68,14 @@ def test_copies_that_were_rated_one_at_a_time_count_once(make_study):
     rate(study, "yes")
     [safe] = build_report(study).reviews[0].ratings
     assert (safe.n_answers, safe.n_cases, safe.candidates[0].interval) == (6, 1, None)
+
+
+def test_copies_of_one_case_make_no_score_look_sure(make_study):
+    rows = [*copies(), *({**row, "id": "other", "input": "Another question"} for row in two_candidates(1))]
+    study = evaluate(make_study(rows))
+    alone = build_report(evaluate(make_study([*copies(1), *rows[-2:]], name="alone"))).evaluation
+    for report in (build_report(study), freeze(study, record_id="rec_1", show_receipts=False)):
+        assert report.evaluation.differences == alone.differences
+        assert (alone.differences[0].n_cases, alone.differences[0].ahead) == (2, None)
+        for found, expected in zip(report.evaluation.candidates, alone.candidates, strict=True):
+            assert found.quality_interval == pytest.approx(expected.quality_interval)
