@@ -8,8 +8,8 @@ from django.db.models.functions import Cast
 
 from core.db import batches
 from core.keeping import KeptWhileUsed
-from evaluations.dataset import IDS_PER_QUERY, walk_outputs
-from evaluations.models import Case, Output
+from evaluations.dataset import IDS_PER_QUERY, first_outputs, walk_outputs
+from evaluations.models import Case
 from evaluations.scoring.evidence import Originals
 
 
@@ -45,8 +45,7 @@ class Copies:
 def load_copies(study_id: str, version: int) -> Copies:
     """By first passes. A case without an input, or without both outputs, is not known to be a copy."""
     groups = _sharing_an_input(study_id, version)
-    outputs = Output.objects.at(study_id, version).order_by("-pass_number")
-    rows = outputs.values_list("case_id", "candidate", "digest")
+    rows = first_outputs(study_id, version).values_list("case_id", "candidate", "digest")
     digests = {
         (case, candidate): digest
         for ids in batches([case for group in groups for case in group], IDS_PER_QUERY)

@@ -1,18 +1,18 @@
 """Reading one dataset version of a study."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from core.answers import answer_of
 from core.db import batches, fetch, load_json, load_json_column
 from core.values import Value
-from evaluations.models import Candidate, Case, Output, Study, in_version
+from evaluations.models import Candidate, Case, Output, in_version
 from evaluations.readers.rows import CaseRow, OutputRow
 
 OUTPUT_FIELDS = OutputRow._fields
@@ -21,7 +21,6 @@ OUTPUT_FIELDS = OutputRow._fields
 IDS_PER_QUERY = 900
 OUTPUTS_AT_ONCE = 4_000
 
-_OTHER_TEXT = "/* rows with other text */"
 # In plain SQL, since the ORM takes longer over a row than the database does.
 _CASES = f"""
     SELECT position, case_id, input, reference, tags, context
@@ -43,12 +42,12 @@ _PAIR = f"""
         AND {in_version("o", "%s")} AND {in_version("c", "%s")}
     ORDER BY o.pass_number DESC
 """
-# A text is stored as JSON, so its quotes and the backslash of each escape are not part of its length.
-# Only an output that may hold more than its answer is fetched.
 _TAGS = f"""
     SELECT case_id, tags FROM evaluations_case c
     WHERE study_id = %s AND {in_version("c", "%s")} AND case_id IN ({{ids}})
 """
+# A text is stored as JSON, so its quotes and the backslash of each escape are not part of its length.
+# Only an output that may hold more than its answer is fetched.
 _LENGTHS = f"""
     SELECT case_id, candidate,
         CASE WHEN substr(value, 1, 1) = '"' THEN length(replace(replace(value, %s, '-'), %s, '')) - 2 END,
@@ -92,24 +91,33 @@ def _case_rows(rows: list[Any]) -> list[CaseRow]:
 
 
 def load_outputs(
-    study_id: str, version: int, case_ids: Collection[str] | None = None, candidate: str | None = None
+    study_id: str, version: int, case_ids: Collection[str] | None = None
 ) -> Iterator[tuple[int, OutputRow]]:
     """Outputs with their database ids, in no particular order."""
-    sql, params = _OUTPUTS, [study_id, version, version]
-    if candidate is not None:
-        sql, params = f"{sql} AND candidate = %s", [*params, candidate]
-    for rows in filter(None, _of_cases(sql, params, case_ids)):
+    for rows in filter(None, _of_cases(_OUTPUTS, [study_id, version, version], case_ids)):
         ids, cases, candidates, passes, values, *usage, details = zip(*rows, strict=True)
         columns = cases, candidates, passes, load_json_column(values), *usage, load_json_column(details)
         yield from zip(ids, map(OutputRow._make, zip(*columns, strict=True)), strict=True)
 
 
-def first_passes(study_id: str, version: int, case_ids: Collection[str]) -> dict[tuple[str, str], OutputRow]:
-    """By case and candidate, the output that reviewers are shown."""
-    rows = sorted(
-        (row for _, row in load_outputs(study_id, version, case_ids)), key=lambda row: -row.pass_number
+def first_outputs(study_id: str, version: int) -> QuerySet[Output]:
+    """Each candidate's first pass on each case: the output that reviewers are shown."""
+    outputs = Output.objects.at(study_id, version)
+    earlier = outputs.filter(
+        case_id=OuterRef("case_id"), candidate=OuterRef("candidate"), pass_number__lt=OuterRef("pass_number")
     )
-    return {(row.case_id, row.candidate): row for row in rows}
+    return outputs.filter(Q(pass_number=1) | ~Exists(earlier))
+
+
+def first_passes(study_id: str, version: int, case_ids: Collection[str]) -> dict[tuple[str, str], OutputRow]:
+    """By case and candidate."""
+    return {row[:2]: row for _, row in _load_firsts(study_id, version, case_ids)}
+
+
+def _load_firsts(study_id: str, version: int, case_ids: Collection[str]) -> Iterator[tuple[int, OutputRow]]:
+    rows = first_outputs(study_id, version).values_list("id", *OUTPUT_FIELDS)
+    for ids in batches(case_ids, IDS_PER_QUERY):
+        yield from ((row[0], OutputRow._make(row[1:])) for row in rows.filter(case_id__in=ids))
 
 
 def walk_cases(study_id: str, version: int) -> Iterator[CaseRow]:
@@ -121,14 +129,14 @@ def walk_cases(study_id: str, version: int) -> Iterator[CaseRow]:
 
 
 def walk_outputs(
-    study_id: str, version: int, case_ids: Collection[str] | None = None
+    study_id: str, version: int, case_ids: Collection[str] | None = None, *, only_first: bool = False
 ) -> Iterator[tuple[CaseRow, list[tuple[int, OutputRow]]]]:
     """Each case with its outputs and their ids, never all in memory at once."""
     size = max(1, OUTPUTS_AT_ONCE // max(1, Candidate.objects.at(study_id, version).count()))
     chosen = walk_cases(study_id, version) if case_ids is None else load_cases(study_id, version, case_ids)
     for cases in batches(chosen, min(size, IDS_PER_QUERY)):
         by_case: dict[str, list[tuple[int, OutputRow]]] = {case.id: [] for case in cases}
-        for found in load_outputs(study_id, version, by_case):
+        for found in (_load_firsts if only_first else load_outputs)(study_id, version, by_case):
             by_case[found[1].case_id].append(found)
         yield from zip(cases, by_case.values(), strict=True)
 
@@ -196,98 +204,3 @@ def has_references(study_id: str, version: int) -> bool:
 
 def count_cases(study_id: str, version: int) -> int:
     return Case.objects.at(study_id, version).count()
-
-
-def reworded_cases(study_id: str, version: int, later: int) -> QuerySet[Case]:
-    """Those of `version` with another input or context at `later`. A first, given late, is not another."""
-    same = Case.objects.at(study_id, later).filter(case_id=OuterRef("case_id"))
-    input, context = (
-        ~Exists(same.filter(**{name: OuterRef(name)})) & Q(**{f"{name}__isnull": False})
-        for name in ("input", "context")
-    )
-    return Case.objects.at(study_id, version).filter(input | context, replaced_in__lte=later)
-
-
-def replaced_since(study_id: str, version: int, until: int | None = None) -> set[tuple[str, str]]:
-    """The (case, candidate) whose text at `version`, or whose case's input, is no longer the study's."""
-    now = Study.objects.values_list("dataset_version", flat=True).get(id=study_id) if until is None else until
-    if now == version:
-        return set()
-    same_output = Output.objects.at(study_id, now).filter(
-        **{name: OuterRef(name) for name in ("case_id", "candidate", "pass_number", "digest")}
-    )
-    then = Output.objects.at(study_id, version).values_list("case_id", "candidate")
-    replaced = set(then.filter(~Exists(same_output), replaced_in__lte=now))
-    for ids in batches(changed_cases(study_id, version, now), IDS_PER_QUERY):
-        replaced.update(then.filter(case_id__in=ids))
-    return replaced
-
-
-def changed_cases(study_id: str, version: int, later: int) -> list[str]:
-    """Those of `version` that are gone at `later`, or read differently."""
-    rows = reworded_cases(study_id, version, later)
-    return [case_id for _, case_id, alike in _compared(rows, study_id, later) if not alike]
-
-
-def _compared(cases: QuerySet[Case], study_id: str, version: int) -> Iterator[tuple[int, str, bool]]:
-    """Each row's id and case, and whether it reads as that case does at `version`."""
-    shown = Case.objects.at(study_id, version).values_list("case_id", "input", "context")
-    for rows in batches(list(cases.values_list("id", "case_id", "input", "context")), IDS_PER_QUERY):
-        texts = {row[0]: row for row in shown.filter(case_id__in=[row[1] for row in rows])}
-        for id, case, *seen in rows:
-            yield id, case, case in texts and all(map(_reads_alike, seen, texts[case][1:]))
-
-
-def _reads_alike(old: Value, new: Value) -> bool:
-    """Outer white space is no change, and nor is a first text that is given late."""
-    return old.strip() == new.strip() if isinstance(old, str) and isinstance(new, str) else old in (None, new)
-
-
-def revised_candidates(study_id: str, version: int, later: int) -> list[str]:
-    """Those with an output that reads differently at `later`."""
-    key = {name: OuterRef(name) for name in ("case_id", "candidate", "pass_number")}
-    other = Output.objects.at(study_id, version).filter(**key).exclude(digest=OuterRef("digest"))
-    newer = Output.objects.at(study_id, later).filter(added_in__gt=version)
-    # Not `Exists`, which PostgreSQL turns into a slow join while its statistics lag behind an import.
-    revised = newer.alias(other=Subquery(other.values("id")[:1])).filter(other__isnull=False)
-    return list(revised.values_list("candidate", flat=True).distinct())
-
-
-def same_text(vote: str) -> str:
-    """SQL: the input and outputs behind a row's `case_id`, `a`, `b` and `version` read the same now.
-
-    `vote` is that row's alias. "Now" is the parameters `study` and `version`.
-    The query is run through `with_other_text`.
-    """
-    alike = " AND ".join(f"shown.{name} = seen.{name}" for name in ("candidate", "pass_number", "digest"))
-    outputs = f"""NOT EXISTS (
-        SELECT 1 FROM evaluations_output seen
-        WHERE seen.study_id = %(study)s AND seen.case_id = {vote}.case_id
-            AND seen.candidate IN ({vote}.a, {vote}.b)
-            AND {in_version("seen", f"{vote}.version")} AND NOT {in_version("seen", "%(version)s")}
-            AND NOT EXISTS (
-                SELECT 1 FROM evaluations_output shown
-                WHERE shown.study_id = seen.study_id AND shown.case_id = seen.case_id AND {alike}
-                    AND {in_version("shown", "%(version)s")}))"""
-    # The sum keeps a planner from walking the whole list of ids for each vote.
-    case = f"""NOT EXISTS (
-        SELECT 1 FROM evaluations_case seen
-        WHERE seen.study_id = %(study)s AND seen.case_id = {vote}.case_id
-            AND {in_version("seen", f"{vote}.version")} AND seen.id + 0 IN ({_OTHER_TEXT}))"""
-    return f"({vote}.version = %(version)s OR ({outputs} AND {case}))"
-
-
-def with_other_text(sql: str, params: Mapping[str, Any]) -> str:
-    """Completes a query that holds `same_text`. Only `_reads_alike` says whether a case has changed."""
-    if _OTHER_TEXT not in sql:
-        return sql
-    now = Study.objects.filter(id=params["study"]).values_list("dataset_version", flat=True).first()
-    return sql.replace(_OTHER_TEXT, _rows_with_other_text(params["study"], params["version"], now or 0))
-
-
-@lru_cache(maxsize=16)
-def _rows_with_other_text(study_id: str, version: int, now: int) -> str:
-    others = Case.objects.filter(
-        Q(added_in__gt=version) | Q(replaced_in__lte=version), study_id=study_id, added_in__lte=now
-    )
-    return ", ".join(f"{id:d}" for id, _, alike in _compared(others, study_id, version) if not alike) or "0"

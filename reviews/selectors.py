@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from itertools import chain
 
 from core.schema import Result
-from evaluations.dataset import candidate_names, replaced_since
+from evaluations.dataset import candidate_names
 from evaluations.models import Study
+from evaluations.versioning.comparing import replaced_since
 from reviews.loading.counting import count_votes, reviewer_labels, standing_exclusions
 from reviews.loading.evidence import imported_answers, imported_ballots, link_answers
 from reviews.loading.unvoted_pairs import unvoted_pairs

@@ -8,10 +8,10 @@ one more version follows at once, with both.
 from collections.abc import Iterable, Sequence
 
 from core.db import insert_rows, write
-from evaluations.dataset import reworded_cases
 from evaluations.models import Candidate, Case, Evaluation, Output
 from evaluations.readers.rows import OutputRow
 from evaluations.runs.spec import CandidateSpec
+from evaluations.versioning.comparing import reworded_cases
 from evaluations.versioning.staging import (
     STORED_FIELDS,
     Stage,

@@ -1,1 +1,1 @@
-"""Making a study's next dataset version: imports, removals and undoing them."""
+"""A study's dataset versions: imports, removals, undoing them, and what differs between two."""

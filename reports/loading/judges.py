@@ -6,11 +6,11 @@ from functools import partial
 from itertools import chain
 
 from core.schema import Result
-from evaluations.dataset import replaced_since
 from evaluations.judging import Judge
 from evaluations.judging.related_models import shared_labs
 from evaluations.models import Candidate, Evaluation, Study
 from evaluations.selectors import evaluation_result
+from evaluations.versioning.comparing import replaced_since
 from reports.figures.scorers import against_each_question, against_people, outputs_seen
 from reports.loading.cache import stored
 from reports.loading.rounds import ReportedRound

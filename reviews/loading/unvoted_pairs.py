@@ -10,8 +10,7 @@ from itertools import combinations
 from django.db.models import Count
 
 from core.db import batches
-from evaluations.dataset import IDS_PER_QUERY
-from evaluations.models import Output
+from evaluations.dataset import IDS_PER_QUERY, first_outputs
 from reviews.dealing.layout import pattern_of
 from reviews.models import Round
 from reviews.stats.facts import LEFT_OUT_LISTED, Alike, Ballot, LeftOut, LeftOutPair
@@ -29,11 +28,11 @@ def _alike(file: Round, ballots: Sequence[Ballot]) -> list[Alike]:
     # It needs numpy, which commands that only list rounds should not wait for.
     from reviews.stats.alike import count_alike
 
-    outputs = Output.objects.at(file.study_id, file.dataset_version).filter(candidate__in=file.candidates)
+    outputs = first_outputs(file.study_id, file.dataset_version).filter(candidate__in=file.candidates)
     if not outputs.exclude(digest="").values("case_id", "digest").annotate(n=Count("*")).filter(n__gt=1)[:1]:
         return []
     digests: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    rows = outputs.order_by("-pass_number").values_list("case_id", "candidate", "digest")
+    rows = outputs.values_list("case_id", "candidate", "digest")
     for case, candidate, digest in rows.iterator():
         digests[case][candidate] = digest
     voted = {
@@ -73,10 +72,10 @@ def _failed_pairs(file: Round, ballots: Sequence[Ballot]) -> LeftOut:
 
 def _failures(file: Round) -> dict[str, dict[str, bool]]:
     """For each case with an error, whether each candidate's first pass failed."""
-    outputs = Output.objects.at(file.study_id, file.dataset_version)
+    outputs = first_outputs(file.study_id, file.dataset_version)
     # Not one query: PostgreSQL joins them row by row while its statistics lag behind an import.
     with_errors = set(outputs.filter(digest="").values_list("case_id", flat=True))
-    rows = outputs.order_by("-pass_number").values_list("case_id", "candidate", "digest")
+    rows = outputs.values_list("case_id", "candidate", "digest")
     failures: defaultdict[str, dict[str, bool]] = defaultdict(dict)
     compared = set(file.candidates)
     for ids in batches(sorted(with_errors), IDS_PER_QUERY):

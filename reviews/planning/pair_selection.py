@@ -9,8 +9,8 @@ from typing import NamedTuple
 from core.db import batches
 from core.errors import BadInput, Problem
 from core.figures import count
-from evaluations.dataset import IDS_PER_QUERY, candidate_names, evidence_names
-from evaluations.models import Case, Output, Study
+from evaluations.dataset import IDS_PER_QUERY, candidate_names, evidence_names, first_outputs
+from evaluations.models import Case, Study
 from evaluations.selectors import evaluation_result, latest_evaluation
 from reviews.dealing.allowances import equal_quotas
 from reviews.dealing.layout import ABSENT, Layout, pattern_of
@@ -167,15 +167,13 @@ def _load_patterns(
 ) -> dict[str, str]:
     """The pattern of each case on which enough of the candidates were tried, from their first passes."""
     columns = {name: column for column, name in enumerate(candidates)}
-    outputs = Output.objects.at(study.id, version).filter(candidate__in=candidates)
+    outputs = first_outputs(study.id, version).filter(candidate__in=candidates)
     if len(case_ids) <= IDS_PER_QUERY:
         outputs = outputs.filter(case_id__in=case_ids)
     digests: dict[str, list[str | None]] = {case_id: [None] * len(columns) for case_id in case_ids}
     rates_outputs = any(not isinstance(one, str) for one in plan.all_questions()[1])
     fields = ["case_id", "candidate", "digest", *(["details"] if plan.show_evidence or rates_outputs else [])]
-    for case_id, candidate, digest, *details in (
-        outputs.order_by("-pass_number").values_list(*fields).iterator()
-    ):
+    for case_id, candidate, digest, *details in outputs.values_list(*fields).iterator():
         if case_id in digests:
             if digest and details:
                 # The same words are another answer when what is shown with them differs.

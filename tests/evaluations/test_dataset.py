@@ -3,7 +3,7 @@ import random
 from django.db.models import OuterRef, Subquery
 
 from core.db import fetch
-from evaluations.dataset import load_pair, text_lengths
+from evaluations.dataset import first_passes, load_pair, text_lengths
 from evaluations.models import Output, Study, in_version
 
 
@@ -32,3 +32,15 @@ def test_every_way_of_reading_a_version_gives_what_was_handed_in_by_then(make_st
         case_id="x", candidate="a"
     )
     assert Study.objects.values_list(Subquery(current.values("value")), flat=True).get() == now["xa"]
+
+
+def test_a_first_pass_is_the_earliest_that_its_version_has(make_study):
+    def rows(*passes):
+        return [{"id": "x", "input": "?", "candidate": name, "pass": n, "output": "o"} for name, n in passes]
+
+    make_study(rows(("a", 3), ("a", 2), ("b", 1), ("b", 2)))
+    study = make_study(rows(("a", 1)))
+    for version, expected in ((1, {"a": 2, "b": 1}), (2, {"a": 1, "b": 1})):
+        assert {
+            name: one.pass_number for (_, name), one in first_passes(study.id, version, "x").items()
+        } == expected

@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 
 from core.db import new_id
 from core.errors import BadInput
-from evaluations.dataset import load_cases, load_outputs, replaced_since
+from evaluations.dataset import load_cases, load_outputs
 from evaluations.models import Output
 from evaluations.versioning import staging
+from evaluations.versioning.comparing import replaced_since
 
 
 def row(id, candidate, output, **rest):
@@ -43,7 +44,9 @@ def test_adding_a_cost_or_a_reference_replaces_no_text(make_study):
     assert study.dataset_version == 2
     assert replaced_since(study.id, 1) == set()
     assert [case.reference for case in load_cases(study.id, 2)] == ["one", None]
-    assert [output.cost_usd for _, output in load_outputs(study.id, 2, ["1"], "a")] == [0.5]
+    assert [output.cost_usd for _, output in load_outputs(study.id, 2, ["1"]) if output.candidate == "a"] == [
+        0.5
+    ]
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,13 @@ from io import BytesIO
 import pytest
 
 from core.errors import BadInput
-from evaluations.dataset import load_cases, load_outputs, replaced_since
+from evaluations.dataset import load_cases, load_outputs
 from evaluations.judging import Panel
 from evaluations.readers import ReadOptions, Source, read_outputs
 from evaluations.readers.rows import CaseRow, OutputRow
 from evaluations.runs.judges import Judges
 from evaluations.runs.recipes import fill
+from evaluations.versioning.comparing import replaced_since
 from evaluations.versioning.importing import import_outputs
 
 PASSAGES = [

@@ -5,12 +5,12 @@ from functools import cache, partial
 
 from core.caveats import METHODOLOGY_VERSION
 from core.errors import Conflict
-from evaluations.dataset import revised_candidates
 from evaluations.models import Case, Evaluation
 from evaluations.scoring.evidence import Scored
 from evaluations.scoring.results import EvaluationResult
 from evaluations.selectors import case_results, evaluation_caveats, evaluation_result, latest_evaluation
 from evaluations.stored_scores import scores_of_candidate
+from evaluations.versioning.comparing import revised_candidates
 from reports.build import build_figures, build_overview
 from reports.checks.people import People, people_on
 from reports.checks.runs import CaseTexts, Entrant, Fitness, RunCase, RunEvaluation

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from core.errors import BadInput
-from evaluations.dataset import revised_candidates
 from evaluations.models import Evaluation
+from evaluations.versioning.comparing import revised_candidates
 from workspace.explorer.scope import Scope, scale_of
 
 # Beside the latest evaluations, so that scoring the same outputs often hides no earlier ones.

@@ -10,9 +10,10 @@ from pydantic import Field
 from core import limits
 from core.db import fetch, load_json
 from core.schema import Input
-from evaluations.dataset import IDS_PER_QUERY, changed_cases
+from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Case, Output
 from evaluations.stored_scores import QUALITIES, first_pass_quality
+from evaluations.versioning.comparing import changed_cases
 from workspace.explorer import said
 from workspace.explorer.comparison import Comparison, Comparisons
 from workspace.explorer.scope import Scope

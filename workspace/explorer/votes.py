@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from django.db import connection
 
 from core.db import load_json
-from evaluations.dataset import IDS_PER_QUERY, same_text, with_other_text
+from evaluations.dataset import IDS_PER_QUERY
+from evaluations.versioning.comparing import same_text, with_other_text
 from reviews.loading.case_answers import STUDY_ANSWERS, STUDY_VERDICTS
 from reviews.loading.counting import STUDY_VOTES
 from reviews.models import Round

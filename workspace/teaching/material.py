@@ -74,9 +74,8 @@ class Material:
         self, case_ids: Collection[str]
     ) -> Iterator[tuple[CaseRow, dict[str, tuple[int, OutputRow]]]]:
         """Reviewers see each candidate's first pass, and never an error."""
-        for case, outputs in walk_outputs(self.study.id, self.version, case_ids):
-            firsts = {one[1].candidate: one for one in sorted(outputs, key=lambda one: -one[1].pass_number)}
-            yield case, {name: one for name, one in firsts.items() if one[1].error is None}
+        for case, outputs in walk_outputs(self.study.id, self.version, case_ids, only_first=True):
+            yield case, {one[1].candidate: one for one in outputs if one[1].error is None}
 
     def examples(self, case_ids: Collection[str]) -> list[Example]:
         """The most telling first: each case's best before any second, and words before bare votes."""
