@@ -10,16 +10,21 @@ _REPORT_MAKERS = ("core", "evaluations", "reviews", "reports")
 
 
 @cache
-def build() -> str:
-    """The version and a digest of the code that makes reports, as in `0.2.0+1a2b3c4d5e6f`."""
+def installed_version(package: str) -> str:
     from importlib.metadata import version
 
+    return version(package)
+
+
+@cache
+def build() -> str:
+    """The version and a digest of the code that makes reports, as in `0.2.0+1a2b3c4d5e6f`."""
     root, digest = Path(__file__).parents[1], hashlib.sha256()
     for package in _REPORT_MAKERS:
         for path in sorted(_sources(str(root / package))):
             with open(path, "rb", buffering=0) as file:  # noqa: PTH123
                 digest.update(file.read())
-    return f"{version('evenhand')}+{digest.hexdigest()[:12]}"
+    return f"{installed_version('evenhand')}+{digest.hexdigest()[:12]}"
 
 
 def _sources(package: str) -> Iterator[str]:

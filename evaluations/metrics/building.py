@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple, get_type_hints
 
 from core.answers import is_plain
 from core.errors import BadInput
 from core.media import media_in
+from core.release import installed_version
 from core.schema import Result, check_value, parse
 from core.values import Value
 from evaluations.metrics import given
@@ -41,10 +42,13 @@ Texts = Sequence[tuple[str, str] | None]
 
 def plain_texts(outputs: Sequence[Value], references: Sequence[Value]) -> Texts:
     """Each output and its reference as metrics compare them, or `None` unless both are just text."""
-    return [
-        (comparable(output), comparable(reference)) if is_plain(output) and is_one_text(reference) else None
-        for output, reference in zip(outputs, references, strict=True)
-    ]
+    texts: list[tuple[str, str] | None] = []
+    last = expected = None
+    for output, reference in zip(outputs, references, strict=True):
+        if reference is not last:
+            last, expected = reference, comparable(reference) if is_one_text(reference) else None
+        texts.append((comparable(output), expected) if expected is not None and is_plain(output) else None)
+    return texts
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Metric:
             metric=self.given or self.definition.function.__name__,
             options=self.options,
             library=self.definition.library,
-            version=_version(self.definition.library),
+            version=installed_version(self.definition.library),
             lower_is_better=self.lower_is_better,
         )
 
@@ -96,7 +100,7 @@ class Metric:
             if needs_reference and (reference is None or (type(reference) is str and not reference.strip())):
                 score = None
             elif takes_text and text:
-                score = function(*text)
+                score = function(text[0], text[1])
             elif takes_values and text:
                 score = function(output, reference)
             else:
@@ -169,10 +173,3 @@ def _checked(definition: Definition, name: str, option: str, value: Value) -> An
         raise BadInput(f"The metric {name} has no option {option!r}. Its options: {known}.")
     annotation = get_type_hints(definition.function, include_extras=True)[option]
     return check_value(annotation, value, field=f"{name} option {option}")
-
-
-@cache
-def _version(library: str) -> str:
-    from importlib.metadata import version
-
-    return version(library)

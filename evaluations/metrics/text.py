@@ -16,9 +16,9 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Line_Break=Complex_Context}]"
 WORD = rf"[\w&&{UNSPACED}]\p{{M}}*|[\w--{UNSPACED}--\p{{M}}--\p{{Cf}}][\w--{UNSPACED}]*"
 # The same words for ASCII, several times faster: fold letters, and blank what is not part of a word.
 ASCII_WORDS = bytes(
-    ord(character.lower() if character.isascii() and (character.isalnum() or character == "_") else " ")
-    for character in map(chr, range(256))
-)
+    ord(character.lower() if character.isalnum() or character == "_" else " ")
+    for character in map(chr, range(128))
+) + bytes(range(128, 256))
 
 
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
@@ -72,11 +72,26 @@ def words(text: str) -> list[str]:
     """Case-folded words. In a script without spaces, each character with its marks counts as one."""
     if text.isascii():
         return text.encode().translate(ASCII_WORDS).decode().split()
-    return unicode_pattern(WORD).findall(folded(text))
+    text, find = folded(text), unicode_pattern(WORD).findall
+    encoded = text.encode(errors="replace")
+    if len(encoded) > 1.1 * len(text):
+        return find(text)
+    # Only an accent or a curly quote here and there, so the slow pattern need see only those pieces.
+    found: list[str] = []
+    for piece in encoded.translate(ASCII_WORDS).decode().split():
+        if piece.isascii():
+            found.append(piece)
+        else:
+            found += find(piece)
+    return found
+
+
+# A case's outputs are scored one after another. Callers must not change the list.
+_reference_words = lru_cache(maxsize=1)(words)
 
 
 def word_pair(output: str, reference: str) -> tuple[list[str], list[str]]:
     """Both texts' words, or their symbols when the reference has no word, as with "👍" or "<="."""
-    if expected := words(reference):
+    if expected := _reference_words(reference):
         return words(output), expected
     return list("".join(output.split())), list("".join(reference.split()))

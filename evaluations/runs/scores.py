@@ -57,11 +57,13 @@ class Scoresheet:
         self._totals: defaultdict[tuple[str, str], list[list[Any]]] = defaultdict(list)
 
     def add(self, entries: Sequence[Entry]) -> None:
+        # Only a corpus figure needs the candidates apart. Together, they share the work on a reference.
+        apart = any(metric.definition.pool for metric in self.metrics)
         answered: defaultdict[str, list[Entry]] = defaultdict(list)
         rows: list[tuple[Any, ...]] = []
         for entry in entries:
             if entry.output.error is None:
-                answered[entry.output.candidate].append(entry)
+                answered[entry.output.candidate if apart else ""].append(entry)
             else:
                 rows.append(self._keep(entry, None, {}))
         for candidate, own in answered.items():

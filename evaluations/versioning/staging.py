@@ -295,7 +295,7 @@ class Stage:
     ) -> None:
         rows, replaced = [], []
         for output in outputs:
-            if found := stored.get(output[:3]):
+            if stored and (found := stored.get(output[:3])):
                 id, old = found
                 if _reads_as(output.value, old.value) and output.error == old.error:
                     output = output._replace(value=old.value)

@@ -1,3 +1,4 @@
+import random
 import re
 import unicodedata
 from collections import Counter
@@ -8,7 +9,7 @@ import sacrebleu
 
 from core.errors import TooLarge
 from evaluations.metrics import build_metric
-from evaluations.metrics.text import words
+from evaluations.metrics.text import WORD, folded, unicode_pattern, words
 from tests.support.metric_scores import SENTENCES, random_pairs, score
 
 VOCABULARY = ["the", "The", "cat", "sat,", "café", "on", "3.5", "mat.", "кот", "(it's)", "a_b"]
@@ -109,6 +110,14 @@ def test_words_keep_their_marks(text, expected):
 def test_ascii_is_cut_the_same_beside_other_scripts():
     text = "x".join(map(chr, range(128)))
     assert [*words(text), "é"] == words(f"{text} é")
+
+
+def test_text_that_is_nearly_ascii_is_cut_as_the_pattern_cuts_it():
+    draw, pattern = random.Random(1), unicode_pattern(WORD)
+    pieces = [*"aZ_9 =<.\x1c’—éßİ語ーก\u0e31\u0301\u0338\u200d\u00a0\u2028\u212a\ud800😀"]
+    for _ in range(2_000):
+        text = "".join(draw.choices(pieces, k=8)) + " plain" * 60
+        assert words(text) == pattern.findall(folded(text)), ascii(text)
 
 
 @pytest.mark.parametrize("name", ["token_f1", "rouge_l"])
