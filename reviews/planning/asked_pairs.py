@@ -8,7 +8,7 @@ from itertools import combinations
 from core.errors import BadInput
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Study
-from reviews.dealing.layout import Layout, Matchup, is_shown
+from reviews.dealing.layout import FAILED, Layout, Matchup, is_shown
 from reviews.loading.standings import StandingBallots
 from reviews.planning.plan import RoundPlan
 
@@ -30,14 +30,16 @@ class AskedPairs:
         self._met_settled = False
 
     def without_settled_cases(self, patterns: dict[str, str]) -> dict[str, str]:
-        """A case with nothing to show and nothing settled stays: its errors still count."""
+        """A case with nothing settled stays, and so does one with an error, as errors still count."""
         self._read_votes(patterns)
         kept = {
             case: pattern
             for case, pattern in patterns.items()
-            if case not in self._voted or not self._shown(pattern) or self._shown(pattern) - self._voted[case]
+            if case not in self._voted or self._is_open(case, pattern)
         }
-        self._met_settled |= len(kept) < len(patterns)
+        self._met_settled |= any(
+            self._shown(one) & self._voted.get(id, set()) for id, one in patterns.items()
+        )
         return kept
 
     def layout(self, patterns: Mapping[str, str]) -> Layout:
@@ -72,6 +74,11 @@ class AskedPairs:
         """The candidates of each pair that is asked about."""
         asked = self._shown(pattern) - self._voted.get(case_id, set())
         return [(self._candidates[a], self._candidates[b]) for a, b in asked]
+
+    def _is_open(self, case_id: str, pattern: str) -> bool:
+        shown = self._shown(pattern)
+        has_error = any(FAILED in pattern[a] + pattern[b] for a, b in self._matchups)
+        return has_error or not shown or bool(shown - self._voted[case_id])
 
     def _shown(self, pattern: str) -> set[Matchup]:
         return {(a, b) for a, b in self._matchups if is_shown(pattern[a], pattern[b])}

@@ -76,6 +76,20 @@ def test_a_short_round_finds_the_one_new_pair_however_late_it_is_drawn(make_stud
         assert asked(study, only_new=True, minutes=0.5, seed=seed) == [("c7", "a", "b")]
 
 
+def test_a_newcomers_errors_count_on_cases_that_the_others_have_settled(make_study):
+    study = make_study(two_candidates(24))
+    review(study)
+    said = [{"output": "third"}, {"error": "HTTP 500"}]
+    make_study([{"id": f"c{n}", "input": f"q{n}", "candidate": "third", **said[n % 2]} for n in range(24)])
+    review(study, only_new=True, picks="third")
+    study.refresh_from_db()
+    standings = build_report(study).standings
+    assert standings.left_out.only_errored == {"third": {"new": 12, "old": 12}}
+    assert (standings.leader, standings.preferred, standings.held_back_by_errors) == ("third", None, True)
+    with pytest.raises(BadInput, match="nothing is new"):
+        asked(study, only_new=True)
+
+
 def test_a_sample_of_what_is_new_goes_on_to_other_cases(make_study):
     study = make_study(two_candidates())
     first = review(study, sample=5)
