@@ -327,12 +327,15 @@ def _with_results_matched(turns: list[Turn]) -> list[Turn]:
     return [turns[place] for place in sorted(range(len(turns)), key=order.__getitem__)]
 
 
-def preview(value: Value, characters: int) -> str:
-    """The start of a value, on one line. Of a conversation, it is the turns' words."""
+def preview(value: Value, characters: int, *, last_turn: bool = False) -> str:
+    """The start of a value, on one line. Of a conversation, it is the turns' words.
+
+    Cases from one chat start alike, and only their `last_turn` tells them apart.
+    """
     if value is None:
         return ""
     value = without_media(value)
     if words := chat_words(value):
-        value = " · ".join(words)
+        value = words[-1] if last_turn else " · ".join(words)
     text = " ".join(as_text(value).split(maxsplit=characters)[:characters])
     return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"

@@ -191,7 +191,9 @@ def _preview(value: Value) -> str:
     parts = (
         value.values() if isinstance(value, dict) and not (chat_words(value) or as_media(value)) else [value]
     )
-    return preview(" ".join(preview(part, PREVIEW_CHARACTERS) for part in parts), PREVIEW_CHARACTERS)
+    return preview(
+        " ".join(preview(part, PREVIEW_CHARACTERS, last_turn=True) for part in parts), PREVIEW_CHARACTERS
+    )
 
 
 def _figures(output: OutputResult, *, repeated: bool) -> Iterator[str]:

@@ -72,6 +72,7 @@ def render_start(
         "pairs_left": pairs_left,
         "minutes": minutes if minutes <= SITTING_MINUTES else None,
         "seconds_per_pair": round(seconds_per_pair),
+        "minutes_per_pair": round(seconds_per_pair / 60),
         # A name that nobody chose tells a reviewer nothing.
         "team": "" if visit.team == FIRST_TEAM_NAME else visit.team,
         "n_questions": bool(visit.brief.question) + len(visit.brief.more_questions),

@@ -9,6 +9,7 @@ from evaluations.dataset import first_passes, load_cases
 from evaluations.models import Study
 from evaluations.readers import ReadOptions, Source, read_outputs
 from reviews.check_pairs import BETTER, WORSE
+from reviews.dealing.layout import Layout
 from reviews.planning.plan import CheckPair
 
 _CASES_COMPARED = 20
@@ -43,11 +44,11 @@ def read_checks(*, study: Study, source: Source, encoding: str | None = None) ->
     return checks
 
 
-def standing_out(study: Study, case_ids: Sequence[str], checks: Sequence[Mapping[str, Value]]) -> str | None:
+def standing_out(study: Study, layout: Layout, checks: Sequence[Mapping[str, Value]]) -> str | None:
     """Says so if most of a round's pairs have passages of a kind that a check pair lacks."""
     if not checks:
         return None
-    at = study.id, study.dataset_version, case_ids[:_CASES_COMPARED]
+    at = study.id, study.dataset_version, [id for id, _ in layout.cases[:_CASES_COMPARED]]
     shown = {
         "context": [one.context for one in load_cases(*at)],
         "sources": [(one.details or {}).get("sources") for one in first_passes(*at).values()],

@@ -157,6 +157,13 @@ def test_the_api_and_the_form_take_wordings(api, signed_in, make_study):
     assert (brief.question, brief.instructions) == ("Welche ist netter?", "Genau lesen.")
 
 
+def test_a_long_pair_is_timed_in_minutes(client, make_round):
+    rows = [row | {"output": row["output"] + " word" * 1200} for row in grid(6)]
+    path = path_of(make_round(rows, reviewers=1))
+    assert "10 min a pair" in page(client, path, "en").text_content()
+    assert "10 Min. pro Paar" in page(client, path, "de").text_content()
+
+
 def test_a_fault_is_told_in_the_reviewers_language(client, make_round, monkeypatch):
     path = path_of(make_round())
     monkeypatch.setattr("reviews.pages.views.render_visit", lambda *_: 1 / 0)

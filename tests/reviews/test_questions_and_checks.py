@@ -8,6 +8,8 @@ from evaluations.readers import Source
 from reviews.check_pairs import check_schedule
 from reviews.links import round_links
 from reviews.planning.check_files import read_checks, standing_out
+from reviews.planning.pair_selection import select_pairs
+from reviews.planning.plan import RoundPlan
 from reviews.selectors import round_evidence, round_progress
 from reviews.stats.facts import Checks
 from tests.support.simulated_reviewers import ballots, ending, grid, join, restart, reviewers, votes_by_pair
@@ -105,8 +107,9 @@ def test_checks_show_their_sources_as_other_pairs_do(make_study, make_round):
     rows = [row | {"sources": "A passage"} for row in grid(1)]
     study = make_study(rows, name="sourced")
     checks = read_checks(study=study, source=Source("checks.csv", io.BytesIO(table)))
-    assert standing_out(study, [rows[0]["id"]], [*map(dict, checks)]) is None
-    assert "have sources" in standing_out(study, [rows[0]["id"]], CHECKS)
+    layout = select_pairs(study=study, plan=RoundPlan()).layout
+    assert standing_out(study, layout, [*map(dict, checks)]) is None
+    assert "have sources" in standing_out(study, layout, CHECKS)
     [reviewer], shown = reviewers(make_round(rows, checks=checks, reviewers=1)), {}
     while pair := reviewer.pair():
         shown[pair.input] = [one.text for side in pair.support for one in side.sources]

@@ -13,6 +13,7 @@ from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from tests.support.decision_steps import accept, client_of
 from tests.support.explored_studies import csv_rows, rows, scored, url, vote
+from tests.support.html_parsing import parse
 from tests.support.page_forms import visit
 from tests.support.reported_studies import review
 from workspace.data_changes import remove_data
@@ -222,3 +223,12 @@ def test_judges_that_saw_other_evidence_are_on_another_scale(transactional_db, m
         for more in ({}, {}, {"judge_evidence": ["diff"]})
     )
     assert first == again != other
+
+
+def test_cases_from_one_chat_are_told_apart_by_their_last_turn(make_study, signed_in):
+    start = [{"role": "user", "content": "Hello " * 60}, {"role": "assistant", "content": "Yes?"}]
+    chats = [[*start, {"role": "user", "content": asked}] for asked in ("Why?", "When?")]
+    study = make_study([{"input": chat, "candidate": "only", "output": "So."} for chat in chats])
+    for page in ("cases", "report"):
+        lines = parse(signed_in.get(f"/studies/{study.id}/{page}").content).xpath("//a | //summary")
+        assert [sum(asked in one.text_content() for one in lines) for asked in ("Why?", "When?")] == [1, 1]

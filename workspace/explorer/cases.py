@@ -85,7 +85,7 @@ class ShownCase(NamedTuple):
 
     @property
     def preview(self) -> str:
-        return preview(self.case.input, PREVIEW_CHARACTERS)
+        return preview(self.case.input, PREVIEW_CHARACTERS, last_turn=True)
 
     @property
     def first_passes(self) -> dict[str, ShownOutput]:

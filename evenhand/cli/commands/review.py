@@ -124,7 +124,7 @@ def announce(round: Round, *, only_new: bool = False) -> None:
     if not round.sampled:
         say(f"Its cases were chosen because {round.chosen_because}, so its result is not the study's.")
     contents = load_contents(round.id)
-    if note := standing_out(round.study, contents.layout.cases, contents.checks):
+    if note := standing_out(round.study, contents.layout, contents.checks):
         say(note)
     left_out = contents.layout.left_out()
     if left_out.n_identical or left_out.n_failed:

@@ -27,7 +27,10 @@ def effort_of(study: Study, plan: RoundPlan) -> Effort:
     request = PlanRequest(**dict(plan))
     needs = plan_for_selection(selection, request)
     each = time_needed(max(selection.quotas) * selection.seconds_per_pair / 60) if selection.quotas else None
-    cases = selection.layout.cases
-    warnings = untaken_note(selection.untaken), standing_out(study, cases, [dict(one) for one in plan.checks])
+    layout = selection.layout
+    warnings = (
+        untaken_note(selection.untaken),
+        standing_out(study, layout, [dict(one) for one in plan.checks]),
+    )
     time, wider = time_needed(needs.budget_minutes), wider_round(study, request, needs)
-    return Effort(needs, time, each, len(cases), [*filter(None, warnings)], wider)
+    return Effort(needs, time, each, len(layout.cases), [*filter(None, warnings)], wider)

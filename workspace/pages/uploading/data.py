@@ -50,7 +50,8 @@ def remove(request: HttpRequest, member: Member, study_id: str) -> HttpResponse:
     study = find_study(team=member.team, name_or_id=study_id)
     at = study.id, study.dataset_version
     cases = {
-        one.id: preview(one.input, PREVIEW_CHARACTERS) for one in load_cases(*at, request.GET.getlist("case"))
+        one.id: preview(one.input, PREVIEW_CHARACTERS, last_turn=True)
+        for one in load_cases(*at, request.GET.getlist("case"))
     }
     candidates = [name for name in load_candidates(*at) if name in request.GET.getlist("candidate")]
     if request.method != "POST":
