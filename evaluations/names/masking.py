@@ -6,8 +6,9 @@ well-known model or lab, is masked where the output uses it of itself. The time 
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
@@ -23,6 +24,7 @@ MASK = "[hidden]"
 WORDLESS_MASK = "[••••••]"
 # Noncharacters, which Unicode keeps for a program's own use.
 BRACKETS = "\ufdd0\ufdef", "\ufdef\ufdd1"
+_REMEMBERED_CHARACTERS = 8_000
 
 # Of the plain words that name labs and models, those that nobody uses for anything else.
 _ONLY_NAMES = re.compile(
@@ -44,7 +46,18 @@ _JOINER = r"[-_ \u00a0\u2010-\u2013]"
 _TIER = "opus|sonnet|haiku|turbo|mini|nano|pro|flash|ultra|instant|instruct|chat|large|medium|small"
 _VERSION = rf"(?:{_JOINER}?(?:v?\d{{1,8}}(?:\.\d{{1,2}})?[a-z]?|ai|bot)|\.ai|{_JOINER}(?:{_TIER})){{1,6}}"
 # Many languages decline a name: Googlen, OpenAIs, Anthropicem, Гуглом.
-_DECLINED = "(?:openai|chatgpt|anthropic|google|gemini|claude|клод|гугл|антропик|яндекс)"
+_DECLINED = (
+    "openai",
+    "chatgpt",
+    "anthropic",
+    "google",
+    "gemini",
+    "claude",
+    "клод",
+    "гугл",
+    "антропик",
+    "яндекс",
+)
 _ENDING = "(?:[nsmau]|i[ns]|[eo]m|i?l[lt]a|ом|[аеу])"
 
 _FAMILIES = {family: lab for lab in LABS for family in lab.families}
@@ -104,23 +117,27 @@ class Masker:
         # Longest first, so that `Mistral AI` is not taken for `Mistral`.
         terms = sorted(everyday, key=lambda term: (-len(term), term))
         # Whole names come before families, or `claude-3-tuned` would keep its tail.
-        certain = [_spellings(term) + rf"(?!{_VERSION})" for term in terms if not everyday[term]]
-        certain += [f"{re.escape(family)}{_VERSION}" for family in sorted(families)]
-        certain += [_spellings(term) for term in terms if not everyday[term]]
-        either = [f"(?:{'|'.join(map(re.escape, _FAMILIES))}){_VERSION}", _DECLINED + _ENDING]
-        either += [_spellings(term) for term in terms if everyday[term]]
+        self._certain = [_spellings(term) + rf"(?!{_VERSION})" for term in terms if not everyday[term]]
+        self._certain += [f"{re.escape(family)}{_VERSION}" for family in sorted(families)]
+        self._certain += [_spellings(term) for term in terms if not everyday[term]]
+        self._either = [f"{re.escape(family)}{_VERSION}" for family in _FAMILIES]
+        self._either += [name + _ENDING for name in _DECLINED]
+        self._either += [_spellings(term) for term in terms if everyday[term]]
         from evaluations.names.self_naming import LETTER
 
-        self._names = re.compile(
-            rf"(?:(?<!{LETTER})|(?<=\\n)|(?!{LETTER}))(?:{'|'.join(certain)}|(?P<everyday>{'|'.join(either)}))"
-            rf"(?:(?!{LETTER})|(?<=[\u2e80-\ud7ff]))",
-            re.I,
+        stems = sorted({re.findall(r"[^\W\d_]+|.", term)[0] for term in terms})
+        self._unspaced_stems = [stem for stem in stems if not re.match(LETTER, stem)]
+        by_initial = "|".join(
+            f"{re.escape(initial)}(?:{'|'.join(re.escape(stem[1:]) for stem in own)})"
+            for initial, own in groupby((stem for stem in stems if re.match(LETTER, stem)), itemgetter(0))
         )
-        self._stems = {re.findall(r"[^\W\d_]+|.", term)[0] for term in terms}
+        # A word starts after anything but a letter, and after a line break that JSON has spelt out.
+        self._before_stem = re.compile(rf"(?:{LETTER.replace('[^', '[')}|n(?<=\\n))(?={by_initial})")
+        self._names_from = cache(self._pattern)
 
     def mask(self, value: Value, *, context: Sequence[Value] = ()) -> Masked:
         """`context` is what the reader is shown of the case."""
-        found = [one for one in _texts(value) if next(self._find(_unstyled(one[0])), None)]
+        found = [one for one in _texts(value) if self._has_name(one[0])]
         if not found:
             return Masked(value, 0)
         case = self._read_case(context)
@@ -132,18 +149,34 @@ class Masker:
             _rewrite(value, {one: _bracketed(one[0], spans[one].hidden) for one in spans}),
         )
 
+    def _has_name(self, text: str) -> bool:
+        look = _holds_name.__wrapped__ if len(text) > _REMEMBERED_CHARACTERS else _holds_name
+        return look(self, text)
+
     def _find(self, text: str) -> Iterator[re.Match[str]]:
         """Looking for each name's first letters is many times quicker than trying the pattern everywhere."""
         # The one capital whose lower case is longer would shift every place after it.
-        lower, starts, end = text.replace("İ", "I").lower(), set(), 0
-        for stem in filter(lower.__contains__, self._stems):
+        lower, end = text.replace("İ", "I").lower(), 0
+        starts = set(map(re.Match.start, self._before_stem.finditer(f" {lower}")))
+        for stem in filter(lower.__contains__, self._unspaced_stems):
             start = -1
             while (start := lower.find(stem, start + 1)) >= 0:
                 starts.add(start)
         for start in sorted(starts):
-            if start >= end and (name := self._names.match(text, start)):
+            if start >= end and (name := self._names_from(lower[start]).match(text, start)):
                 end = name.end()
                 yield name
+
+    def _pattern(self, initial: str) -> re.Pattern[str]:
+        """For the names that start with one character. They are tried in turn, so fewer are quicker."""
+        from evaluations.names.self_naming import LETTER
+
+        certain, either = (
+            "|".join(one for one in patterns if one.removeprefix("\\")[0] == initial) or "(?!)"
+            for patterns in (self._certain, self._either)
+        )
+        ending = rf"(?:(?!{LETTER})|(?<=[\u2e80-\ud7ff]))"
+        return re.compile(rf"(?:{certain}|(?P<everyday>{either})){ending}", re.I)
 
     def _read_case(self, context: Sequence[Value]) -> _Case:
         from evaluations.names.self_naming import ASKS_WHO
@@ -196,6 +229,12 @@ class Masker:
         if _ASSISTANTS.match(word) and (is_unexplained or not naming.is_in_known_language):
             return True
         return case.asks_who or naming.may_introduce(*name.span())
+
+
+@lru_cache(maxsize=4096)
+def _holds_name(masker: Masker, text: str) -> bool:
+    """An output is in many pairs, and passages and the keys of objects recur from one output to the next."""
+    return any(masker._find(_unstyled(text)))
 
 
 def _unstyled(text: str) -> str:
