@@ -1,5 +1,7 @@
 """A short way in for reviewers' links."""
 
+from functools import lru_cache
+
 from django.core.handlers.exception import response_for_exception
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import resolve
@@ -7,6 +9,9 @@ from django.urls import resolve
 from core.middleware import Handler, form_refusal
 from reviews.languages import language_for, speaking
 from reviews.reviewing.access import own_language
+
+# A reviewer comes back to one address twice for each vote.
+_resolve = lru_cache(maxsize=512)(resolve)
 
 
 def links_without_sessions(get_response: Handler) -> Handler:
@@ -19,7 +24,7 @@ def links_without_sessions(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith("/r/"):
             return get_response(request)
-        match = resolve(request.path_info, "reviews.urls")
+        match = _resolve(request.path_info, "reviews.urls")
         with speaking(language_for(own_language(match.kwargs["token"]), request)):
             try:
                 response: HttpResponseBase = form_refusal(request) or match.func(request, **match.kwargs)
