@@ -21,7 +21,7 @@ from reports.loading.usage import dataset_figures
 from reports.records.pushes import standing_report
 from reports.schema import Report, StudyInfo
 from reports.sections.summary import put_in_words
-from reviews.selectors import study_rounds
+from reviews.loading.rounds import study_rounds
 from reviews.stats.results import Review
 
 

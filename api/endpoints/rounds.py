@@ -9,12 +9,13 @@ from api.paging import Page, Paging, page_of
 from core.schema import Result
 from reviews import links, rounds
 from reviews.links import LinkInfo
+from reviews.loading.rounds import study_rounds
 from reviews.models import Round
 from reviews.planning import estimates
 from reviews.planning.estimates import PlanRequest
 from reviews.planning.plan import RoundPlan
 from reviews.planning.routing import untaken_cases
-from reviews.selectors import RoundProgress, round_progress, study_rounds
+from reviews.progress import RoundProgress, round_progress
 from reviews.stats.facts import Ending
 from reviews.stats.sequential.results import Plan, Stop
 

@@ -11,8 +11,8 @@ from reports.figures.remarks import REMARKS_SHOWN, Remarks, pick_remarks
 from reports.loading.cache import stored
 from reviews.loading.counting import last_changes, reviewer_labels
 from reviews.loading.evidence import ROUNDS_FOLLOWED, evidence_on_cases
+from reviews.loading.rounds import round_evidence
 from reviews.models import Round
-from reviews.selectors import round_evidence
 from reviews.stats.results import Review, Standings
 from reviews.stats.sequential.results import Remaining
 
@@ -73,7 +73,7 @@ class ReportedRound:
 
     def _summarise(self) -> RoundSummary:
         # It brings in the dealing and masking code, which a study without rounds should not wait for.
-        from reviews.remaining import round_remaining
+        from reviews.progress import round_remaining
 
         review = self.with_votes
         return RoundSummary(

@@ -22,8 +22,8 @@ from reports.schema import Report
 from reports.why.named_sides import Piece, named_pieces, reads_as_side
 from reports.why.results import LabelCount, Passage, Reason, Why
 from reports.why.tags import Measure, Standing, compare_tags
+from reviews.loading.rounds import round_evidence, study_rounds
 from reviews.questions.marks import Mark
-from reviews.selectors import round_evidence, study_rounds
 from reviews.stats.current_ratings import Rated, current_ratings
 from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.standing_votes import gather, question_of, reviews_asking

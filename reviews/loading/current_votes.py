@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from evaluations.models import Study
 from reviews.loading.evidence import imported_ballots, link_answers
-from reviews.selectors import bare_facts, round_evidence, study_rounds
+from reviews.loading.rounds import bare_facts, round_evidence, study_rounds
 from reviews.stats.current_ratings import current_ratings
 from reviews.stats.facts import DEFAULT_QUESTION, Ballot, RoundFacts
 from reviews.stats.standing_votes import gather, question_of

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from evaluations.models import Study
 from reviews.loading.evidence import bare_ballots
-from reviews.selectors import bare_facts, study_rounds
+from reviews.loading.rounds import bare_facts, study_rounds
 from reviews.stats.facts import Ballot
 from reviews.stats.standing_votes import gather, reviews_asking
 

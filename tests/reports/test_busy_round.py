@@ -12,12 +12,12 @@ from reports.models import StoredFigures
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.links import round_links
 from reviews.loading import evidence
+from reviews.loading.rounds import round_evidence
 from reviews.planning.plan import RoundPlan
 from reviews.reviewing.access import link_token
 from reviews.reviewing.blind import Answer
 from reviews.reviewing.voting import cast_vote, join_round, revisit, start_reviewing, visit_link
 from reviews.rounds import open_round
-from reviews.selectors import round_evidence
 from reviews.stats.summary import summarise
 from teams.audit import OPERATOR
 from tests.support.reported_studies import review, run, two_candidates

@@ -4,8 +4,9 @@ from core.errors import BadInput
 from evaluations.readers.rows import VoteRow
 from evaluations.studies import ensure_study
 from reviews import imported
+from reviews.loading.rounds import round_evidence, study_rounds
 from reviews.models import ImportedVerdict, ImportedVote, Round
-from reviews.selectors import round_evidence, round_progress, study_rounds
+from reviews.progress import round_progress
 from teams.audit import OPERATOR
 from tests.support.simulated_reviewers import grid
 

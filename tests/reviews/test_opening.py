@@ -6,9 +6,9 @@ import pytest
 from core.errors import BadInput, NotFound
 from core.schema import parse
 from reviews.links import round_links
+from reviews.loading.rounds import round_evidence
 from reviews.planning.plan import RoundPlan
 from reviews.rounds import find_round
-from reviews.selectors import round_evidence
 from teams.models import AuditEvent
 from tests.support.simulated_reviewers import ballots, grid, reviewers
 

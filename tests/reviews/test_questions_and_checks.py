@@ -7,10 +7,11 @@ from core.errors import BadInput
 from evaluations.readers import Source
 from reviews.check_pairs import check_schedule
 from reviews.links import round_links
+from reviews.loading.rounds import round_evidence
 from reviews.planning.check_files import read_checks, standing_out
 from reviews.planning.pair_selection import select_pairs
 from reviews.planning.plan import RoundPlan
-from reviews.selectors import round_evidence, round_progress
+from reviews.progress import round_progress
 from reviews.stats.facts import Checks
 from tests.support.simulated_reviewers import ballots, ending, grid, join, restart, reviewers, votes_by_pair
 

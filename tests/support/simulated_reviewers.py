@@ -3,10 +3,10 @@
 from collections import Counter
 from itertools import count
 
+from reviews.loading.rounds import round_evidence
 from reviews.reviewing import round_state, voting
 from reviews.reviewing.access import link_token
 from reviews.reviewing.blind import Answer
-from reviews.selectors import round_evidence
 from teams.models import AuditEvent
 
 ADDRESS = "192.0.2.1"

@@ -10,8 +10,8 @@ from reports.loading.judges import changed_outputs
 from reports.sections.rated_output import Said
 from reviews.loading.counting import reviewer_labels, standing_exclusions
 from reviews.loading.evidence import imported_answers, link_answers
+from reviews.loading.rounds import study_rounds
 from reviews.models import Round
-from reviews.selectors import study_rounds
 from workspace.explorer.votes import FurtherVote
 
 

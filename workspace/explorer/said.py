@@ -9,7 +9,7 @@ from reports.loading.judges import changed_outputs
 from reports.why.loading import Subject
 from reports.why.themes import explain
 from reviews.loading.evidence import ratings_on
-from reviews.selectors import bare_facts
+from reviews.loading.rounds import bare_facts
 from reviews.stats.current_ratings import current_ratings
 from reviews.stats.rating_results import RatedQuestion
 from workspace.explorer.ratings import rating_rounds

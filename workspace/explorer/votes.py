@@ -11,8 +11,7 @@ from django.db import connection
 from core.db import load_json
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.versioning.comparing import same_text, with_other_text
-from reviews.loading.case_answers import STUDY_ANSWERS, STUDY_VERDICTS
-from reviews.loading.counting import STUDY_VOTES
+from reviews.loading.counting import STUDY_ANSWERS, STUDY_VERDICTS, STUDY_VOTES
 from reviews.models import Round
 
 _SAME_TEXT = same_text("vote")

@@ -9,7 +9,7 @@ from core.errors import NotFound
 from core.values import Value, as_text
 from evaluations.dataset import first_passes
 from evaluations.models import Study
-from reviews.selectors import round_evidence, study_rounds
+from reviews.loading.rounds import round_evidence, study_rounds
 from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.rating_results import RatedQuestion, Rating
 from reviews.stats.standing_votes import question_of

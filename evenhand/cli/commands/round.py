@@ -8,9 +8,10 @@ from evenhand.cli.asides import say
 from evenhand.cli.local import say_if_loopback
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.links import LinkInfo, release_quota, revoke_link, round_links
+from reviews.loading.rounds import study_rounds
 from reviews.models import Round
+from reviews.progress import round_progress
 from reviews.rounds import close_round, early_close_warning, find_round
-from reviews.selectors import round_progress, study_rounds
 from teams.audit import OPERATOR
 from teams.models import Team
 

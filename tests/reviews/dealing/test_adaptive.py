@@ -7,9 +7,10 @@ from core.db import write
 from core.errors import BadInput
 from reviews.exclusions import exclude_reviewer
 from reviews.links import release_quota, round_links
+from reviews.loading.rounds import round_evidence
 from reviews.models import Assignment
+from reviews.progress import round_progress
 from reviews.rounds import early_close_warning
-from reviews.selectors import round_evidence, round_progress
 from reviews.stats.summary import summarise
 from teams.audit import OPERATOR
 from tests.support.simulated_reviewers import (

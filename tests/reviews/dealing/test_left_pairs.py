@@ -5,7 +5,7 @@ import pytest
 from reports.build import build_report
 from reviews.dealing.pool import HOLD_SECONDS, Pool
 from reviews.models import Assignment
-from reviews.remaining import round_remaining
+from reviews.progress import round_remaining
 from reviews.rounds import close_round
 from teams.audit import OPERATOR
 from tests.support.simulated_reviewers import grid, join, restart, reviewers

@@ -8,9 +8,10 @@ from evaluations.readers import VoteRow
 from reviews.exclusions import exclude_reviewer, reinstate_reviewer
 from reviews.imported import import_votes
 from reviews.loading.evidence import evidence_on_cases, imported_ballots
+from reviews.loading.rounds import round_evidence
 from reviews.planning.estimates import PlanRequest, plan_for_study, plan_of_round
+from reviews.progress import round_progress
 from reviews.rounds import close_overdue_rounds, close_round
-from reviews.selectors import round_evidence, round_progress
 from teams.audit import OPERATOR, Actor
 from tests.support.simulated_reviewers import ballots, ending, events, grid, join, reviewers
 

@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from core import limits
 from reviews.links import revoke_link, round_links
+from reviews.loading.rounds import round_evidence
 from reviews.planning.plan import RoundPlan
 from reviews.rounds import close_round, open_round
-from reviews.selectors import round_evidence
 from teams.audit import OPERATOR
 from tests.support import ROOT
 from tests.support.html_parsing import form_of, input_of, is_finished, parse, sides_of, text_of

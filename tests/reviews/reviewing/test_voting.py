@@ -9,10 +9,11 @@ from core.db import write
 from core.errors import BadInput, Conflict, NotFound, Throttled
 from reviews.exclusions import exclude_reviewer
 from reviews.links import release_quota, revoke_link, round_links
+from reviews.loading.rounds import round_evidence
 from reviews.models import Vote
+from reviews.progress import round_progress
 from reviews.reviewing import voting
 from reviews.rounds import close_round
-from reviews.selectors import round_evidence, round_progress
 from teams.audit import OPERATOR
 from tests.support.simulated_reviewers import (
     Reviewer,

@@ -21,6 +21,7 @@ from evaluations.readers.formats import open_table
 from evaluations.selectors import latest_evaluation
 from reports.build import build_figures
 from reviews.languages import all_languages
+from reviews.loading.rounds import study_rounds
 from reviews.planning.check_files import read_checks
 from reviews.planning.plan import DEFAULT_SPAN, CheckPair, RoundPlan
 from reviews.planning.ready_made import FIRST_RATING, READY_MADE
@@ -32,7 +33,6 @@ from reviews.planning.reviewer_lists import (
     typed_reviewers,
 )
 from reviews.rounds import find_round
-from reviews.selectors import study_rounds
 from reviews.stats.facts import DEFAULT_QUESTION
 from workspace.pages.rounds.question_rows import question_rows, rows_as_questions
 

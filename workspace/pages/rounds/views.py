@@ -14,11 +14,12 @@ from evaluations.selectors import evaluation_result, latest_evaluation
 from evaluations.studies import find_study
 from reviews import exclusions, links
 from reviews.loading.counting import count_votes
+from reviews.loading.rounds import study_rounds
 from reviews.models import Round
 from reviews.planning.plan import RoundPlan
 from reviews.planning.routing import untaken_cases, untaken_note
+from reviews.progress import round_progress
 from reviews.rounds import close_round, early_close_warning, find_round, open_round
-from reviews.selectors import round_progress, study_rounds
 from teams.access import member_view, require_form_methods
 from teams.audit import Actor
 from teams.models import Member

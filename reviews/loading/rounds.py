@@ -1,49 +1,21 @@
-"""Reading rounds, for their team and its reports."""
+"""A study's rounds, each as the facts and ballots that the statistics take."""
 
 from collections.abc import Iterable
 from itertools import chain
 
-from core.schema import Result
 from evaluations.dataset import candidate_names
 from evaluations.models import Study
 from evaluations.versioning.comparing import replaced_since
-from reviews.loading.counting import count_votes, reviewer_labels, standing_exclusions
+from reviews.loading.counting import reviewer_labels, standing_exclusions
 from reviews.loading.evidence import imported_answers, imported_ballots, link_answers
 from reviews.loading.unvoted_pairs import unvoted_pairs
 from reviews.models import Round, review_rounds
 from reviews.stats.facts import Ballot, Deal, Exclusion, RoundFacts
-from reviews.stats.sequential.results import Remaining
-
-
-class RoundProgress(Result):
-    n_pairs: int | None
-    """`None` for an imported file, like `n_planned_votes`."""
-    n_planned_votes: int | None
-    """An adaptive round's budget, which it may not need."""
-    n_votes: int
-    """Those that count, as in the report: no skips, and none by an excluded reviewer."""
-    n_skipped: int
-    n_reviewers: int
-    """Known people with at least one vote that counts."""
-    remaining: Remaining | None
-    """An estimate of what is left, while the round is open."""
 
 
 def study_rounds(study: Study) -> list[Round]:
     """The rounds that are reviews, oldest first."""
     return list(study.rounds.filter(review_rounds()).order_by("opened_at", "id"))
-
-
-def round_progress(round: Round) -> RoundProgress:
-    # It brings in the dealing and masking code, which a study without rounds should not wait for.
-    from reviews.remaining import round_remaining
-
-    return RoundProgress(
-        n_pairs=round.n_pairs or None,
-        n_planned_votes=round.budget or None,
-        **count_votes([round])[round.id]._asdict(),
-        remaining=round_remaining(round),
-    )
 
 
 def bare_facts(round: Round) -> RoundFacts:
