@@ -124,7 +124,8 @@ def reviewed_study(home: Home, n_cases: int) -> Jobs:
         file = write_table(home.scratch / f"{kind}.csv", rows)
         yield f"`votes` of {kind}", home.evenhand("votes", STUDY, file)
     yield "`export --format ratings`", home.evenhand("export", STUDY, "--format=ratings", save_to=out)
-    yield "`report`, with standings", home.evenhand("report", STUDY)
+    again = write_table(home.scratch / "again.csv", reasoned_votes(n_cases // 10, seed=3))
+    yield "`votes` of a second review, with standings", home.evenhand("votes", STUDY, again)
     yield "`report --why`", home.evenhand("report", STUDY, "--why")
     yield "`themes`", home.evenhand("themes", STUDY, "--judge=demo:judge")
     yield "`teach`", home.evenhand("teach", STUDY, "--judge=demo:judge", "--name=house")
@@ -149,6 +150,9 @@ def _reviewing(server: Server, kind: str) -> Jobs:
     yield f"A first pair of {kind}", server.submit({})
     votes = [server.submit({"choice": "a"}) for _ in range(9)]
     yield f"A vote and the next pair of {kind}", sorted(votes, key=lambda vote: vote.cpu_seconds)[4]
+    server.sign_in()
+    for page in ("cases", "report"):
+        yield f"Page `{page}` of {kind}", server.revisit(f"/studies/{{id}}/{page}")
 
 
 def conversations(home: Home, n_cases: int) -> Jobs:

@@ -52,10 +52,10 @@ def replies(n_cases: int, first_copy: int = 0) -> Iterator[Row]:
     return copies("vicuna80/outputs.csv", n_cases, first_copy)
 
 
-def reasoned_votes(n_cases: int) -> Iterator[Row]:
+def reasoned_votes(n_cases: int, seed: int = 2) -> Iterator[Row]:
     """Ten for each case, with rankgen's reasons."""
     reasons = cycle(row["reason"] for row in _rows("rankgen/votes.csv"))
-    for number, vote in enumerate(votes(10 * n_cases, n_cases, FIVE)):
+    for number, vote in enumerate(votes(10 * n_cases, n_cases, FIVE, seed)):
         yield vote | {"reason": f"{next(reasons)} ({number})"}
 
 
