@@ -171,15 +171,14 @@ def _load_patterns(
     if len(case_ids) <= IDS_PER_QUERY:
         outputs = outputs.filter(case_id__in=case_ids)
     digests: dict[str, list[str | None]] = {case_id: [None] * len(columns) for case_id in case_ids}
-    rates_outputs = any(not isinstance(one, str) for one in plan.all_questions()[1])
-    fields = ["case_id", "candidate", "digest", *(["details"] if plan.show_evidence or rates_outputs else [])]
+    fields = ["case_id", "candidate", "digest", *(["details"] if plan.show_evidence else [])]
     for case_id, candidate, digest, *details in outputs.values_list(*fields).iterator():
         if case_id in digests:
             if digest and details:
-                # The same words are another answer when what is shown with them differs.
+                # The same words are another answer when their evidence differs. A digest covers sources.
                 stored = details[0] or {}
                 evidence = [stored.get("evidence", {}).get(name) for name in plan.show_evidence]
-                digest += str(hash(repr((evidence, stored.get("sources")))))
+                digest += str(hash(repr(evidence)))
             digests[case_id][columns[candidate]] = digest
     patterns = {
         case_id: pattern_of(row)

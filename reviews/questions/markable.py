@@ -18,6 +18,7 @@ from reviews.questions.output_text import BETWEEN_PARTS, Part, parts_of
 _PIECE = re.compile(r'(?P<formula><span class="formula.*?</math></span>)|(?P<tag><[^>]*>)|[^<]+', re.S)
 # In a table, a bar loses the backslash that stood before it.
 _WORD = re.compile(r"[^\s|]+|\|")
+_ALL_WORDS = re.compile(r"\S(?:.*\S)?", re.S)
 _BREAK = re.compile(r"<br ?/?>", re.I)
 _OPENS_FORMULA = re.compile(r"[$\\]")
 _NO_MARKER = re.compile(r"[^\s*_~`#>|:\\+\[\]-]")
@@ -76,7 +77,7 @@ class _Places:
     def _runs(self, words: str) -> Iterator[str]:
         # Where each run starts and ends in `words`, and how much further on it is in the text.
         runs: list[tuple[int, int, int]] = []
-        for word in _WORD.finditer(words):
+        for word in self._pieces_of(words):
             at = self._text.find(word[0], self._reached)
             self._pass(at, at + len(word[0]))
             shift = at - word.start()
@@ -89,3 +90,11 @@ class _Places:
             yield f'{words[done:start]}<span data-at="{place}">{escape(words[start:end])}</span>'
             done = end
         yield words[done:]
+
+    def _pieces_of(self, words: str) -> Iterator[re.Match[str]]:
+        """Each word, or all at once if the text has them just so, as it nearly always does."""
+        if (first := _WORD.search(words)) and "\r" not in words:
+            at = self._text.find(first[0], self._reached)
+            if self._text.startswith(words.strip(), at):
+                return _ALL_WORDS.finditer(words)
+        return _WORD.finditer(words)
