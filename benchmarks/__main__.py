@@ -86,7 +86,8 @@ def _write(name: str, table: str) -> None:
     """Replace the table that follows the workload's marker."""
     marker = f"<!-- benchmark: {name} -->\n\n"
     before, after = PAGE.read_text().split(marker)
-    PAGE.write_text(before + marker + table + re.sub(r"\A(\|.*\n)+", "", after))
+    rest = re.sub(r"\A(\|.*\n)*\n?", "", after)
+    PAGE.write_text(before + marker + table + (rest and f"\n{rest}"))
 
 
 if __name__ == "__main__":
