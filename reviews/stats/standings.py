@@ -58,7 +58,7 @@ def _from_ratings(sources: list[Review]) -> Standings:
     facts.given_ratings = [one for pool in latest_pools(sources).values() for one in pool.ratings]
     review, rule = review_from(Answers(facts, [])), pair_rule(sources)
     changed = ((source, set(source.replaced or ())) for source in sources)
-    figures = {
+    figures: dict[str, object] = {
         "interval_kind": rule.kind,
         "confidence": rule.confidence,
         "n_raters": review.n_raters,

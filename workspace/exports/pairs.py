@@ -34,8 +34,10 @@ def version_seen(study: Study, version: int) -> int:
 def prompts(study: Study, version: int, case_ids: set[str]) -> dict[str, dict[str, Value]]:
     """By case, the fields that a line starts with."""
     return {
-        case.id: {"prompt": "" if case.input is None else as_text(plain_input(case.input))}
-        | ({"context": passages_text(case.context)} if case.context else {})
+        case.id: {
+            "prompt": "" if case.input is None else as_text(plain_input(case.input)),
+            **({"context": passages_text(case.context)} if case.context else {}),
+        }
         for case in load_cases(study.id, version, case_ids)
     }
 
