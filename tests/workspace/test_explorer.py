@@ -230,5 +230,6 @@ def test_cases_from_one_chat_are_told_apart_by_their_last_turn(make_study, signe
     chats = [[*start, {"role": "user", "content": asked}] for asked in ("Why?", "When?")]
     study = make_study([{"input": chat, "candidate": "only", "output": "So."} for chat in chats])
     for page in ("cases", "report"):
-        lines = parse(signed_in.get(f"/studies/{study.id}/{page}").content).xpath("//a | //summary")
+        shown = parse(signed_in.get(f"/studies/{study.id}/{page}").content)
+        lines = shown.xpath("//span[@class='preview']" if page == "report" else "//p")
         assert [sum(asked in one.text_content() for one in lines) for asked in ("Why?", "When?")] == [1, 1]

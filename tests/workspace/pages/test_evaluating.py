@@ -26,6 +26,22 @@ def test_the_defaults_run_at_once_and_call_no_model(form, offered_judges):
     assert offered_judges.requests == []
 
 
+def test_a_score_that_came_with_the_outputs_can_rank_and_is_remembered(signed_in, make_study):
+    runs = [
+        {"input": "Cancel.", "candidate": name, "output": name, "facts": {"success": success, "steps": 7}}
+        for name, success in (("old", 0), ("new", 1))
+    ]
+    path = f"/studies/{make_study(runs).id}/evaluations/new"
+    assert "facts.steps" not in visit(signed_in, path).text
+    finish(
+        visit(signed_in, path).press("Run the evaluation", quality_metric="facts.success", incumbent="old")
+    )
+    finish(visit(signed_in, path).press("Run the evaluation"))
+    result = Evaluation.objects.latest("created_at").result
+    assert (result["quality_metric"], result["incumbent"]) == ("facts.success", "old")
+    assert [(one["candidate"], one["quality"]) for one in result["candidates"]] == [("new", 1), ("old", 0)]
+
+
 def test_moving_the_bar_changes_the_winner_and_stores_nothing(form, signed_in):
     page = finish(form().press("Run the evaluation", quality_bar="0.9"))
     assert "dear wins" in page.text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from django import forms
 from django.http import QueryDict
@@ -9,13 +10,15 @@ from django.http import QueryDict
 from core import limits
 from core.errors import BadInput
 from core.schema import parse
-from evaluations.dataset import candidate_names, has_references
+from evaluations.dataset import candidate_names, first_passes, has_references, walk_cases
 from evaluations.judging.panel import TAUGHT
 from evaluations.judging.rubrics import BUILT_IN
 from evaluations.metrics import MetricSpec, metric_names
+from evaluations.metrics.given import carried_names, carried_value
 from evaluations.models import Study
 from evaluations.runs.spec import Spec, default_judges
 from evaluations.scoring.method import DEFAULT_METRIC, JUDGE
+from evaluations.selectors import latest_evaluation
 from evaluations.taught_judges import team_judges
 from workspace.pages.evaluating.rows import ROWS, Criteria, Lines, Typed, filled, offer
 
@@ -35,6 +38,7 @@ _METRICS = {
     "json_schema": "Fits a JSON Schema",
     "json_fields": "JSON fields that match",
 }
+_CASES_READ = 50
 _OPTION_OF_METRIC = {"regex": "pattern", "json_schema": "schema"}
 _MODES = {
     "pointwise": "Each output alone",
@@ -132,9 +136,12 @@ class SpecForm(forms.Form):
             if self.has_references
             else {"quality_metric": JUDGE, "judges": judges}
         )
-        super().__init__(data, initial=initial)
-        offer(self, "quality_metric", {JUDGE: "The judges' score (judge)"} | offered_metrics())
-        offer(self, "metrics", offered_metrics())
+        own, last = _own_scores(study), getattr(latest_evaluation(study), "result", {})
+        if last.get("quality_metric") in own:
+            initial = {"quality_metric": last["quality_metric"]}
+        super().__init__(data, initial={**initial, "incumbent": last.get("incumbent")})
+        offer(self, "quality_metric", {JUDGE: "The judges' score (judge)"} | own | offered_metrics())
+        offer(self, "metrics", own | offered_metrics())
         taught = [f"{TAUGHT}:{one.name}" for one in team_judges(study.team_id)]
         offer(self, "judges", {name: name for name in [*judges, *taught]})
         offer(self, "against", {"": "Any candidate"} | {name: name for name in self.candidates})
@@ -231,6 +238,17 @@ def _read_number(typed: object, most: int | None, refusal: str) -> float | None:
         return forms.FloatField(required=False, min_value=0, max_value=most).clean(typed)  # type: ignore[no-any-return]
     except forms.ValidationError:
         raise BadInput(refusal) from None
+
+
+def _own_scores(study: Study) -> dict[str, str]:
+    """The numbers that came with the first cases' outputs, and that lie from 0 to 1 there."""
+    at = study.id, study.dataset_version
+    ids = [case.id for case in islice(walk_cases(*at), _CASES_READ)]
+    fits: dict[str, bool] = {}
+    for output in first_passes(*at, ids).values():
+        for name in carried_names(output.details):
+            fits[name] = fits.get(name, True) and 0 <= (carried_value(name, output.details) or 0) <= 1
+    return {name: f"Came with the outputs ({name})" for name, fit in fits.items() if fit}
 
 
 def offered_metrics() -> dict[str, str]:
