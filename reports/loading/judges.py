@@ -45,7 +45,7 @@ def verdict_rankings(study: Study) -> list[VerdictRanking]:
 def judges_against_people(
     study: Study, evaluation: Evaluation | None, rounds: Sequence[ReportedRound]
 ) -> list[JudgeResult]:
-    """Reviews are never pooled, so all are held to one: sampled and current if possible, then the largest."""
+    """Reviews are never pooled, so all are held to one: sampled if possible, with most votes standing."""
     files = [file.id for file in _verdict_files(study)]
     if evaluation is None and not files:
         return []
@@ -129,8 +129,11 @@ def _rank(study: Study) -> Rankings:
     return Rankings(rankings=list(rank_verdicts(imported_judges(study, study.dataset_version))))
 
 
-def _unfitness(review: Review) -> tuple[bool, bool, int]:
-    return not review.sampled, review.stale, -review.n_votes
+def _unfitness(review: Review) -> tuple[bool, float]:
+    """One changed output does not make a large review worth less than a small one."""
+    n_changed = len({case for case, _ in review.replaced or ()})
+    standing = 0 if review.stale and review.replaced is None else 1 - n_changed / max(1, review.n_cases)
+    return not review.sampled, -review.n_votes * standing
 
 
 def _evaluated(study: Study, evaluation: Evaluation | None, review: Review) -> list[Scorer]:

@@ -153,11 +153,14 @@ def _within(numbers: Iterable[float | None], most: float) -> bool:
 
 
 def _comparison(sent: FrozenReport) -> Comparison | None:
-    """A report holds no imported verdicts, and does not say which outputs changed after a review."""
+    """A report holds no imported verdicts, and says only which outputs differ from today's."""
     review = next((one for one in sent.reviews if sent.judges and one.id == sent.judges[0].review_id), None)
-    if review is None or not sent.shows_text_of(review):
+    if review is None:
         return None
-    return Comparison(review_id=review.id, own_labs=own_labs(sent.judges))
+    changed = [] if sent.shows_text_of(review) else None if sent.evaluation_is_stale else review.replaced
+    if changed is None:
+        return None
+    return Comparison(review_id=review.id, changed=sorted(changed), own_labs=own_labs(sent.judges))
 
 
 def _evaluation(result: EvaluationResult, sent: FrozenReport) -> EvaluationResult:

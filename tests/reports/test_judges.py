@@ -9,6 +9,8 @@ from evaluations.scoring.method import Method
 from evaluations.scoring.results import CaseResult, EvaluationResult
 from reports.build import build_report
 from reports.figures.scorers import evaluation_scorers
+from reports.records.push_format import SentReport
+from reports.records.recomputing import recompute
 from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.comparison import compare_with_people
 from tests.support.mock_provider import MockProvider
@@ -134,3 +136,15 @@ def test_a_real_panel_is_compared_with_the_people(cli, tmp_path):
         "panel": (0, ["claude-x", "gpt-4o"]),
     }
     assert found["anthropic:claude-x"]["disputes"][0]["judge_reasons"][0]["text"] == "anthropic"
+
+
+def test_a_small_round_on_what_changed_does_not_displace_the_large_one(make_study):
+    study = make_study(two_candidates(12))
+    large = review(study)
+    study = make_study([{"id": "c1", "input": "q1", "candidate": "new", "output": "better"}])
+    review(study, only_new=True, picks="better")
+    evaluate(study)
+    report = build_report(study)
+    pushed = recompute(SentReport.model_validate_json(report.model_dump_json()), file="report.json")
+    for one in (report, pushed):
+        assert [(judge.review_id, judge.n_items) for judge in one.judges] == [(large.id, 11)]
