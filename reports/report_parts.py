@@ -30,10 +30,12 @@ class Misfit(Exception):
 
 
 class ReportParts:
-    def __init__(self, chunks: Iterator[str], case: type[BaseModel], *, answers: bool = True) -> None:
+    def __init__(
+        self, chunks: Iterator[str], case: type[BaseModel], *, answers: bool = True, pack: bool = True
+    ) -> None:
         """Without `answers`, single votes and ratings are passed over. Raises `Fault` unless it is JSON."""
         self._stream = JsonStream(chunks, limits.FILE_BYTES, limits.FILE_BYTES)
-        self._case, self._answers = case, answers
+        self._case, self._answers, self._pack = case, answers, pack
         self._lists: dict[Place, Sequence[Any]] = {}
         self._faults: list[ErrorDetails] = []
         self._n_singly = 0
@@ -51,7 +53,7 @@ class ReportParts:
             raise Misfit(error.errors(include_url=False)) from None
 
     def whole(self, model: type[M]) -> M:
-        """Its cases are `Packed`."""
+        """With `pack`, its cases are `Packed`."""
         found = self.head(model)
         if self._faults:
             raise Misfit(self._faults)
@@ -95,7 +97,7 @@ class ReportParts:
         if not self._stream.take("["):
             return self._stream.value_text()
         first, n_items = "", 0
-        items = Packed[Any](self._case) if kind is self._case else list[Any]()
+        items = Packed[Any](self._case) if self._pack and kind is self._case else list[Any]()
         for _ in self._stream.members("]"):
             # The first goes alone, to stand in the head. After a fault the rest need only be JSON.
             kind = None if self._faults else kind

@@ -30,10 +30,12 @@ def parse_json(model: type[M], text: str | bytes, *, file: str, what: str) -> M:
         raise _not_one(what, error.errors(include_url=False, include_input=False), file) from None
 
 
-def read_parts(source: Source, case: type[BaseModel], what: str, *, answers: bool = True) -> ReportParts:
+def read_parts(
+    source: Source, case: type[BaseModel], what: str, *, answers: bool = True, pack: bool = True
+) -> ReportParts:
     """Of a report or a record, which may be long."""
     with reading(source, what) as chunks:
-        return ReportParts(chunks, case, answers=answers)
+        return ReportParts(chunks, case, answers=answers, pack=pack)
 
 
 @contextmanager

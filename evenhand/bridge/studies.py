@@ -23,9 +23,6 @@ from evenhand.cli.local import open_team
 from evenhand.cli.running import run_and_explain
 from reports.build import chosen_evaluation
 from reports.downloads import JSON, report_file
-from reviews.links import round_links
-from reviews.planning.plan import RoundPlan
-from reviews.rounds import open_round
 from teams.audit import OPERATOR
 from workspace.imports import import_by_name
 
@@ -90,6 +87,10 @@ class Store:
 
 
 def review(study: str, team: str | None, plan: dict[str, Any]) -> dict[str, Any]:
+    from reviews.links import round_links  # Slow, and evaluating needs none of them.
+    from reviews.planning.plan import RoundPlan
+    from reviews.rounds import open_round
+
     found = find_study(team=open_team(team), name_or_id=study)
     round = open_round(study=found, plan=parse(RoundPlan, plan), actor=OPERATOR)
     where = ", and on this machine only (docs/serving.md)" if links_are_local() else ""

@@ -1,5 +1,6 @@
 """A run: the part of a report that checks read. They work from its cases' scores, not from its totals."""
 
+import io
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +25,8 @@ from reviews.stats.results import Review
 
 _WHAT = "an Evenhand report"
 _MAKE_ONE = "`evenhand eval FILE --report-json PATH` writes one"
+# Packed cases are parsed again at each reading, which is worth it only for a long report.
+_UNPACKED_BYTES = 8 * limits.MIB
 
 # Each case's input and reference, by its id.
 CaseTexts = dict[str, tuple[Value, Value]]
@@ -205,7 +208,7 @@ def entrant(run: Run, name: str | None, *, option: str = "candidate") -> Entrant
     stated = run.evaluation.choose(name, option)
     outputs: list[Scored] = []
     texts, tags, judges = CaseTexts(), {}, set[str]()
-    for case in run.cases:  # Once, since a file's cases are packed.
+    for case in run.cases:  # Once, since a long file's cases are packed.
         texts[case.id], tags[case.id] = (case.input, case.reference), case.tags
         outputs += (_scored(case.id, one) for one in case.outputs if one.candidate == stated.candidate)
         judges.update(verdict.judge for one in case.outputs for verdict in one.verdicts)
@@ -244,7 +247,8 @@ def read_run(source: Source, policy: Policy | None = None) -> Run:
     by_tag = (policy.by_tag or {}) if policy else {}
     needs_answers = any(one.has_any(PEOPLE_RULES) for one in by_tag.values())
     asks_rating = bool(policy and policy.min_rating)
-    parts = read_parts(source, RunCase, _WHAT, answers=needs_answers or asks_rating)
+    is_long = source.stream.seek(0, io.SEEK_END) > _UNPACKED_BYTES
+    parts = read_parts(source, RunCase, _WHAT, answers=needs_answers or asks_rating, pack=is_long)
     try:
         run = _parse(parts, policy)
         if needs_answers or (asks_rating and run.needs_single_ratings()):
