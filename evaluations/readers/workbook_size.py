@@ -50,9 +50,8 @@ def check_workbook(stream: IO[bytes]) -> defaultdict[str, Unread]:
                     found[posixpath.basename(part.filename)] = gauge.unread
     except (*DAMAGED, expat.ExpatError, LookupError):
         raise Fault(UNREADABLE) from None
-    by_name = {
-        name: found[part] for name, id in gauge.sheets.items() if (part := gauge.parts.get(id)) in found
-    }
+    files = {name: gauge.parts.get(id, "") for name, id in gauge.sheets.items()}
+    by_name = {name: found[file] for name, file in files.items() if file in found}
     return defaultdict(lambda: Unread({}, {}), by_name)
 
 

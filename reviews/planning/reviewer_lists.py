@@ -118,6 +118,8 @@ def _reviewer(layout: Layout, row: list[Any]) -> Reviewer:
     name = cells.name(*cell["name"])
     if name is None or _ADDRESS.search(name):
         raise Fault(_NO_ADDRESS_AS_NAME if name else "is empty", layout.header("name"))
+    if name.startswith("```"):  # The table was copied from a chat, with its fence.
+        raise Fault(f"{quote(name)} is not a name", layout.header("name"))
     fields = {field: cells.label(*cell[field], limits.ID_CHARACTERS) for field in ("email", "language")}
     try:
         return parse(

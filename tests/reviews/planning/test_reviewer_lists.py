@@ -59,6 +59,11 @@ def test_a_fault_is_placed_and_no_address_is_quoted(text, said):
     assert "private" not in str(refusal.value)
 
 
+def test_a_code_fence_is_no_reviewer():
+    with pytest.raises(BadInput, match=r"row 4.*is not a name"):
+        read_reviewers(Source("list.csv", BytesIO(b"```\nname,email\nAnn,ann@example.org\n```\n")))
+
+
 def test_a_file_without_a_header_is_refused():
     with pytest.raises(BadInput, match="needs a header with name") as refusal:
         read_reviewers(Source("list.csv", BytesIO(b"A,private@example.org\nB,b@example.org\n")))
