@@ -42,6 +42,14 @@ def test_a_score_that_came_with_the_outputs_can_rank_and_is_remembered(signed_in
     assert [(one["candidate"], one["quality"]) for one in result["candidates"]] == [("new", 1), ("old", 0)]
 
 
+def test_scores_on_different_cases_name_no_highest(signed_in, make_study):
+    said = [("q1", "old", {"output": "b"}), ("q2", "old", {"output": "a"}), ("q1", "new", {"error": "Down"})]
+    said.append(("q2", "new", {"output": "a"}))
+    study = make_study([{"input": q, "reference": "a", "candidate": name, **one} for q, name, one in said])
+    page = finish(visit(signed_in, f"/studies/{study.id}/evaluations/new").press("Run the evaluation"))
+    assert "Scores cover different cases" in page.text
+
+
 def test_moving_the_bar_changes_the_winner_and_stores_nothing(form, signed_in):
     page = finish(form().press("Run the evaluation", quality_bar="0.9"))
     assert "dear wins" in page.text
