@@ -19,8 +19,8 @@ from reports.figures.remarks import Remarks
 from reports.records.pushes import standing_push
 from reports.rendering.html import report_context
 from reports.schema import Report
-from reports.why.loading import Subject
-from reports.why.themes import explain, latest_sorting
+from reports.why.loading import Subject, gather_reasons
+from reports.why.themes import latest_sorting, with_themes
 from teams.access import member_view
 from teams.models import Member
 
@@ -65,7 +65,8 @@ def _reasons(study: Study, report: Report, remarks: Mapping[str, Remarks]) -> di
         return None
     if main_reason(report) or not latest_sorting(study, won.rival, state="complete"):
         return {"against": won.rival}
-    return {"against": won.rival, "why": explain(study, Subject(candidate=won.rival))}
+    why = gather_reasons(study, report, Subject(candidate=won.rival))
+    return {"against": won.rival, "why": with_themes(study, why)}
 
 
 @require_safe

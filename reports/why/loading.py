@@ -53,12 +53,26 @@ def gather_why(study: Study, subject: Subject) -> Why:
             study=study,
             evaluation=evaluation,
             name=f"why {digest_of(why.candidate, why.against, evaluation and evaluation.id)}",
-            made_from=[
-                study.dataset_version,
-                evaluation and evaluation.finished_at,
-                [(one.round.id, one.made_from) for one in rounds],
-            ],
+            made_from=[_made_from(study, rounds), evaluation and evaluation.finished_at],
         )
+
+
+def gather_reasons(study: Study, report: Report, subject: Subject) -> Why:
+    """Only the question and the reasons, for a reader who has the study's latest report in hand."""
+    with snapshot([study.id], []):
+        rounds, why = [ReportedRound(study, one) for one in study_rounds(study)], _about(report, subject)
+        gathering = _Gathering(study, None, report, why)
+        return stored(
+            Why,
+            gathering.reasons_alone,
+            study=study,
+            name=f"reasons {digest_of(why.candidate, why.against)}",
+            made_from=[_made_from(study, rounds), why.question],
+        )
+
+
+def _made_from(study: Study, rounds: Iterable[ReportedRound]) -> object:
+    return study.dataset_version, [(one.round.id, one.made_from) for one in rounds]
 
 
 def _about(report: Report, subject: Subject) -> Why:
@@ -83,7 +97,10 @@ def _about(report: Report, subject: Subject) -> Why:
         raise BadInput("must be another candidate", field="against")
     rivals = [one for one in names if one != candidate]
     against = rivals[0] if len(rivals) == 1 else subject.against
-    return Why(candidate=candidate, against=against, candidates=names, has_cases=bool(report.usage))
+    why = Why(candidate=candidate, against=against, candidates=names, has_cases=bool(report.usage))
+    if main := lead or next((one for one in reversed(report.reviews) if one.n_votes), None):
+        why.question = question_of(main)
+    return why
 
 
 class _Gathering:
@@ -92,14 +109,13 @@ class _Gathering:
         self._own = why.candidate
         self._rivals = {why.against} if why.against else set(why.candidates) - {why.candidate}
 
+    def reasons_alone(self) -> Why:
+        self._add_reasons()
+        return self._why
+
     def work_out(self) -> Why:
-        why, report = self._why, self._report
-        rounds = [round_evidence(one) for one in study_rounds(self._study)]
-        voted = [one for one in report.reviews if one.n_votes]
-        main = report.lead_review or (voted[-1] if voted else None)
-        why.question = question_of(main) if main else None
-        asking = {facts.id: (facts, votes) for facts, votes in rounds if question_of(facts) == why.question}
-        said = self._met(gather(list(asking.values())).ballots)
+        why, report, rounds, said = self._why, self._report, self._rounds, self._said
+        asking = self._asking
         closed = reviews_asking(why.question or "", [facts for facts, _ in asking.values()])
         standing = gather([asking[one.id] for one in closed])
         counted = [one for one in self._met(standing.ballots) if one.choice != "skip"]
@@ -123,10 +139,27 @@ class _Gathering:
             (one for some in rated for one in self._passages(some)), key=lambda one: -one.n_marks
         )
         why.n_passages, why.passages = len(passages), passages[: limits.QUOTES]
-        against = _by_turns(one for one in said if (one.reason or "").strip() and self._verdict(one))
+        self._add_reasons()
+        return why
+
+    @cached_property
+    def _rounds(self) -> list[tuple[RoundFacts, list[Ballot]]]:
+        return [round_evidence(one) for one in study_rounds(self._study)]
+
+    @cached_property
+    def _asking(self) -> dict[str, tuple[RoundFacts, list[Ballot]]]:
+        """By id, the rounds on the question."""
+        return {one[0].id: one for one in self._rounds if question_of(one[0]) == self._why.question}
+
+    @cached_property
+    def _said(self) -> list[Ballot]:
+        return self._met(gather(list(self._asking.values())).ballots)
+
+    def _add_reasons(self) -> None:
+        why = self._why
+        against = _by_turns(one for one in self._said if (one.reason or "").strip() and self._verdict(one))
         why.n_reasons, why.reasons = len(against), list(map(self._reason, against[: limits.QUOTES]))
         why.reasons.sort(key=lambda one: all(name != self._own for _, name in one.pieces))
-        return why
 
     def _met(self, ballots: Iterable[Ballot]) -> list[Ballot]:
         own, rivals = self._own, self._rivals

@@ -89,8 +89,11 @@ class _Sorted(Result):
 
 
 def explain(study: Study, subject: Subject) -> Why:
-    """With the latest themes, counted over the reasons that stand now."""
-    why = gather_why(study, subject)
+    return with_themes(study, gather_why(study, subject))
+
+
+def with_themes(study: Study, why: Why) -> Why:
+    """The latest, counted over the reasons that stand now."""
     batch = latest_sorting(study, why.candidate, state="complete")
     if batch is None or not why.reasons:
         return why

@@ -191,11 +191,11 @@ class RoundFacts(Result):
         """The answers to one of `more_questions`, as ballots. `ballots` are those on the main one."""
         if place < len(self.more_votes):
             return self.more_votes[place]
+        choices = (one.more_choices[place] if place < len(one.more_choices) else "skip" for one in ballots)
+        # Without the reason, which was given for the main question. `_replace` takes three times as long.
         return [
-            one._replace(
-                choice=one.more_choices[place] if place < len(one.more_choices) else "skip", reason=None
-            )
-            for one in ballots
+            Ballot(one.case, one.a, one.b, choice, one.reviewer, None, *one[6:])
+            for one, choice in zip(ballots, choices, strict=True)
         ]
 
     def excluded_reviewers(self) -> set[str]:
