@@ -56,7 +56,9 @@ def tags_sentence(why: Why) -> str:
     tags = why.tags
     if not tags.n_tags:
         waiting = " Votes count for a tag once their round has closed." if why.n_open_votes else ""
-        return f"No tag has {LEAST_CASES} cases to compare it on.{waiting}"
+        return (
+            f"No tag can be compared yet: it takes {LEAST_CASES} cases, and a rival or other cases.{waiting}"
+        )
     behind = list(dict.fromkeys(one.tag for one in tags.results if one.behind))
     weaker = list(dict.fromkeys(one.tag for one in tags.results if one.weaker))
     if behind and behind == weaker:

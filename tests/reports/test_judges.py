@@ -11,8 +11,12 @@ from reports.build import build_report
 from reports.figures.scorers import evaluation_scorers
 from reports.records.push_format import SentReport
 from reports.records.recomputing import recompute
+from reports.rendering.html import render_html
+from reviews.planning.plan import RoundPlan
+from reviews.rounds import open_round
 from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.comparison import compare_with_people
+from teams.audit import OPERATOR
 from tests.support.mock_provider import MockProvider
 from tests.support.reported_studies import evaluate, import_rows, review, two_candidates
 from tests.support.vote_shorthand import FINISHED
@@ -148,3 +152,10 @@ def test_a_small_round_on_what_changed_does_not_displace_the_large_one(make_stud
     pushed = recompute(SentReport.model_validate_json(report.model_dump_json()), file="report.json")
     for one in (report, pushed):
         assert [(judge.review_id, judge.n_items) for judge in one.judges] == [(large.id, 11)]
+
+
+def test_no_jump_link_leads_to_an_empty_review(make_study):
+    study = make_study(two_candidates())
+    voted, empty = review(study), open_round(study=study, plan=RoundPlan(), actor=OPERATOR)
+    page = render_html(build_report(study))
+    assert [f'href="#review-{one.id}"' in page for one in (voted, empty)] == [True, False]
