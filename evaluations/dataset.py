@@ -26,6 +26,10 @@ _CASES = f"""
     SELECT position, case_id, input, reference, tags, context
     FROM evaluations_case c WHERE study_id = %s AND {in_version("c", "%s")}
 """
+_REFERENCES = f"""
+    SELECT position, case_id, reference
+    FROM evaluations_case c WHERE study_id = %s AND {in_version("c", "%s")}
+"""
 _OUTPUTS = f"""
     SELECT id, case_id, candidate, pass_number, value, error,
         cost_usd, latency_ms, input_tokens, output_tokens, details
@@ -122,23 +126,41 @@ def _load_firsts(study_id: str, version: int, case_ids: Collection[str]) -> Iter
 
 def walk_cases(study_id: str, version: int) -> Iterator[CaseRow]:
     """Cases in order, never all in memory at once."""
-    sql, last = f"{_CASES} AND position > %s ORDER BY position LIMIT {IDS_PER_QUERY}", -1
-    while some := fetch(sql, [study_id, version, version, last]):
+    for some in _in_order(_CASES, study_id, version, IDS_PER_QUERY):
         yield from _case_rows(some)
+
+
+def _in_order(sql: str, study_id: str, version: int, size: int) -> Iterator[list[Any]]:
+    sql, last = f"{sql} AND position > %s ORDER BY position LIMIT {size}", -1
+    while some := fetch(sql, [study_id, version, version, last]):
+        yield some
         last = some[-1][0]
+
+
+def _cases_at_once(study_id: str, version: int) -> int:
+    n_candidates = Candidate.objects.at(study_id, version).count()
+    return min(max(1, OUTPUTS_AT_ONCE // max(1, n_candidates)), IDS_PER_QUERY)
 
 
 def walk_outputs(
     study_id: str, version: int, case_ids: Collection[str] | None = None, *, only_first: bool = False
 ) -> Iterator[tuple[CaseRow, list[tuple[int, OutputRow]]]]:
     """Each case with its outputs and their ids, never all in memory at once."""
-    size = max(1, OUTPUTS_AT_ONCE // max(1, Candidate.objects.at(study_id, version).count()))
     chosen = walk_cases(study_id, version) if case_ids is None else load_cases(study_id, version, case_ids)
-    for cases in batches(chosen, min(size, IDS_PER_QUERY)):
+    for cases in batches(chosen, _cases_at_once(study_id, version)):
         by_case: dict[str, list[tuple[int, OutputRow]]] = {case.id: [] for case in cases}
         for found in (_load_firsts if only_first else load_outputs)(study_id, version, by_case):
             by_case[found[1].case_id].append(found)
         yield from zip(cases, by_case.values(), strict=True)
+
+
+def walk_answers(study_id: str, version: int) -> Iterator[tuple[int, OutputRow, Value]]:
+    """Each output with its id and its reference. Inputs and context, which may be long, are not read."""
+    for some in _in_order(_REFERENCES, study_id, version, _cases_at_once(study_id, version)):
+        _, ids, stored = zip(*some, strict=True)
+        references = dict(zip(ids, load_json_column(stored), strict=True))
+        for id, output in load_outputs(study_id, version, ids):
+            yield id, output, references[output.case_id]
 
 
 def load_pair(study_id: str, version: int, case_id: str, a: str, b: str) -> StoredPair:

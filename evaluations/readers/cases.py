@@ -87,16 +87,16 @@ class Cases:
         if (type(reference) is not str or reference != case.reference) and not cells.is_blank(reference):
             case.reference = self._agree(case, reference, case.reference, case.reference_row, self._reference)
             case.reference_row = case.reference_row or number
-        tags = self._read_tags(tags_cell)
-        if tags is not None and tags != case.tags:
-            case.tags = cells.distinct_tags(case.tags + tags, self._tags) if case.tags else tags
+        if tags_cell is not ABSENT:
+            case.has_tags_cell = True
+            if (tags := self._read_tags(tags_cell)) is not None and tags != case.tags:
+                case.tags = cells.distinct_tags(case.tags + tags, self._tags) if case.tags else tags
         if context is not ABSENT:
             case.has_context_cell = True
             if (context := cells.passages(context, self._context)) is not None:
                 case.context = self._agree(case, context, case.context, case.context_row, self._context)
                 case.context_row = case.context_row or number
         case.has_reference_cell |= reference is not ABSENT
-        case.has_tags_cell |= tags_cell is not ABSENT
         return case.id
 
     def has_input(self, case_id: str) -> bool:

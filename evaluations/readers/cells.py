@@ -88,10 +88,10 @@ def label(cell: object, column: str, most_characters: int) -> str | None:
     """Text for a database column, without the spaces around it, or `None` for a blank cell."""
     if is_blank(cell):
         return None
-    if isinstance(cell, bool) or not isinstance(cell, str | int | float):
-        raise Fault("must be text or a number", column)
     if isinstance(cell, str):
         text = checked_text(cell, column).strip()
+    elif isinstance(cell, bool) or not isinstance(cell, int | float):
+        raise Fault("must be text or a number", column)
     else:
         number = checked_value(cell, column)
         text = cell.spelling if isinstance(cell, Spelt) else str(number)

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 from core import limits
@@ -73,12 +73,11 @@ def _is_spaced(line: str, separator: str) -> bool:
 
 def _rows(lines: Iterator[str], dialect: _Dialect, problems: Problems) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=dialect.separator, skipinitialspace=dialect.spaced, strict=True)
-    number = 0
+    numbers = count(1)
     try:
-        for number, cells in enumerate(reader, 1):
-            yield number, cells
+        yield from zip(numbers, reader, strict=False)
     except csv.Error as error:
-        raise problems.fatal(number + 1, _explain(error)) from None
+        raise problems.fatal(next(numbers) - 1, _explain(error)) from None
 
 
 def _explain(error: csv.Error) -> Fault:

@@ -32,7 +32,7 @@ def filled_rows(rows: Iterator[Row]) -> Iterator[Row]:
             if any(cells[limits.COLUMNS :]):
                 raise too_many_columns()
             del cells[limits.COLUMNS :]
-        if any(map(str.strip, cells)):
+        if cells and (cells[0].strip() or any(map(str.strip, cells))):
             yield row
 
 

@@ -7,7 +7,7 @@ from core.db import BATCH_ROWS, batches, write
 from core.errors import EvenhandError, NotFound
 from core.locks import hold
 from evaluations.copies import load_originals
-from evaluations.dataset import has_references, load_candidates, walk_outputs
+from evaluations.dataset import has_references, load_candidates, walk_answers
 from evaluations.models import Case, Evaluation, Output, Score
 from evaluations.providers.operator import Operator
 from evaluations.runs.given_scores import GivenScores, RunScorer, scorers_scores
@@ -113,9 +113,7 @@ def _score(
     answers = incumbent.values_list("case_id", "pass_number", "value")
     sheet = Scoresheet(evaluation, method, incumbent_references(answers) if sameness else None, given)
     entries = judged or (
-        Entry(id, output, output.pass_number, case.reference)
-        for case, outputs in walk_outputs(*at)
-        for id, output in outputs
+        Entry(id, output, output.pass_number, reference) for id, output, reference in walk_answers(*at)
     )
     for some in batches(entries, JUDGED_AT_ONCE if judged else BATCH_ROWS):
         ensure_running(evaluation)
