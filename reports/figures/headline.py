@@ -7,7 +7,7 @@ from core.figures import count, listed, score
 from evaluations.scoring.method import JUDGE
 from evaluations.scoring.results import CandidateResult, EvaluationResult
 from reports.figures.main_reason import main_reason
-from reports.figures.ratings_finding import answered, means_note, ratings_finding
+from reports.figures.ratings_finding import answered, failed_note, means_note, ratings_finding
 from reports.figures.votes_finding import Finding, named, votes_finding
 from reports.schema import Report
 from reviews.stats.results import Review, Standings
@@ -20,7 +20,8 @@ def study_finding(report: Report) -> Finding:
         reason = main_reason(report) or ""
         rated = [answered(one)[0] for one in [report.rated_review] if one and not one.interim]
         means = (means_note(one) for one in rated if f"“{one.title}”" not in reason)
-        notes = (*filter(None, [reason]), *finding.notes, *means, *_context(report, review))
+        failed = (note for one in rated for note in failed_note(one))
+        notes = (*filter(None, [reason]), *finding.notes, *means, *failed, *_context(report, review))
         return finding._replace(notes=notes)
     if review := report.rated_review:
         finding = ratings_finding(review)

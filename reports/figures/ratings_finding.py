@@ -63,10 +63,14 @@ def ratings_finding(review: Review) -> Finding:
         notes.append("Some of the outputs that they saw have since been replaced.")
     if isinstance(review, Standings) and (n_ratings := review.n_set_aside):
         notes.append(f"This sets aside {count(n_ratings, 'rating')} of text that has since changed.")
-    if n_failed := review.left_out.n_failed:
-        notes.append(f"Failed outputs were not rated, and are not in these figures: {n_failed:,}.")
+    notes += failed_note(first)
     title = "Interim result" if review.interim else _title(first)
     return Finding(title, f"{sentence} {_grounds(review)}", tuple(notes))
+
+
+def failed_note(result: RatingResult) -> Iterator[str]:
+    if result.n_failed:
+        yield f"Failed outputs were not rated, and are not in these figures: {result.n_failed:,}."
 
 
 def rating_sentence(result: RatingResult) -> str:

@@ -18,8 +18,9 @@ WITHHELD = "withheld-"
 class Hashes:
     """Without the salt, nobody can test a guess at a short text such as a name or a yes."""
 
-    def __init__(self, salt: bytes) -> None:
-        self._salt = salt
+    def __init__(self, salt: bytes, spelt: Mapping[str, str] | None = None) -> None:
+        """`spelt` has the `spellings` of reviewers' names, so that one person gets one hash."""
+        self._salt, self._spelt = salt, spelt or {}
         # A million votes name few cases and fewer people.
         self.label = lru_cache(maxsize=None)(self._label)
 
@@ -30,7 +31,7 @@ class Hashes:
         return self.label("case", case_id, 20)
 
     def reviewer(self, name: str) -> str:
-        return self.label("reviewer", name, 12)
+        return self.label("reviewer", self._spelt.get(name, name), 12)
 
     def tags(self, tags: tuple[str, ...] | list[str]) -> tuple[str, ...]:
         return tuple([self.label("tag", tag, 12) for tag in tags])

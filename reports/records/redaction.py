@@ -19,6 +19,7 @@ from reports.records.hashes import Hashes, only
 from reports.records.redacted_scores import redact_cases, redact_evaluation
 from reports.schema import StudyInfo, Usage
 from reviews.stats.facts import Alike, Ballot, Checks, Deal, Exclusion, LeftOut, LeftOutPair, RoundFacts
+from reviews.stats.identity import spellings
 from reviews.stats.judges.results import ImportedJudge
 from reviews.stats.rating_results import RatedQuestion, Rating
 from reviews.stats.sequential.results import Stop
@@ -27,7 +28,7 @@ _DECISION = "id number by at outcome winner"
 
 
 def redact(evidence: Evidence, salt: bytes) -> Evidence:
-    hashes = Hashes(salt)
+    hashes = Hashes(salt, spellings(evidence.rounds))
     return Evidence(
         generated_at=evidence.generated_at,
         study=only(StudyInfo, evidence.study, "id name dataset_version n_cases candidates"),
@@ -62,7 +63,8 @@ def _facts(facts: RoundFacts, hashes: Hashes) -> RoundFacts:
         # The questions stay: without them nobody could tell what a vote means.
         "id source state ending adaptive margin question more_questions dataset_version candidates opened_at "
         "closed_at deadline votes_per_pair n_planned_votes sampled shared_link stale n_masks "
-        "n_masked_outputs removed",
+        "n_masked_outputs removed numbered_reviewers",
+        failed_outputs=sorted((hashes.case(case), name) for case, name in facts.failed_outputs),
         replaced=facts.replaced and sorted((hashes.case(case), name) for case, name in facts.replaced),
         stop=facts.stop and only(Stop, facts.stop, "reason leaders sentence"),
         left_out=only(

@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from core.figures import coefficient, count, percent
-from reports.figures.ratings_finding import answered, by_mean, rating_sentence, written, written_gap
+from reports.figures.ratings_finding import (
+    answered,
+    by_mean,
+    failed_note,
+    rating_sentence,
+    written,
+    written_gap,
+)
 from reports.figures.votes_finding import Finding
 from reports.schema import Report
 from reports.sections.blocks import (
@@ -82,8 +89,9 @@ def _means_table(result: RatingResult) -> Table:
         *measured(means),
         counts("Answers", [one.n_answers for one in rows]),
         counts("Cases", [one.n_cases for one in rows]),
+        *([counts("Failed", [one.n_failed for one in rows])] if result.n_failed else []),
     ]
-    return Table(f"Ratings: {result.question}", columns, tuple(_agreement(result)))
+    return Table(f"Ratings: {result.question}", columns, (*failed_note(result), *_agreement(result)))
 
 
 def _agreement(result: RatingResult) -> Iterator[str]:

@@ -49,6 +49,7 @@ def standings_facts(standings: Standings) -> list[str]:
         f"{count(standings.n_votes, 'vote')} on {count(standings.n_cases, 'case')}",
         standings.n_set_aside and f"Set aside, as the text has changed: {standings.n_set_aside:,}",
         standings.n_superseded and f"Replaced by the same reviewer's later vote: {standings.n_superseded:,}",
+        standings.numbered_reviewers and n_reviews > 1 and "Unnamed reviewers are counted by their numbers",
     ]
     return [fact for fact in facts if isinstance(fact, str)]
 

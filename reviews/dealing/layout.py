@@ -214,6 +214,11 @@ class Layout:
     def _has(self, one: int, other: int) -> bool:
         return (min(one, other), max(one, other)) in self._ranks
 
+    def failed_outputs(self) -> list[tuple[str, str]]:
+        failing = (case for case in self.cases if FAILED in case[1])
+        marks = ((id, *one) for id, own in failing for one in zip(self.candidates, own, strict=True))
+        return sorted((case_id, name) for case_id, name, mark in marks if mark == FAILED)
+
     def only_errored(self) -> dict[str, dict[str, int]]:
         only_errored: dict[str, Counter[str]] = {}
         for pattern, times in self._patterns.items():

@@ -7,10 +7,10 @@ excluded, or the pair is a check pair. A model's verdict is never a vote.
 from collections.abc import Sequence, Sized
 from functools import lru_cache
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 from core.db import fetch
 from reviews.models import ExclusionChange, Round
+from reviews.stats.identity import name_key
 
 _IN_FORCE = """x.excluded AND NOT EXISTS (
     SELECT 1 FROM reviews_exclusionchange y
@@ -150,11 +150,6 @@ def standing_exclusions(round_id: str) -> dict[str, ExclusionChange]:
     """By link id, or by name for an imported file."""
     sql = f"SELECT * FROM reviews_exclusionchange x WHERE round_id = %s AND {_IN_FORCE} ORDER BY id"
     return {one.reviewer: one for one in ExclusionChange.objects.raw(sql, [round_id])}
-
-
-def name_key(name: str) -> str:
-    """What is the same in a name, however a person types it on a shared link."""
-    return "".join(normalize("NFKC", name).casefold().split())
 
 
 def reviewer_labels(round: Round) -> dict[str, str]:

@@ -8,8 +8,8 @@ from evaluations.models import Study
 from evaluations.versioning.comparing import replaced_since
 from reviews.loading.counting import reviewer_labels, standing_exclusions
 from reviews.loading.evidence import imported_answers, imported_ballots, link_answers
-from reviews.loading.unvoted_pairs import unvoted_pairs
-from reviews.models import Round, review_rounds
+from reviews.loading.unvoted_pairs import failed_outputs, unvoted_pairs
+from reviews.models import Round, Seal, review_rounds
 from reviews.stats.facts import Ballot, Deal, Exclusion, RoundFacts
 
 
@@ -36,6 +36,7 @@ def bare_facts(round: Round) -> RoundFacts:
         question=round.question or None,
         sampled=round.sampled,
         chosen_because=round.chosen_because,
+        numbered_reviewers=_has_numbered_reviewers(round),
         replaced=list(replaced_since(round.study_id, round.dataset_version)),
         rated_questions=round.rated_questions(),
         excluded=[
@@ -43,6 +44,12 @@ def bare_facts(round: Round) -> RoundFacts:
             for who, change in exclusions.items()
         ],
     )
+
+
+def _has_numbered_reviewers(round: Round) -> bool:
+    if round.source != "links" or round.shared_link:
+        return False
+    return isinstance(Seal.objects.values_list("plan", flat=True).get(round=round)["reviewers"], int)
 
 
 def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
@@ -53,14 +60,16 @@ def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
         ballots = imported_ballots(round)
         facts.given_ratings, facts.more_votes = imported_answers(round)
         facts.more_questions = round.more_questions
+        facts.failed_outputs = failed_outputs(round) if facts.rated_questions else []
         _note_changes(facts, round, replaced, chain(ballots, *facts.more_votes))
         facts.stale = bool(facts.replaced)
         facts.left_out = unvoted_pairs(round, ballots)
         return facts, ballots
     ballots, facts.pending, facts.checks, facts.given_ratings, masks, facts.names_left = link_answers(round)
     facts.n_masks, facts.n_masked_outputs = sum(masks), len(masks)
+    facts = facts.model_copy(update=_link_facts(round, replaced))
     _note_changes(facts, round, replaced, chain(ballots, facts.pending))
-    return facts.model_copy(update=_link_facts(round, replaced)), ballots
+    return facts, ballots
 
 
 def _note_changes(
@@ -70,7 +79,7 @@ def _note_changes(
     if replaced:
         seen = {(one.case, name) for one in dealt for name in (one.a, one.b)}
         seen.update((one.case, one.candidate) for one in facts.given_ratings)
-        facts.replaced = sorted(replaced & seen)
+        facts.replaced = sorted(replaced & seen.union(facts.failed_outputs))
         now = Study.objects.values_list("dataset_version", flat=True).get(id=round.study_id)
         facts.removed = sorted(set(round.candidates).difference(candidate_names(round.study_id, now)))
 
@@ -95,4 +104,5 @@ def _link_facts(round: Round, replaced: Iterable[tuple[str, str]]) -> dict[str, 
         "shared_link": round.shared_link,
         "stale": any(layout.holds(case_id, candidate) for case_id, candidate in replaced),
         "left_out": left_out,
+        "failed_outputs": layout.failed_outputs() if round.rated_questions() else [],
     }

@@ -23,6 +23,10 @@ def unvoted_pairs(file: Round, ballots: Sequence[Ballot]) -> LeftOut:
     return left_out
 
 
+def failed_outputs(file: Round) -> list[tuple[str, str]]:
+    return sorted((case, name) for case, own in _failures(file).items() for name in own if own[name])
+
+
 def _alike(file: Round, ballots: Sequence[Ballot]) -> list[Alike]:
     """Of the candidates whose identical outputs the file has no vote on."""
     # It needs numpy, which commands that only list rounds should not wait for.

@@ -16,7 +16,6 @@ from core.errors import BadInput, Conflict
 from core.schema import Input, Name, parse
 from core.tokens import keyed_digest
 from core.values import Choice
-from reviews.loading.counting import name_key
 from reviews.models import Link, Vote
 from reviews.reviewing.access import Access, check_token, link_token, load_access
 from reviews.reviewing.answering import (
@@ -37,6 +36,7 @@ from reviews.reviewing.shown_pairs import (
     sides_to_rate,
 )
 from reviews.reviewing.wording import brief_in
+from reviews.stats.identity import name_key
 from teams.models import Team
 from teams.throttle import spend
 

@@ -147,11 +147,13 @@ class RoundFacts(Result):
     """Completes "The cases were chosen because ...", such as "the judges disagreed on them"."""
     shared_link: bool = False
     """Reviewers typed their own names, which nobody verified."""
+    numbered_reviewers: bool = False
+    """The team gave a number of links and no names, so "Reviewer 1" may be someone else in another review."""
     stale: bool = False
     """An output under review has since been replaced."""
     replaced: list[tuple[str, str]] | None = None
-    """Each (case, candidate) that was dealt or voted on, and whose output or input has since changed.
-    If a stale review does not say, all are taken to have."""
+    """Each (case, candidate) that was dealt, voted on or is among `failed_outputs`, and whose output or
+    input has since changed. If a stale review does not say, all are taken to have."""
     removed: list[str] = Field(default_factory=list)
     """Its candidates that have since left the study."""
     n_masks: int = 0
@@ -166,6 +168,8 @@ class RoundFacts(Result):
     excluded: list[Exclusion] = Field(default_factory=list)
     """Their ballots are still handed in, so that the result can be shown both ways."""
     rated_questions: list[RatedQuestion] = Field(default_factory=list)
+    failed_outputs: list[tuple[str, str]] = Field(default_factory=list)
+    """In a review with `rated_questions`: each (case, candidate) with an error in place of an output."""
     given_ratings: _Ratings = Field(default_factory=list)
     """Every rating that stands, oldest first. Empty when evidence is not wanted, like `more_votes`."""
     more_votes: list[Votes] = Field(default_factory=list)
@@ -181,6 +185,7 @@ class RoundFacts(Result):
         kept = {
             "left_out": LeftOut(only_errored=errors, pairs=listed),
             "replaced": self.replaced and [one for one in self.replaced if one[0] in case_ids],
+            "failed_outputs": [one for one in self.failed_outputs if one[0] in case_ids],
             "pending": [one for one in self.pending if one.case in case_ids],
             "given_ratings": [one for one in self.given_ratings if one.case in case_ids],
             "more_votes": [[one for one in votes if one.case in case_ids] for votes in self.more_votes],

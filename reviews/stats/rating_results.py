@@ -39,6 +39,11 @@ class RatedQuestion(Result):
         return self.text or self.question
 
     @property
+    def key(self) -> object:
+        """Questions of several reviews are one if they have the same name, kind and scale."""
+        return self.question, self.type, self.scale
+
+    @property
     def kind(self) -> "_Kind":
         return output_kinds()[self.type]
 
@@ -53,6 +58,8 @@ class CandidateRating(Result):
     interval: Interval | None
     n_answers: int
     n_cases: int
+    n_failed: int = 0
+    """Its errors, which nobody could rate."""
 
 
 class RatingDifference(Result):
@@ -91,6 +98,8 @@ class LabelShares(Means):
 class RatingResult(Means, RatedQuestion):
     n_answers: int
     n_cases: int
+    n_failed: int = 0
+    """Errors in place of outputs, also of a candidate that has nothing else. They are in no figure."""
     labels: list[LabelShares] = Field(default_factory=list)
     """One for each of `options`."""
     with_excluded: list[CandidateRating] | None = None

@@ -1,7 +1,7 @@
 """From ratings to means, paired differences and agreement. Each case counts once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from operator import attrgetter
@@ -11,7 +11,7 @@ import numpy as np
 from core.figures import Interval
 from evaluations.scoring.differences import ALL_PAIRS_UP_TO, paired_interval
 from reviews.stats.columns import numbered, numbering
-from reviews.stats.current_ratings import latest_pools
+from reviews.stats.current_ratings import latest_pools, still_failed
 from reviews.stats.facts import RoundFacts
 from reviews.stats.rating_results import (
     CandidateRating,
@@ -38,9 +38,9 @@ def rating_results(facts: RoundFacts) -> list[RatingResult]:
     for asked in facts.rated_questions:
         given = by_question[asked.question]
         counted = [one for one in given if one.reviewer not in excluded]
-        result = _result(asked, counted, rule)
+        result = _result(asked, counted, rule, facts.failed_outputs)
         if len(counted) < len(given):
-            result.with_excluded = _result(asked, given, rule).candidates
+            result.with_excluded = _result(asked, given, rule, facts.failed_outputs).candidates
         results.append(result)
     return results
 
@@ -48,22 +48,41 @@ def rating_results(facts: RoundFacts) -> list[RatingResult]:
 def pooled_results(reviews: Sequence[RoundFacts], *, anytime: bool) -> list[RatingResult]:
     """Of the ratings that still stand. Adding reviews is looking early, as it is for votes."""
     return [
-        _result(asked, ratings, ADAPTIVE if anytime or more else rule_for(first), pooled=bool(more))
+        _result(
+            asked,
+            ratings,
+            ADAPTIVE if anytime or more else rule_for(first),
+            still_failed(reviews, asked),
+            pooled=bool(more),
+        )
         for asked, ratings, (first, *more) in latest_pools(reviews).values()
     ]
 
 
 def _result(
-    asked: RatedQuestion, ratings: Sequence[Rating], rule: Rule, *, pooled: bool = False
+    asked: RatedQuestion,
+    ratings: Sequence[Rating],
+    rule: Rule,
+    failed: Collection[tuple[str, str]],
+    *,
+    pooled: bool = False,
 ) -> RatingResult:
     rated = RatedOutputs(ratings, rule, pooled=pooled)
-    return RatingResult(
+    # A file may rate an error.
+    unrated = failed and set(failed).difference(map(attrgetter("case", "candidate"), ratings))
+    n_failed = Counter(candidate for _, candidate in unrated)
+    result = RatingResult(
         **dict(asked),
         **dict(rated.means(points_of(asked, ratings), asked.scale)),
         n_answers=len(ratings),
         n_cases=len(distinct(rated.case)[0]),
+        n_failed=len(unrated),
         labels=[LabelShares(label=label, **dict(rated.means(has))) for label, has in _ticks(asked, ratings)],
     )
+    for part in (result, *result.labels):
+        for one in part.candidates:
+            one.n_failed = n_failed[one.candidate]
+    return result
 
 
 def points_of(asked: RatedQuestion, ratings: Sequence[Rating]) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from reviews.stats.facts import DEFAULT_QUESTION, Ballot, Deal, RoundFacts
+from reviews.stats.identity import known_as, spellings
 from reviews.stats.results import Review
 from reviews.stats.sequential.live import Matchup
 from reviews.stats.watching import rule_for
@@ -29,6 +30,8 @@ class StandingVotes:
     """`[x][y]` counts the cases without a vote on which x errored and y answered."""
     n_shown: Counter[str] = field(default_factory=Counter)
     """By candidate, the ballots that came through a link."""
+    spelt: dict[str, str] = field(default_factory=dict)
+    """The `spellings` of their reviewers, which the ballots do not follow."""
     n_set_aside: int = 0
     n_superseded: int = 0
 
@@ -87,13 +90,19 @@ def gather(reviews: Sequence[tuple[RoundFacts, Sequence[Ballot]]]) -> StandingVo
             found.pending += [one.model_copy(update={"deal": start + one.deal}) for one in out]
         start += len(ballots) + len(facts.pending)
 
+    spelt = found.spelt = spellings(reviews) if len(reviews) > 1 else {}
+
+    def whose(number: int, one: Ballot) -> object:
+        name = known_as(reviews[number][0], one.reviewer)
+        return name and (spelt.get(name, name), one.case, matchup_of(one))
+
     latest = {
-        (one.reviewer, one.case, matchup_of(one)): number
+        key: number
         for number, _, one in (current if len(reviews) > 1 else ())
-        if one.reviewer is not None and one.choice != "skip"
+        if one.choice != "skip" and (key := whose(number, one))
     }
     for number, place, one in current:
-        if latest and latest.get((one.reviewer or "", one.case, matchup_of(one)), number) > number:
+        if latest and latest.get(whose(number, one), number) > number:
             found.n_superseded += one.choice != "skip"
         else:
             found.ballots.append(one)

@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from reviews.stats.current_ratings import can_pool, latest_pools
+from reviews.stats.current_ratings import can_pool, latest_pools, still_failed
 from reviews.stats.facts import EVIDENCE, Ballot, Exclusion, LeftOut, RoundFacts
+from reviews.stats.identity import respelt
 from reviews.stats.outcome import Answers, Part
 from reviews.stats.pooled_rates import PooledRates, pair_rule
 from reviews.stats.ratings import pooled_results
@@ -27,7 +28,7 @@ _POOLED_NOTE = (
 
 class _Pooled(Answers):
     def __init__(self, facts: RoundFacts, standing: StandingVotes) -> None:
-        super().__init__(facts, standing.ballots)
+        super().__init__(facts, respelt(standing.ballots, standing.spelt))
         self.standing, self.rule = standing, ADAPTIVE
 
     def _live(self, part: Part) -> PooledRates:
@@ -55,7 +56,9 @@ def _from_ratings(sources: list[Review]) -> Standings:
     """Without votes, and as yet without figures."""
     facts = _facts(sources, StandingVotes())
     facts.more_questions = []
-    facts.given_ratings = [one for pool in latest_pools(sources).values() for one in pool.ratings]
+    pools = latest_pools(sources).values()
+    facts.given_ratings = [one for pool in pools for one in pool.ratings]
+    facts.left_out.n_failed = len({one for pool in pools for one in still_failed(sources, pool.asked)})
     review, rule = review_from(Answers(facts, [])), pair_rule(sources)
     changed = ((source, set(source.replaced or ())) for source in sources)
     figures: dict[str, object] = {
@@ -127,7 +130,7 @@ def _standings(review: Review, sources: list[Review], figures: dict[str, object]
         "review_ids": [one.id for one in sources],
         "left_out": review.left_out.model_copy(update={"pairs": []}),
     }
-    left = (*EVIDENCE, "pending", "rated_questions", "ratings", "n_raters")
+    left = (*EVIDENCE, "pending", "rated_questions", "failed_outputs", "ratings", "n_raters")
     kept = {name: value for name, value in review if name not in left}
     return Standings(**kept | own | figures)
 
@@ -144,6 +147,7 @@ def _facts(sources: list[Review], standing: StandingVotes) -> RoundFacts:
         more_questions=further if all(one.more_questions == further for one in sources) else [],
         dataset_version=max(one.dataset_version for one in sources),
         candidates=sorted({name for one in sources for name in one.candidates} - removed),
+        numbered_reviewers=any(one.numbered_reviewers for one in sources),
         shared_link=any(one.shared_link for one in sources),
         left_out=LeftOut(only_errored=standing.only_errored, alike=list(alike.values())),
         pending=standing.pending,

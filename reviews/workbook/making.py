@@ -11,7 +11,6 @@ from core.media import as_media, media_in
 from core.passages import Passage, passages_text
 from core.schema import Result
 from core.values import Value
-from reviews.loading.counting import name_key
 from reviews.models import Link, Round
 from reviews.questions.output_text import written_out
 from reviews.reviewing import voting
@@ -19,6 +18,7 @@ from reviews.reviewing.access import link_token, load_access
 from reviews.reviewing.blind import BlindPair
 from reviews.reviewing.round_state import read_state
 from reviews.rounds import log_round_event
+from reviews.stats.identity import name_key
 from reviews.workbook.columns import fits_a_cell
 from reviews.workbook.text_size import fits_a_row
 from teams.audit import Actor
