@@ -1,5 +1,7 @@
 """All that an evaluation's figures are worked out from: scores and counts, and no text."""
 
+import pickle
+import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +11,6 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from core.packed import Packed
 from core.values import Value
 from evaluations.judging import EvidenceNote, Verdict
 from evaluations.metrics import MetricInfo
@@ -22,6 +23,8 @@ from evaluations.scoring.results import (
     EvaluationResult,
     OutputResult,
 )
+
+_ROWS_IN_A_RUN = 200
 
 
 class Scored(NamedTuple):
@@ -70,23 +73,21 @@ class Evidence:
 
 
 class _Outputs:
-    """One candidate's. Verdicts and calls take kilobytes each, so they stay packed until its turn."""
+    """One candidate's, compressed until its turn: a row takes 500 bytes, and each verdict some thousands."""
 
     def __init__(self) -> None:
-        self._rows: list[Scored | str] = []
-        """A case's id stands for the next packed output."""
-        self._packed = Packed(OutputResult)
+        self._runs: list[bytes] = []
+        self._last: list[Scored] = []
 
-    def add(self, case_id: str, output: OutputResult) -> None:
-        if output.verdicts or output.call:
-            self._packed.append(output.model_copy(update={"output": None, "sources": None}))
-            self._rows.append(case_id)
-        else:
-            self._rows.append(scored_output(case_id, output))
+    def add(self, row: Scored) -> None:
+        self._last.append(row)
+        if len(self._last) == _ROWS_IN_A_RUN:
+            self._runs.append(zlib.compress(pickle.dumps(list(map(tuple, self._last))), 1))
+            self._last.clear()
 
     def scored(self) -> list[Scored]:
-        packed = iter(self._packed)
-        return [scored_output(one, next(packed)) if isinstance(one, str) else one for one in self._rows]
+        runs = (pickle.loads(zlib.decompress(run)) for run in self._runs)
+        return [*(Scored._make(row) for run in runs for row in run), *self._last]
 
 
 class Originals:
@@ -115,7 +116,7 @@ def evidence_from_cases(result: EvaluationResult, cases: Iterable[CaseResult]) -
         made = (one for one in case.outputs if not one.judged_again)
         originals.add(case, [(one.candidate, one.pass_number, one.output, one.sources) for one in made])
         for output in case.outputs:
-            outputs[output.candidate].add(case.id, output)
+            outputs[output.candidate].add(scored_output(case.id, output))
     given = set(CandidateInfo.model_fields)
     known = {one.candidate for one in result.candidates}
     infos = [
