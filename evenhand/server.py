@@ -22,6 +22,7 @@ from granian.log import LogLevels
 
 from core.address import announce, listening_url
 from core.errors import BadInput
+from core.limits import MIB
 from core.logs import log_everything
 from evenhand.cli.asides import say
 from evenhand.startup import check_settings, start
@@ -35,6 +36,8 @@ SWITCH_SECONDS = 0.0005
 # When the server is stopped, requests get the first of these to end in. Models' replies get longer.
 REQUEST_GRACE_SECONDS = 5
 KILL_SECONDS = 40
+# For glibc, in the worker. Otherwise it keeps the room of a large report's arrays for good, in each thread.
+ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(4 * MIB), "MALLOC_TRIM_THRESHOLD_": str(8 * MIB)}
 
 
 @contextmanager
@@ -50,6 +53,8 @@ def then_serve(host: str, port: int) -> Iterator[None]:
     yield
     check_settings()
     connections.close_all()
+    for name, value in ALLOCATOR.items():
+        os.environ.setdefault(name, value)
     server = Granian(
         "evenhand",
         address=socket.getaddrinfo(host, port)[0][4][0],  # type: ignore[arg-type]
