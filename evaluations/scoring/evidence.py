@@ -7,14 +7,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pydantic_core import to_json
 
 from core.values import Value
 from evaluations.judging import EvidenceNote, Verdict
 from evaluations.metrics import MetricInfo
-from evaluations.readers.rows import CaseRow
 from evaluations.scoring.gpu_prices import GpuPrices
 from evaluations.scoring.results import (
     CallDetails,
@@ -90,6 +89,17 @@ class _Outputs:
         return [*(Scored._make(row) for run in runs for row in run), *self._last]
 
 
+class _Asked(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def input(self) -> Value: ...
+    @property
+    def context(self) -> Value: ...
+    @property
+    def reference(self) -> Value: ...
+
+
 class Originals:
     """Finds the cases that repeat an earlier one word for word. A record's hashes serve as well as text."""
 
@@ -97,7 +107,7 @@ class Originals:
         self.found: dict[str, str] = {}
         self._firsts: dict[bytes, str] = {}
 
-    def add(self, case: CaseRow | CaseResult, outputs: Iterable[tuple[str, int, Value, Value]]) -> None:
+    def add(self, case: _Asked, outputs: Iterable[tuple[str, int, Value, Value]]) -> None:
         """Each output is its candidate, pass, value and sources."""
         if case.input is not None:
             whole = [case.input, case.context, case.reference, sorted(outputs, key=lambda one: one[:2])]

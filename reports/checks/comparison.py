@@ -96,8 +96,16 @@ def compare(now: Entrant, before: Entrant) -> Comparison:
         result.differs_in.append("methodology version")
     if shared and not result.differs_in:
         result.regression = _drop(before.bounds_over(shared), now.bounds_over(shared))
-        _add_changes(result, shared, now.sample.case_means, before.sample.case_means)
+        means = now.sample.case_means, before.sample.case_means
+        _add_changes(result, shared, *means, _copies_in_both(now, before))
     return result
+
+
+def _copies_in_both(now: Entrant, before: Entrant) -> dict[str, str]:
+    new = now.read_originals()
+    old = before.read_originals() if new else {}
+    firsts: dict[tuple[str, str], str] = {}
+    return {id: firsts.setdefault((new.get(id, id), old.get(id, id)), id) for id in now.cases} if old else {}
 
 
 def _drop(before: Bounds, now: Bounds) -> Bounds:
@@ -107,16 +115,19 @@ def _drop(before: Bounds, now: Bounds) -> Bounds:
 
 
 def _add_changes(
-    result: Comparison, shared: Iterable[str], now: dict[str, float], before: dict[str, float]
+    result: Comparison,
+    shared: Iterable[str],
+    now: dict[str, float],
+    before: dict[str, float],
+    originals: dict[str, str],
 ) -> None:
     old = {case_id: before[case_id] for case_id in shared if case_id in before}
     paired = [case_id for case_id in old if case_id in now]
-    difference = paired_difference(result.candidate, result.reference_candidate, now, old)
-    result.n_paired, result.change, result.change_interval = (
-        len(paired),
-        difference.difference,
-        difference.interval,
-    )
+    result.n_paired, result.change = len(paired), mean(now[case_id] - old[case_id] for case_id in paired)
+    ends = paired_difference(result.candidate, result.reference_candidate, now, old, originals).interval
+    if ends and result.change is not None:
+        # Copies count in the change, as in the qualities, but make it no surer.
+        result.change_interval = min(ends[0], result.change), max(ends[1], result.change)
     result.quality, result.reference_quality = (mean(map(scores.get, paired)) for scores in (now, old))
     result.no_longer_scored = [case_id for case_id in old if case_id not in now]
     worse = [case_id for case_id in paired if not at_least(now[case_id], old[case_id])]

@@ -14,7 +14,7 @@ from core.schema import Result
 from core.values import Value
 from evaluations.readers.rows import Source
 from evaluations.scoring.bounds import Bounds, mean_bounds
-from evaluations.scoring.evidence import Scored
+from evaluations.scoring.evidence import Originals, Scored
 from evaluations.scoring.sample import Sample, known
 from reports.checks.people import People, people_on
 from reports.checks.policy import PEOPLE_RULES, USAGE_RULES, Policy
@@ -47,6 +47,7 @@ class RunOutput(_Part):
     candidate: str
     pass_number: int = Field(1, alias="pass")
     output: Value = None
+    sources: Value = None
     error: str | None = None
     # Some libraries overshoot a perfect score in the last digit.
     quality: float | None = Field(None, ge=0, le=1 + 1e-9)
@@ -60,6 +61,7 @@ class RunOutput(_Part):
 class RunCase(_Part):
     id: str
     input: Value = None
+    context: Value = None
     reference: Value = None
     tags: tuple[str, ...] = ()
     outputs: list[RunOutput]
@@ -183,6 +185,8 @@ class Entrant(NamedTuple):
     """By case."""
     read_people: Callable[[Collection[str] | None], People] = lambda _: People()
     """On some cases, or on all."""
+    read_originals: Callable[[], Mapping[str, str]] = dict
+    """For each case that is a copy of an earlier one, that one."""
 
     def on_cases(self, case_ids: Collection[str]) -> "Entrant":
         whole, cases = self.sample, {id: text for id, text in self.cases.items() if id in case_ids}
@@ -224,7 +228,16 @@ def entrant(run: Run, name: str | None, *, option: str = "candidate") -> Entrant
         fitness=run.judges,
         read_tags=lambda: tags,
         read_people=lambda case_ids: run if case_ids is None else people_on(run._answers, case_ids),
+        read_originals=lambda: _originals(run.cases),
     )
+
+
+def _originals(cases: Iterable[RunCase]) -> dict[str, str]:
+    originals = Originals()
+    for case in cases:
+        made = (one for one in case.outputs if not one.judged_again)
+        originals.add(case, [(one.candidate, one.pass_number, one.output, one.sources) for one in made])
+    return originals.found
 
 
 def _scored(case_id: str, one: RunOutput) -> Scored:

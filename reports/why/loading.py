@@ -10,6 +10,7 @@ from core import limits
 from core.errors import BadInput, Conflict
 from core.figures import listed
 from core.schema import Input, Name
+from evaluations.copies import load_originals
 from evaluations.deletion_marks import snapshot
 from evaluations.models import Case, Evaluation, Study
 from evaluations.selectors import latest_evaluation
@@ -246,8 +247,9 @@ class _Gathering:
 
     def _by_scores(self) -> Iterator[Measure]:
         if self._evaluation and (result := self._report.evaluation):
+            originals = load_originals(self._study.id, self._evaluation.dataset_version)
             cases = self._standings(
-                (case, None, name, quality)
+                (case, originals.get(case), name, quality)
                 for name in (self._own, *sorted(self._rivals))
                 for case, _, _, _, quality, *_ in scores_of_candidate(self._evaluation, name)
                 if quality is not None

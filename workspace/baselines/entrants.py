@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from core.caveats import METHODOLOGY_VERSION
 from core.errors import Conflict
+from evaluations.copies import load_originals
 from evaluations.models import Case, Evaluation
 from evaluations.scoring.evidence import Scored
 from evaluations.scoring.results import EvaluationResult
@@ -58,6 +59,7 @@ class Entrants:
             fitness=self._fitness(evaluation),
             read_tags=cache(lambda: dict(tags.values_list("case_id", "tags"))),
             read_people=partial(self._people, evaluation, stated.candidate),
+            read_originals=partial(load_originals, evaluation.study_id, evaluation.dataset_version),
         )
 
     def counterpart(self, now: Entrant, reference: Evaluation, name: str | None) -> Entrant:

@@ -3,8 +3,12 @@
 import pytest
 
 from reports.build import build_report
+from reports.checks.comparison import compare
+from reports.checks.runs import Run, entrant
 from reports.records.freezing import freeze
+from reports.why.loading import Subject, gather_why
 from tests.support.reported_studies import evaluate, import_rows, rate, review, two_candidates
+from workspace.baselines.entrants import Entrants
 
 
 def copies(n_cases=40, **same):
@@ -79,3 +83,25 @@ def test_copies_of_one_case_make_no_score_look_sure(make_study):
         assert (alone.differences[0].n_cases, alone.differences[0].ahead) == (2, None)
         for found, expected in zip(report.evaluation.candidates, alone.candidates, strict=True):
             assert found.quality_interval == pytest.approx(expected.quality_interval)
+
+
+@pytest.mark.parametrize("are_copies", [True, False])
+def test_copies_make_no_change_look_sure(make_study, are_copies):
+    others = [
+        row | {"id": f"o{n}", "input": f"o{n}", "output": "right"} for n in range(5) for row in copies(1)
+    ]
+    rows = [row | {"context": "One" if are_copies else row["id"]} for row in copies()]
+    study = evaluate(make_study([*rows, *others]))
+    saved, stored = Run.model_validate(build_report(study).model_dump()), study.evaluations.get()
+    for load in (lambda name: entrant(saved, name), lambda name: Entrants().load(stored, name)):
+        found = compare(load("new"), load("old"))
+        low, high = found.change_interval
+        assert found.change == pytest.approx(40 / 45)
+        assert (low < 0, high >= found.change) == (are_copies, True)
+
+
+@pytest.mark.parametrize("are_copies", [True, False])
+def test_copies_make_no_tag_look_weak(make_study, are_copies):
+    rows = copies(tags=["dose"]) if are_copies else two_candidates(40, tags=["dose"])
+    why = gather_why(evaluate(make_study(rows)), Subject(candidate="old"))
+    assert why.tags.n_named == (not are_copies)
