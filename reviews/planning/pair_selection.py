@@ -21,6 +21,8 @@ from reviews.planning.reading_time import SECONDS_PER_ANSWER, Pages, Reading, Re
 from reviews.planning.routing import Routing
 
 _CASES_TIMED = 50
+# Read beyond a sample's size, in case some have nothing to review.
+_SPARE_CASES = 50
 
 
 class PairSelection(NamedTuple):
@@ -197,7 +199,7 @@ def _draw(
     if plan.sample is None or plan.sample >= len(case_ids):
         return load(case_ids)
     drawn: dict[str, str] = {}
-    for ids in batches(_shuffled(case_ids, plan), IDS_PER_QUERY):
+    for ids in batches(_shuffled(case_ids, plan), min(IDS_PER_QUERY, plan.sample + _SPARE_CASES)):
         drawn |= load(ids)
         if len(drawn) >= plan.sample:
             break
