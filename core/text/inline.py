@@ -11,6 +11,8 @@ from core.text.maths import LINE_BREAK, Span, literal_spans, render_formula
 
 # Holds the place of code or a formula while emphasis is found. No stored text has one.
 _HELD = "\0"
+# Code, formulas, emphasis and links each have one of these. Looking for them is far quicker than a pattern.
+_MARKUP = ("`", "$", "\\", "*", "_", "~", "](")
 
 # Each branch stops at the next marker, so a scan is linear whatever the text.
 _EMPHASIS = re.compile(
@@ -47,6 +49,8 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 def render_inline(text: str, *, in_cell: bool = False) -> str:
     text = text.replace(_HELD, "\ufffd")
+    if not in_cell and not any(map(text.__contains__, _MARKUP)):
+        return escape(text, quote=False).replace(LINE_BREAK, "\n")
     outside, held = [], []
     position = 0
     for span in literal_spans(text):

@@ -23,7 +23,8 @@ CACHED_CHARACTERS = 8_000
 FIELD_DEPTH = 5
 ONE_LINE_JSON_CHARACTERS = 80
 
-_BLOCK_MARKER = re.compile(r"^[ \t]*+(?:[-+*][ \t]|\d{1,9}[.)][ \t]|#|>|```|~~~|[-|:][-|: ]{2}|\*\*\*)", re.M)
+# A pattern that starts with the line break is tried only there.
+_BLOCK_MARKER = re.compile(r"\n[ \t]*+(?:[-+*][ \t]|\d{1,9}[.)][ \t]|#|>|```|~~~|[-|:][-|: ]{2}|\*\*\*)")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)+")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\{\s*\}|\[\s*\]|[{}\[\],:]|[^\s"{}\[\],:]+')
 
@@ -135,7 +136,7 @@ def _prose_html(text: str) -> str:
     if not text.startswith("  "):
         text = text.removeprefix(" ")
     text = with_formulas_on_one_line(text)
-    if _BLOCK_MARKER.search(text):
+    if _BLOCK_MARKER.search(f"\n{text}"):
         from core.text.markdown import render_markdown
 
         return render_markdown(text)
