@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -42,15 +42,24 @@ def lock_row(model: type[models.Model], pk: object) -> None:
 
 
 def fetch(sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return list(cursor.fetchall())
+    return _run(sql, params, lambda cursor: list(cursor.fetchall()))
 
 
 def execute(sql: str, params: Sequence[Any] = ()) -> int:
-    with connection.cursor() as cursor:
+    return _run(sql, params, lambda cursor: int(cursor.rowcount))
+
+
+def _run(sql: str, params: Sequence[Any], result: Callable[[Any], T]) -> T:
+    """Django's cursor takes longer than SQLite does over a small statement, so it is used only if watched."""
+    database = connections[DEFAULT_DB_ALIAS]
+    is_watched = database.queries_logged or database.execute_wrappers
+    if database.vendor == "sqlite" and database.connection and not is_watched:
+        database.validate_no_broken_transaction()
+        with database.wrap_database_errors:
+            return result(database.connection.execute(sql % (("?",) * len(params)), params))
+    with database.cursor() as cursor:
         cursor.execute(sql, params)
-        return int(cursor.rowcount)
+        return result(cursor)
 
 
 def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
