@@ -75,19 +75,19 @@ class Round(models.Model):
 
     def rated_questions(self) -> list["RatedQuestion"]:
         """Those that are about one output."""
-        from reviews.stats.rating_results import RatedQuestion
+        from reviews.stats.rating_results import RatedQuestion, as_rated
 
-        asked = [
-            RatedQuestion(question=one.name, type=one.type, text=one.text, **one.bounds())
-            for one in self.questions()
-            if one.about_output
-        ]
-        return asked or list(map(RatedQuestion.model_validate, self.imported_questions))
+        return as_rated(self.questions()) or list(map(RatedQuestion.model_validate, self.imported_questions))
 
     @property
     def more_questions(self) -> list[str]:
         """The words of those that are about the pair."""
         return [one.text for one in self.questions() if not one.about_output]
+
+    @property
+    def tops_up(self) -> bool:
+        """Its `votes_per_pair` includes the votes of earlier reviews."""
+        return self.source == "links" and bool(self.seal.earlier.get("n_votes"))
 
     @property
     def sampled(self) -> bool:
@@ -120,6 +120,7 @@ class Seal(AppendOnly):
     cases = JsonText(help_text="Each case's id and pattern, in the order of dealing. See `layout.py`.")
     matchups = JsonText(help_text="Each pair of candidates, in the order of dealing.")
     untaken = JsonText(default=list, help_text="The ids of the cases that no reviewer had the tags for.")
+    earlier = JsonText(default=dict, help_text="The answers of earlier reviews that it adds to: `Earlier`.")
 
 
 class Link(models.Model):

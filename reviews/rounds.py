@@ -48,6 +48,7 @@ def open_round(*, study: Study, plan: RoundPlan, actor: Actor) -> Round:
         cases=layout.sealed_cases(),
         matchups=layout.matchups,
         untaken=selection.untaken,
+        earlier=selection.earlier._asdict(),
     )
     links = _make_links(round, plan.all_reviewers(), selection.quotas)
     with write():

@@ -8,7 +8,7 @@ reviewer has not seen" a few machine operations.
 import random
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 MAX_LEAD = 2
 
@@ -37,6 +37,16 @@ def lapsed(held: dict[tuple[str, int], float], now: float) -> Iterator[tuple[str
         yield hold
 
 
+class _Seen(dict[str, int]):
+    """Reviewers may join at any time, so each is looked up when first met."""
+
+    def __init__(self, at_first: Callable[[str], int]) -> None:
+        self._at_first = at_first
+
+    def __missing__(self, reviewer: str) -> int:
+        return self.setdefault(reviewer, self._at_first(reviewer))
+
+
 class Pool:
     """The pool of a shared link, where anyone may take any pair that still needs a vote."""
 
@@ -46,7 +56,7 @@ class Pool:
         self.votes_per_pair = votes_per_pair
         self.n_missing = n_pairs * votes_per_pair
         self.n_dealt: Counter[str] = Counter()
-        self.seen: defaultdict[str, int] = defaultdict(int)
+        self.seen: dict[str, int] = defaultdict(int)
         self.held: dict[tuple[str, int], float] = {}
         """When each unanswered (reviewer, pair) was dealt, oldest first."""
         self.abandoned: set[tuple[str, int]] = set()
@@ -59,6 +69,16 @@ class Pool:
         self._stays: dict[str, range] = {}
         # Opened with their stay, and not dealt yet.
         self._untouched = 0
+
+    def carry_over(self, n_votes: Sequence[int], answered_by: Callable[[str], int]) -> None:
+        """Before any deal: each pair's earlier votes. A reviewer's own count as seen."""
+        self._open_all()
+        barred = self.seen
+        self.seen = _Seen(lambda reviewer: barred[reviewer] | answered_by(reviewer))
+        self.n_missing -= sum(n_votes)
+        self._votes = list(n_votes)
+        for pair, n in enumerate(n_votes):
+            self._move(pair, n)
 
     def deal(self, reviewer: str, pair: int, at: float) -> None:
         if self._stay_of:
@@ -136,6 +156,10 @@ class Pool:
         self._wanting |= pairs
         self._at_level[0] |= pairs
         self._untouched |= pairs
+
+    def _open_all(self) -> None:
+        self._open(range(len(self._votes), self.n_pairs))
+        self._untouched = 0
 
     def _new_pair(self, reviewer: str) -> int:
         """One that nobody was dealt: of the reviewer's stay, a deserted one, the next, or another's."""

@@ -9,7 +9,7 @@ A pair that nobody has seen is always safe to deal, so nothing is reserved until
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from reviews.dealing.allowances import Allowances
 from reviews.dealing.pool import Pool, StayOf, first, pairs_in
@@ -185,7 +185,12 @@ class RoutedPool(QuotaPool):
 
     def bar(self, barred: Mapping[str, int]) -> None:
         """Before any deal: the pairs that each reviewer may not take. They count as seen."""
-        self._open(range(self.n_pairs))
-        self._untouched = 0
+        self._open_all()
         self.seen.update(barred)
         self.n_missing = sum(self._allowances.quotas.values())
+
+    def carry_over(self, n_votes: Sequence[int], answered_by: Callable[[str], int]) -> None:
+        super().carry_over(n_votes, answered_by)
+        self.n_missing = sum(self._allowances.quotas.values())
+        for pair, n in enumerate(n_votes):
+            self._add_places(pair, -n)

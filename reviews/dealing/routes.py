@@ -27,23 +27,24 @@ def takers_of(
     return {case: takers(tuple(tags)) for case, tags in case_tags.items()}
 
 
-def routed_quotas(sizes: Counter[Takers], votes_per_pair: int, n_reviewers: int) -> list[int]:
-    """As level as the tags allow, and all can be filled. `sizes` counts pairs by who may take them.
+def routed_quotas(sizes: Mapping[tuple[Takers, int], int], n_reviewers: int) -> list[int]:
+    """As level as may be, and all can be filled. `sizes` counts pairs by takers and by votes wanted.
 
-    A pair with too few takers for `votes_per_pair` gets a vote from each that it has.
+    A pair with too few takers gets a vote from each that it has.
     """
     quotas = [0] * n_reviewers
-    shares: dict[Takers, Counter[int]] = {takers: Counter() for takers in sorted(sizes, key=len)}
+    shares = {group: Counter[int]() for group in sorted(sizes, key=lambda group: len(group[0]))}
     for _ in range(_LEVELLING_PASSES):
-        for takers, share in shares.items():
+        for (takers, n_wanted), share in shares.items():
+            size = sizes[takers, n_wanted]
             for place in takers:
                 quotas[place] -= share.pop(place, 0)
             idlest = sorted((quotas[place], place) for place in takers)
-            for _ in range(sizes[takers] * min(votes_per_pair, len(takers))):
+            for _ in range(size * min(n_wanted, len(takers))):
                 _, place = heapq.heappop(idlest)
                 quotas[place] += 1
                 share[place] += 1
-                if share[place] < sizes[takers]:
+                if share[place] < size:
                     heapq.heappush(idlest, (quotas[place], place))
     return quotas
 

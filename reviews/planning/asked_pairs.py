@@ -1,44 +1,109 @@
-"""Which pairs a plan asks about: those with its `against`, and with `only_new` those that lack votes."""
+"""What a plan asks about: the pairs with its `against`, and with `only_new` those that lack answers."""
 
 import random
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from itertools import combinations
 
 from core.errors import BadInput
 from evaluations.dataset import IDS_PER_QUERY
 from evaluations.models import Study
-from reviews.dealing.layout import FAILED, Layout, Matchup, is_shown
-from reviews.loading.standings import StandingBallots
+from reviews.dealing.earlier import Earlier
+from reviews.dealing.layout import ABSENT, FAILED, Layout, Matchup, is_shown
+from reviews.dealing.singles import Singles, distinct_places
+from reviews.loading.standings import StandingRaters, StandingVoters, Voices, in_common
 from reviews.planning.plan import RoundPlan
+from reviews.planning.reading_time import Pages
+from reviews.planning.routing import Routing, require_few_enough
+from reviews.stats.identity import name_key
 
 # Each reading of a few cases' votes passes over the rest, so after this many all are read at once.
 _PARTIAL_READINGS = 2
 
 
-class AskedPairs:
-    def __init__(self, study: Study, plan: RoundPlan, candidates: list[str]) -> None:
-        self._candidates = candidates
+def _nothing_new(answers: str, unit: str) -> BadInput:
+    return BadInput(
+        f"nothing is new: the standings already have {answers} on every one of these {unit}s. "
+        f"Ask for more {answers} on each {unit}, from other people, or for all {unit}s",
+        field="only_new",
+    )
+
+
+class _Asked:
+    def __init__(self, study: Study, plan: RoundPlan, candidates: list[str], routing: Routing | None) -> None:
+        self._study, self._plan, self._candidates, self._routing = study, plan, candidates, routing
+        self._people = plan.known_reviewers()
+        # An adaptive round's stopping rule needs the same number of votes on each of its pairs.
+        self._enough = 1 if plan.adaptive else plan.votes_per_pair or 1
+        self._unread: StandingVoters | StandingRaters | None = None
+        self._n_readings, self._met_settled = 0, False
+        self._voices: dict[tuple[str, ...], Voices] = {}
+
+    def earlier(self, layout: Layout) -> Earlier:
+        """For a layout of the cases that were kept."""
+        if self._enough == 1 or not self._voices:
+            return Earlier()
+        require_few_enough(layout, "that adds votes to earlier ones")
+        voices = [self._voices_on(layout, *layout.pair(number)) for number in range(layout.n_pairs)]
+        pairs = defaultdict(list)
+        for number, own in enumerate(voices):
+            for person in self._in_round(own):
+                pairs[person].append(number)
+        return Earlier(list(map(len, voices)), pairs) if any(voices) else Earlier()
+
+    def _voices_on(self, layout: Layout, case_id: str, a: str, b: str) -> Voices:
+        raise NotImplementedError
+
+    def _in_round(self, voices: Voices) -> set[str]:
+        """Anyone may come through a shared link."""
+        people = {name_key(name) for name in voices if name}
+        return people if self._plan.reviewers is None else people.intersection(self._people)
+
+    def _is_settled(self, case_id: str, voices: Voices) -> bool:
+        """It has enough answers, or one from each reviewer who could be given it."""
+        if len(voices) >= self._enough:
+            return True
+        if not voices or not self._people:
+            return False
+        takers = self._routing.takers.get(case_id, ()) if self._routing else range(len(self._people))
+        return self._in_round(voices).issuperset(self._people[place] for place in takers)
+
+    def _read(self, case_ids: Collection[str]) -> dict[tuple[str, ...], Voices]:
+        if not (standing := self._unread) or not case_ids:
+            return {}
+        self._n_readings += 1
+        if self._n_readings > _PARTIAL_READINGS or len(case_ids) > IDS_PER_QUERY:
+            case_ids, self._unread = (), None
+        found = standing.on(case_ids)
+        self._voices |= found
+        return found
+
+
+class AskedPairs(_Asked):
+    def __init__(self, study: Study, plan: RoundPlan, candidates: list[str], routing: Routing | None) -> None:
+        super().__init__(study, plan, candidates, routing)
         self._matchups = [
             (a, b)
             for a, b in combinations(range(len(candidates)), 2)
             if plan.against in (None, candidates[a], candidates[b])
         ]
-        self._unread = StandingBallots(study, plan.all_questions()[0]) if plan.only_new else None
-        self._enough, self._n_readings = plan.votes_per_pair or 1, 0
-        self._voted: dict[str, set[Matchup]] = {}
-        self._met_settled = False
+        self._unread = StandingVoters(study, plan.all_questions()[0]) if plan.only_new else None
+        self._settled: dict[str, set[Matchup]] = {}
 
     def without_settled_cases(self, patterns: dict[str, str]) -> dict[str, str]:
         """A case with nothing settled stays, and so does one with an error, as errors still count."""
-        self._read_votes(patterns)
+        places = {name: place for place, name in enumerate(self._candidates)}
+        for (case, a, b), voices in self._read(patterns).items():
+            if a in places and b in places and self._is_settled(case, voices):
+                matchup = min(places[a], places[b]), max(places[a], places[b])
+                self._settled.setdefault(case, set()).add(matchup)
         kept = {
             case: pattern
             for case, pattern in patterns.items()
-            if case not in self._voted or self._is_open(case, pattern)
+            if case not in self._settled or self._is_open(case, pattern)
         }
         self._met_settled |= any(
-            self._shown(one) & self._voted.get(id, set()) for id, one in patterns.items()
+            self._shown(one) & self._settled.get(id, set()) for id, one in patterns.items()
         )
         return kept
 
@@ -46,17 +111,13 @@ class AskedPairs:
         """Without the matchups in which all is settled, or the candidates that then have none."""
         names, matchups = self._candidates, self._matchups
         settled = {
-            id: self._shown(one) & self._voted[id] for id, one in patterns.items() if id in self._voted
+            id: self._shown(one) & self._settled[id] for id, one in patterns.items() if id in self._settled
         }
-        if self._voted:
+        if self._settled:
             unsettled = {m for id, one in patterns.items() for m in self._shown(one) - settled.get(id, set())}
             if not unsettled and self._met_settled:
-                raise BadInput(
-                    "nothing is new: the standings already have votes on every one of these pairs. "
-                    "Ask for more votes on each pair, or for all pairs",
-                    field="only_new",
-                )
-            done = set().union(*self._voted.values()) - unsettled
+                raise _nothing_new("votes", "pair")
+            done = set().union(*self._settled.values()) - unsettled
             matchups = [one for one in matchups if one not in done] or matchups
         kept = sorted({place for matchup in matchups for place in matchup})
         renumbered = {(a, b): (kept.index(a), kept.index(b)) for a, b in matchups}
@@ -70,31 +131,75 @@ class AskedPairs:
             {id: {renumbered[one] for one in own if one in renumbered} for id, own in settled.items()},
         )
 
-    def pages(self, case_id: str, pattern: str) -> list[tuple[str, str]]:
+    def pages(self, case_id: str, pattern: str) -> Pages:
         """The candidates of each pair that is asked about."""
-        asked = self._shown(pattern) - self._voted.get(case_id, set())
+        asked = self._shown(pattern) - self._settled.get(case_id, set())
         return [(self._candidates[a], self._candidates[b]) for a, b in asked]
+
+    def earlier(self, layout: Layout) -> Earlier:
+        """Ratings are spared by whole cases. To ask about one side alone would show which is the new one."""
+        earlier, questions = super().earlier(layout), self._plan.rated_questions()
+        if not self._plan.only_new or not questions or isinstance(self._plan.reviewers, int):
+            return earlier
+        cases = [case for case, _ in layout.cases]
+        raters = StandingRaters(self._study, questions).on(cases if len(cases) <= IDS_PER_QUERY else ())
+        rated = defaultdict(list)
+        for case, pattern in layout.cases if raters else ():
+            names = (
+                name
+                for name, mark in zip(layout.candidates, pattern, strict=True)
+                if mark not in (ABSENT, FAILED)
+            )
+            each = [raters.get((case, name), []) for name in names]
+            for person in self._in_round(in_common(each)) if each else ():
+                rated[person].append(case)
+        return earlier._replace(rated_cases=rated)
+
+    def _voices_on(self, layout: Layout, case_id: str, a: str, b: str) -> Voices:
+        return self._voices.get((case_id, min(a, b), max(a, b)), [])
 
     def _is_open(self, case_id: str, pattern: str) -> bool:
         shown = self._shown(pattern)
         has_error = any(FAILED in pattern[a] + pattern[b] for a, b in self._matchups)
-        return has_error or not shown or bool(shown - self._voted[case_id])
+        return has_error or not shown or bool(shown - self._settled[case_id])
 
     def _shown(self, pattern: str) -> set[Matchup]:
         return {(a, b) for a, b in self._matchups if is_shown(pattern[a], pattern[b])}
 
-    def _read_votes(self, case_ids: Collection[str]) -> None:
-        if not (standing := self._unread) or not case_ids:
-            return
-        self._n_readings += 1
-        if self._n_readings > _PARTIAL_READINGS or len(case_ids) > IDS_PER_QUERY:
-            case_ids, self._unread = (), None
-        places = {name: place for place, name in enumerate(self._candidates)}
-        n_votes = Counter(
-            (one.case, min(places[one.a], places[one.b]), max(places[one.a], places[one.b]))
-            for one in standing.on(case_ids)
-            if one.choice != "skip" and one.a in places and one.b in places
-        )
-        for (case, a, b), n in n_votes.items():
-            if n >= self._enough:
-                self._voted.setdefault(case, set()).add((a, b))
+
+class AskedOutputs(_Asked):
+    """For a round with no question about the pair. An output that is settled is as one that is absent."""
+
+    def __init__(self, study: Study, plan: RoundPlan, candidates: list[str], routing: Routing | None) -> None:
+        super().__init__(study, plan, candidates, routing)
+        self._unread = StandingRaters(study, plan.rated_questions()) if plan.only_new else None
+
+    def without_settled_cases(self, patterns: dict[str, str]) -> dict[str, str]:
+        """A case with an error stays, as errors are still counted."""
+        self._read(patterns)
+        if not self._voices:
+            return patterns
+        left = {case: self._unsettled(case, pattern) for case, pattern in patterns.items()}
+        self._met_settled |= left != patterns
+        return {case: pattern for case, pattern in left.items() if pattern.strip(ABSENT)}
+
+    def layout(self, patterns: Mapping[str, str]) -> Layout:
+        layout = Singles.drawn(self._candidates, patterns, random.Random())
+        if not layout.n_pairs and self._met_settled:
+            raise _nothing_new("ratings", "output")
+        return layout
+
+    def pages(self, case_id: str, pattern: str) -> Pages:
+        return [[self._candidates[place]] for place in distinct_places(pattern)]
+
+    def _voices_on(self, layout: Layout, case_id: str, a: str, b: str) -> Voices:
+        """One rating serves an output's twins too, so it is wanted while any of them lacks it."""
+        return in_common([self._voices.get((case_id, one), []) for one in (a, *layout.twins(case_id, a))])
+
+    def _unsettled(self, case_id: str, pattern: str) -> str:
+        by_mark = defaultdict(list)
+        for name, mark in zip(self._candidates, pattern, strict=True):
+            if mark not in (ABSENT, FAILED):
+                by_mark[mark].append(self._voices.get((case_id, name), []))
+        settled = {mark for mark, each in by_mark.items() if self._is_settled(case_id, in_common(each))}
+        return "".join([ABSENT if mark in settled else mark for mark in pattern])

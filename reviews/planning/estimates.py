@@ -81,6 +81,8 @@ def wider_round(study: Study, request: PlanRequest, plan: Plan) -> Wider | None:
     """For a round whose minutes leave it too small. `plan` is that round's."""
     if plan.enough or not request.minutes or any(one.tags for one in request.all_reviewers()):
         return None
+    if request.only_new and (request.votes_per_pair or 1) > 1:
+        return None  # With one vote on each, it would be about other pairs.
     n_candidates = len(request.candidates or candidate_names(study.id, study.dataset_version))
     ways = [False, True] if request.has_pairs and n_candidates > 2 else [False]
     found = (_wider(study, request, plan, adaptive) for adaptive in ([True] if request.adaptive else ways))

@@ -13,12 +13,13 @@ from evaluations.dataset import IDS_PER_QUERY, candidate_names, evidence_names, 
 from evaluations.models import Case, Study
 from evaluations.selectors import evaluation_result, latest_evaluation
 from reviews.dealing.allowances import equal_quotas
+from reviews.dealing.earlier import Earlier
 from reviews.dealing.layout import ABSENT, Layout, pattern_of
-from reviews.dealing.singles import Singles, distinct_places
-from reviews.planning.asked_pairs import AskedPairs
+from reviews.dealing.singles import Singles
+from reviews.planning.asked_pairs import AskedOutputs, AskedPairs
 from reviews.planning.plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
-from reviews.planning.reading_time import SECONDS_PER_ANSWER, Pages, Reading, ReadingTime
-from reviews.planning.routing import Routing
+from reviews.planning.reading_time import SECONDS_PER_ANSWER, Reading, ReadingTime
+from reviews.planning.routing import Routing, shares
 
 _CASES_TIMED = 50
 # Read beyond a sample's size, in case some have nothing to review.
@@ -39,6 +40,7 @@ class PairSelection(NamedTuple):
     untaken: list[str]
     """The cases that no reviewer has the tags for."""
     routing: Routing | None
+    earlier: Earlier
 
 
 def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
@@ -53,36 +55,30 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
         case_ids = list(routing.takers)
         if routing.untaken and not chosen_because:
             chosen_because = f"no reviewer has the tags for {count(len(routing.untaken), 'other case')}"
-    asked = AskedPairs(study, plan, candidates)
+    asked = (AskedPairs if plan.has_pairs else AskedOutputs)(study, plan, candidates, routing)
 
     def load(ids: list[str]) -> dict[str, str]:
         return asked.without_settled_cases(_load_patterns(study, version, ids, candidates, plan))
 
-    def pages_of(case_id: str, pattern: str) -> Pages:
-        if plan.has_pairs:
-            return asked.pages(case_id, pattern)
-        return [[candidates[place]] for place in distinct_places(pattern)]
-
     # An adaptive round's favourite would become familiar.
     stays = not plan.adaptive and len(candidates) > (2 if plan.has_pairs else 1)
-    time = ReadingTime(study.id, version, plan, pages_of, stays)
+    time = ReadingTime(study.id, version, plan, asked.pages, stays)
     if plan.minutes and not plan.adaptive:
         most = min(plan.sample or len(case_ids), len(case_ids))
         drawn = islice(_timed(_shuffled(case_ids, plan), plan.minutes, load, time), most)
         patterns, readings = _fitting(drawn, plan, routing)
     else:
         patterns = _draw(case_ids, plan, load)
-        with_pages = (case for case in _shuffled(list(patterns), plan) if pages_of(case, patterns[case]))
+        with_pages = (case for case in _shuffled(list(patterns), plan) if asked.pages(case, patterns[case]))
         readings = list(time.of({case: patterns[case] for case in islice(with_pages, _CASES_TIMED)}).values())
-    layout = (
-        asked.layout(patterns) if plan.has_pairs else Singles.drawn(candidates, patterns, random.Random())
-    )
+    layout = asked.layout(patterns)
     layout.stays = stays
     _require_pairs(layout)
     pace = sum(one.seconds for one in readings) / sum(one.n_pages for one in readings)
-    n_links, n_votes = len(plan.reviewer_names()), layout.n_pairs * votes_per_pair
-    if routing and routing.divides:
-        quotas, votes_per_pair = routing.shares(layout, votes_per_pair)
+    earlier = asked.earlier(layout)
+    n_links, n_votes = len(plan.reviewer_names()), layout.n_pairs * votes_per_pair - sum(earlier.n_votes)
+    if (routing and routing.divides) or (n_links and earlier.n_votes):
+        quotas, votes_per_pair = shares(layout, plan, votes_per_pair, routing, earlier)
         budget = sum(quotas)
     else:
         budget = min(plan.budget or n_votes, n_votes)
@@ -91,7 +87,7 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
         quotas = equal_quotas(budget, n_links) if n_links else []
     untaken = routing.untaken if routing else []
     return PairSelection(
-        version, layout, votes_per_pair, budget, chosen_because, quotas, pace, untaken, routing
+        version, layout, votes_per_pair, budget, chosen_because, quotas, pace, untaken, routing, earlier
     )
 
 

@@ -30,6 +30,8 @@ from reviews.planning.wordings import PER_LANGUAGE, or_per_language
 from reviews.questions import WORDED, Wording
 from reviews.questions.kinds import output_kinds, read_questions
 from reviews.stats.facts import DEFAULT_QUESTION
+from reviews.stats.identity import name_key
+from reviews.stats.rating_results import RatedQuestion, as_rated
 
 DEFAULT_SPAN = timedelta(days=14)
 DEFAULT_VOTES_PER_PAIR = 3
@@ -218,8 +220,8 @@ class RoundPlan(Options):
     against: Name | None = Field(default=None, description="Only the pairs with this candidate.")
     only_new: bool = Field(
         default=False,
-        description="Leave out each pair that has a vote in the standings or, if `votes_per_pair` is given, "
-        "that many.",
+        description="Leave out each pair that has a vote in the standings, or in a round without pairs each "
+        "output that has a rating. With `votes_per_pair`, bring each up to that many, from other people.",
     )
     show_reference: bool = Field(default=False, description="Show each case's reference to reviewers.")
     show_evidence: list[Name] = Field(
@@ -308,7 +310,7 @@ class RoundPlan(Options):
 
     @model_validator(mode="after")
     def _needs_pairs(self) -> Self:
-        given = [name for name in ("adaptive", "checks", "against", "only_new") if getattr(self, name)]
+        given = [name for name in ("adaptive", "checks", "against") if getattr(self, name)]
         if given and not self.has_pairs:
             raise ValueError(f"`{given[0]}` goes only with a question about the pair")
         return self
@@ -323,6 +325,13 @@ class RoundPlan(Options):
         asked = self.questions or [self.question or DEFAULT_QUESTION]
         main = next((one for one in asked if isinstance(one, str)), "")
         return main, [one for one in asked if one != main]
+
+    def rated_questions(self) -> list[RatedQuestion]:
+        return as_rated(read_questions(self.all_questions()[1]))
+
+    def known_reviewers(self) -> list[str]:
+        """The `name_key` of each personal link, unless they are only numbered."""
+        return [] if isinstance(self.reviewers, int) else list(map(name_key, self.reviewer_names()))
 
     def all_reviewers(self) -> list[Reviewer]:
         """One for each personal link: none when the round has a shared link."""

@@ -1,13 +1,16 @@
-"""Sending each case to the reviewers whose tags it has."""
+"""Sending each case to the reviewers whose tags it has, and who have not answered it before."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
+from itertools import repeat
 
 from core import limits
 from core.errors import BadInput, Problem, TooLarge
 from core.figures import count
 from core.keeping import KeptWhileUsed
 from evaluations.models import Case
+from reviews.dealing.earlier import Earlier
 from reviews.dealing.layout import Layout
 from reviews.dealing.routes import Takers, barred_pairs, pair_takers, routed_quotas, takers_of
 from reviews.models import Link, Round
@@ -22,7 +25,6 @@ class Routing:
 
     def __init__(self, study_id: str, version: int, plan: RoundPlan, case_ids: list[str]) -> None:
         reviewers = plan.all_reviewers()
-        self.n_reviewers = len(reviewers)
         every = _takers(study_id, version, [one.tags for one in reviewers])
         self.takers = {case: every[case] for case in case_ids if every[case]}
         self.untaken = [case for case in case_ids if not every[case]]
@@ -47,16 +49,34 @@ class Routing:
                 field="adaptive",
             )
 
-    def shares(self, layout: Layout, votes_per_pair: int) -> tuple[list[int], int]:
-        """Each reviewer's quota, and the most votes that any pair gets."""
-        if layout.n_pairs > limits.ROUTED_PAIRS:
-            raise TooLarge(
-                f"A round whose reviewers have tags can have {limits.ROUTED_PAIRS:,} pairs, and this has "
-                f"{layout.n_pairs:,}. Give it `minutes` or a `sample`."
-            )
-        sizes = Counter(pair_takers(layout, self.takers))
-        most = min(votes_per_pair, max(map(len, sizes)))
-        return routed_quotas(sizes, most, self.n_reviewers), most
+
+def shares(
+    layout: Layout, plan: RoundPlan, votes_per_pair: int, routing: Routing | None, earlier: Earlier
+) -> tuple[list[int], int]:
+    """Each reviewer's quota, and the most votes that any pair gets, earlier ones included."""
+    require_few_enough(layout, "whose reviewers have tags")
+    everyone = tuple(range(len(plan.all_reviewers())))
+    by_pair = pair_takers(layout, routing.takers) if routing else [everyone] * layout.n_pairs
+    answered: defaultdict[int, list[int]] = defaultdict(list)
+    for place, person in enumerate(plan.known_reviewers()):
+        for pair in earlier.pairs.get(person, ()):
+            answered[pair].append(place)
+    without = cache(lambda takers, places: tuple(place for place in takers if place not in places))
+    for pair, places in answered.items():
+        by_pair[pair] = without(by_pair[pair], frozenset(places))
+    sizes = Counter(zip(by_pair, earlier.n_votes or repeat(0), strict=False))
+    most = min(votes_per_pair, max(len(takers) + n_votes for takers, n_votes in sizes))
+    wanted = {(takers, most - n_votes): size for (takers, n_votes), size in sizes.items()}
+    return routed_quotas(wanted, len(everyone)), most
+
+
+def require_few_enough(layout: Layout, which: str) -> None:
+    """For a round in which not everyone may take every pair, so that all are laid out at once."""
+    if layout.n_pairs > limits.ROUTED_PAIRS:
+        raise TooLarge(
+            f"A round {which} can have {limits.ROUTED_PAIRS:,} pairs, and this has {layout.n_pairs:,}. "
+            "Give it `minutes` or a `sample`."
+        )
 
 
 def untaken_cases(round: Round) -> list[str]:

@@ -13,6 +13,7 @@ from evaluations.judging.blind import evidence_problem
 from evaluations.models import Candidate
 from evaluations.names.masking import Masked, Masker, names_of
 from reviews.check_pairs import check_number
+from reviews.dealing.earlier import Earlier
 from reviews.dealing.layout import Layout
 from reviews.dealing.singles import Singles
 from reviews.models import Round, Seal
@@ -29,6 +30,7 @@ class RoundContents(NamedTuple):
     checks: list[dict[str, Value]]
     show_evidence: list[str]
     untaken: list[str]
+    earlier: Earlier
 
 
 class PairText(NamedTuple):
@@ -67,6 +69,7 @@ def load_contents(round_id: str) -> RoundContents:
         seal.plan["checks"],
         seal.plan.get("show_evidence", []),
         seal.untaken,
+        Earlier(**seal.earlier),
     )
 
 

@@ -28,6 +28,7 @@ from reviews.loading.counting import standing_exclusions
 from reviews.models import Link
 from reviews.planning.routing import barred_by_link
 from reviews.reviewing.round_contents import load_contents
+from reviews.stats.identity import name_key
 
 # One statement, so that no vote is read before its assignment.
 _NEWS = """
@@ -111,8 +112,10 @@ class RoundState:
         """The sides whose output the reviewer had not met before this turn. A check pair's are always new."""
         before = (one for one in self.turns[turn.link_id] if one.assignment_id < turn.assignment_id)
         met = {name for one in before if one.case_id == turn.case_id for name in (one.a, one.b)} | {NOBODY}
-        twins = load_contents(self.round_id).layout.twins
-        met.update([twin for name in met for twin in twins(turn.case_id, name)])
+        contents = load_contents(self.round_id)
+        met.update([twin for name in met for twin in contents.layout.twins(turn.case_id, name)])
+        if (rated := contents.earlier.rated_cases) and turn.case_id in rated.get(_person(turn.link_id), ()):
+            met.update((turn.a, turn.b))
         return "ab" if turn.is_check else "a" * (turn.a not in met) + "b" * (turn.b not in met)
 
     def n_left(self, link_id: str) -> int:
@@ -208,13 +211,22 @@ def _new_pool(round_id: str) -> Pool | AdaptivePool:
             allowances=allowances,
         )
     stay_of = layout.stay_of if layout.stays else None
+    earlier = load_contents(round_id).earlier
     if not allowances:
-        return Pool(round.n_pairs, round.votes_per_pair, stay_of)
-    if barred := barred_by_link(round_id):
-        pool = RoutedPool(round.n_pairs, round.votes_per_pair, allowances, stay_of)
-        pool.bar(barred)
-        return pool
-    return QuotaPool(round.n_pairs, round.votes_per_pair, allowances, stay_of)
+        pool = Pool(round.n_pairs, round.votes_per_pair, stay_of)
+    elif (barred := barred_by_link(round_id)) or earlier.n_votes:
+        pool = routed = RoutedPool(round.n_pairs, round.votes_per_pair, allowances, stay_of)
+        routed.bar(barred)
+    else:
+        pool = QuotaPool(round.n_pairs, round.votes_per_pair, allowances, stay_of)
+    if earlier.n_votes:
+        pool.carry_over(earlier.n_votes, lambda link_id: earlier.answered_by(_person(link_id)))
+    return pool
+
+
+@lru_cache(maxsize=4096)
+def _person(link_id: str) -> str:
+    return name_key(Link.objects.values_list("name", flat=True).get(id=link_id))
 
 
 def _load_allowances(round_id: str) -> Allowances:

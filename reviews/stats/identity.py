@@ -46,4 +46,6 @@ def spellings(reviews: Iterable[tuple["RoundFacts", Iterable["Ballot"]]]) -> dic
 def respelt(answers: list[A], spelt: Mapping[str, str]) -> list[A]:
     if not spelt:
         return answers
-    return [one._replace(reviewer=spelt[one.reviewer]) if one.reviewer in spelt else one for one in answers]
+    return [
+        one._replace(reviewer=spelt[one.reviewer or ""]) if one.reviewer in spelt else one for one in answers
+    ]

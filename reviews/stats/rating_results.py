@@ -1,5 +1,6 @@
 """People's answers about single outputs, and the figures that come of them."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pydantic import Field
@@ -49,6 +50,15 @@ class RatedQuestion(Result):
 
 
 _Kind = type[Question]
+
+
+def as_rated(questions: Iterable[Question]) -> list[RatedQuestion]:
+    """Those of a round's that are about one output."""
+    return [
+        RatedQuestion(question=one.name, type=one.type, text=one.text, **one.bounds())
+        for one in questions
+        if one.about_output
+    ]
 
 
 class CandidateRating(Result):

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from core.errors import BadInput, NotFound, Problem
-from core.figures import count, moment
+from core.figures import count, listed, moment
 from core.schema import parse
 from evaluations.models import Study
 from evaluations.readers.documents import read_document
@@ -108,17 +108,23 @@ def _read_checks(path: Path, study: Study, reading: ReadOptions) -> list[CheckPa
 
 
 def announce(round: Round, *, only_new: bool = False) -> None:
+    each = count(round.votes_per_pair, "vote" if round.question else "reviewer")
     votes = (
         f"adaptive, with up to {count(round.budget, 'vote')}"
         if round.adaptive
-        else f"with {count(round.votes_per_pair, 'vote' if round.question else 'reviewer')} each"
+        else f"{'brought up to' if round.tops_up else 'with'} {each} each"
     )
     say(f"Opened round {round.id}: {count(round.n_pairs, 'pair' if round.question else 'output')}, {votes}.")
     if round.deadline:
         say(f"It is open until {moment(round.deadline)}.")
     say(plan_of_round(round).sentence)
     if only_new:
-        say("That is by itself. The standings add any earlier votes to it.")
+        say("That is by itself. The standings add any earlier answers to it.")
+    links = round_links(round)
+    if round.tops_up and (idle := [link.name for link in links if link.quota == 0]):
+        say(f"Nothing is left to ask of {listed(idle)}.")
+    if round.tops_up and isinstance(round.seal.plan["reviewers"], int):
+        say("Numbered links may get what their holders answered before. Name the reviewers to avoid that.")
     if note := untaken_note(untaken_cases(round)):
         say(note)
     if not round.sampled:
@@ -130,7 +136,7 @@ def announce(round: Round, *, only_new: bool = False) -> None:
     if left_out.n_identical or left_out.n_failed:
         say(f"Pairs left out: {left_out.n_identical:,} identical, {left_out.n_failed:,} with an error.")
     say()
-    for link in round_links(round):
+    for link in links:
         click.echo(f"{link.name}\t{link.url}" if link.name else link.url)
     say()
     say_if_loopback()

@@ -31,7 +31,7 @@ size_options = together(
         "--budget", type=int, metavar="VOTES", help="Adaptive: the most votes. Default: every pair once."
     ),
     click.option("--against", metavar="NAME", help="Ask only about pairs with this candidate."),
-    click.option("--only-new", is_flag=True, default=None, help="Leave out pairs that already have votes."),
+    click.option("--only-new", is_flag=True, default=None, help="Leave out what has been answered."),
     click.option("--case", "cases", metavar="ID", multiple=True, help="Review only this case."),
     click.option("--tag", "tags", metavar="TAG", multiple=True, help="Review only cases with this tag."),
     click.option(

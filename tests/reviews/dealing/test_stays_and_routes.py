@@ -101,7 +101,7 @@ def test_routed_quotas_are_filled_and_nobody_gets_another_speciality(seed):
     own = [["x", "y", "z"], *(rng.sample("xyz", rng.randint(0, 2)) for _ in names[1:])]
     tags = {case: rng.sample("xyz", rng.randint(1, 2)) for case in rows}
     by_pair = pair_takers(layout, takers_of(tags, own))
-    quotas = dict(zip(names, routed_quotas(Counter(by_pair), k, len(names)), strict=True))
+    quotas = dict(zip(names, routed_quotas(Counter((one, k) for one in by_pair), len(names)), strict=True))
     pool = RoutedPool(layout.n_pairs, k, Allowances(quotas), layout.stay_of if seed % 2 else None)
     pool.bar(dict(zip(names, barred_pairs(by_pair, len(names)), strict=True)))
     got = play(pool, names, rng)
@@ -116,7 +116,7 @@ def test_routed_quotas_are_filled_and_nobody_gets_another_speciality(seed):
 
 
 def test_a_generalist_levels_the_load():
-    assert routed_quotas(Counter({(0, 2): 60, (1, 2): 30}), 1, 3) == [30, 30, 30]
+    assert routed_quotas({((0, 2), 1): 60, ((1, 2), 1): 30}, 3) == [30, 30, 30]
 
 
 def rows(n_cases=9, names="xy", words=1):

@@ -81,7 +81,7 @@ class RoundForm(forms.Form):
         widget=forms.Textarea({"rows": 3, "placeholder": "en,de\nWhich is kinder?,Welche ist freundlicher?"}),
     )
     candidates = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
-    only_new = forms.BooleanField(label="Only what is new: leave out pairs that have votes", required=False)
+    only_new = forms.BooleanField(label="Only what is new: leave out what has been answered", required=False)
     against = forms.ChoiceField(label="Only pairs with", required=False)
     minutes = forms.FloatField(
         label="Minutes for each reviewer",
@@ -166,7 +166,7 @@ class RoundForm(forms.Form):
         if self.has_standings and data is None and "case" not in asked:
             initial |= self._what_is_new()
         self.ready_made, self.started_from = READY_MADE, asked.get("plan", "")
-        initial |= self._starting_plan(initial["questions"])
+        initial |= self._starting_plan(initial["questions"], initial.get("about_outputs", []))
         self._first_questions = initial.pop("about_outputs")
         self.rows = question_rows(data, self._first_questions)
         super().__init__(data and data.copy(), initial=initial)
@@ -180,9 +180,9 @@ class RoundForm(forms.Form):
         for name, values in (("candidates", self.names), ("tags", sorted(tags))):
             self.fields[name].choices = [(one, one) for one in values]  # type: ignore[attr-defined]
 
-    def _starting_plan(self, question: str) -> dict[str, Any]:
+    def _starting_plan(self, question: str, rated: list[Any]) -> dict[str, Any]:
         made = READY_MADE.get(self.started_from)
-        plan = made.plan if made else {"questions": [question], "instructions": ""}
+        plan = made.plan if made else {"questions": [question, *rated], "instructions": ""}
         about_outputs = [one for one in plan["questions"] if not isinstance(one, str)]
         if len(self.names) < 2:
             return plan | {"questions": "", "about_outputs": about_outputs or [FIRST_RATING]}
@@ -209,12 +209,18 @@ class RoundForm(forms.Form):
         """A newcomer meets the incumbent, or else the best so far, on the standings' question."""
         report = build_figures(self.study, latest_evaluation(self.study))
         if (standings := report.standings) is None:
-            return {}
+            return self._new_to_rate()
         ranked = [one.candidate for one in standings.ranking if one.n_votes]
         holders = (report.evaluation and report.evaluation.incumbent, standings.leader, *ranked)
         has_newcomer = len(self.names) > 2 and not set(self.names) <= set(ranked)
         rival = next((one for one in holders if one in self.names), None) if has_newcomer else None
         return {"only_new": True, "against": rival, "questions": standings.question}
+
+    def _new_to_rate(self) -> dict[str, Any]:
+        """Without votes, the questions of the last round that had only ratings."""
+        closed = (one for one in study_rounds(self.study)[::-1] if one.state == "closed" and one.sampled)
+        last = next((one for one in closed if one.source == "links" and not one.question), None)
+        return {"only_new": True, "questions": "", "about_outputs": last.further_questions} if last else {}
 
     def _take_list(self, file: "UploadedFile[bytes] | None", round_id: str | None) -> None:
         """A list is written into the reviewers' box, where it can be checked and changed."""
