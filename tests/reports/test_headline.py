@@ -120,8 +120,8 @@ def test_only_votes_on_changed_text_stop_speaking_for_the_study(make_study):
 
 def test_closed_reviews_lead_together_and_the_others_are_counted(make_study):
     study = make_study(two_candidates())
-    review(study)
-    review(study, picks="wrong")
+    review(study, reviewers=["Ann", "Bo"])
+    review(study, reviewers=["Ann", "Bo"], picks="wrong")
     review(study, limit=0)
     text = headline(study)
     assert text.startswith("These 2 reviewers chose old 24 times")

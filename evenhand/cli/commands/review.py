@@ -112,7 +112,7 @@ def announce(round: Round, *, only_new: bool = False) -> None:
     votes = (
         f"adaptive, with up to {count(round.budget, 'vote')}"
         if round.adaptive
-        else f"{'brought up to' if round.tops_up else 'with'} {each} each"
+        else f"{'topped up to' if round.tops_up else 'with'} {each} each"
     )
     say(f"Opened round {round.id}: {count(round.n_pairs, 'pair' if round.question else 'output')}, {votes}.")
     if round.deadline:
@@ -133,7 +133,9 @@ def announce(round: Round, *, only_new: bool = False) -> None:
     if note := standing_out(round.study, contents.layout, contents.checks):
         say(note)
     left_out = contents.layout.left_out()
-    if left_out.n_identical or left_out.n_failed:
+    if left_out.n_failed and not round.question:
+        say(f"Outputs left out: {left_out.n_failed:,} with an error.")
+    elif left_out.n_identical or left_out.n_failed:
         say(f"Pairs left out: {left_out.n_identical:,} identical, {left_out.n_failed:,} with an error.")
     say()
     for link in links:
