@@ -1,10 +1,10 @@
 """A long list of models, kept as compressed JSON, which takes a small part of the memory that they do."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
@@ -75,7 +75,7 @@ def json_items(items: Iterable[Any]) -> Iterator[list[bytes]]:
 
 
 def parse_run(kind: type[T], run: bytes) -> list[T]:
-    return _list_of(kind).validate_json(b"[%b]" % run)
+    return _list_of(cast("Hashable", kind)).validate_json(b"[%b]" % run)
 
 
 @cache

@@ -105,8 +105,8 @@ class ReportParts:
             first, n_items = first or run.decode(), n_items + len(found)
             if kind and isinstance(items, Packed):
                 items.extend_as_written(run, len(found))
-            elif kind:
-                items += map(_sharing_its_case, found) if kind is Ballot else found
+            elif kind and isinstance(items, list):
+                items.extend(map(_sharing_its_case, found) if kind is Ballot else found)
         if items:
             self._lists[place] = items
         return f"[{first}]"

@@ -144,7 +144,7 @@ def _decode_to(file: IO[bytes], pieces: Iterator[str]) -> bool:
     return True
 
 
-def _signer(matches: Iterable[tuple[Signature, Jwk]], signed: mmap.mmap) -> str | None:
+def _signer(matches: Iterable[tuple[Signature, Jwk]], signed: memoryview) -> str | None:
     for signature, key in matches:
         with suppress(InvalidSignature, ValueError):
             Ed25519PublicKey.from_public_bytes(_decode(key.x or "")).verify(_decode(signature.sig), signed)
@@ -159,7 +159,7 @@ def _matches(envelope: _Envelope, keys: KeySet) -> Iterator[tuple[Signature, Jwk
                 yield signature, key
 
 
-def _on_signed(act: Callable[[mmap.mmap], T], payload_type: str, payload: IO[bytes]) -> T:
+def _on_signed(act: Callable[[memoryview], T], payload_type: str, payload: IO[bytes]) -> T:
     """Call `act` with what DSSE signs. Ed25519 takes it only in one piece, so that piece is a mapped file."""
     kind = payload_type.encode()
     with TemporaryFile() as file:
@@ -167,10 +167,14 @@ def _on_signed(act: Callable[[mmap.mmap], T], payload_type: str, payload: IO[byt
         payload.seek(0)
         shutil.copyfileobj(payload, file)
         file.flush()
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as signed, ThreadPoolExecutor(1) as pool:
+        with (
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped,
+            memoryview(mapped) as signed,
+            ThreadPoolExecutor(1) as pool,
+        ):
             acting = pool.submit(act, signed)
             while not wait([acting], _PAGES_KEPT_SECONDS).done:
-                signed.madvise(mmap.MADV_DONTNEED)  # Hands back the pages that it has read so far.
+                mapped.madvise(mmap.MADV_DONTNEED)  # Hands back the pages that it has read so far.
             return acting.result()
 
 

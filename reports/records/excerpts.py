@@ -3,7 +3,7 @@
 import gzip
 import io
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import IO, TypeVar, cast
 
 from core.streaming import CHUNK_BYTES, gathered
 from evaluations.readers.decoding import text_chunks
@@ -64,4 +64,4 @@ def unpack(model: type[R], packed: bytes | memoryview) -> R:
 
 def unpack_whole(packed: bytes | memoryview) -> FrozenReport:
     with gzip.open(io.BytesIO(packed)) as file:
-        return ReportParts(text_chunks(Source("", file)), CaseResult).whole(FrozenReport)
+        return ReportParts(text_chunks(Source("", cast("IO[bytes]", file))), CaseResult).whole(FrozenReport)
