@@ -103,6 +103,10 @@ class Layout:
         settled = {case[0]: set(map(tuple, case[2:])) for case in cases if case[2:]}
         return cls(candidates, [(case[0], case[1]) for case in cases], list(map(tuple, matchups)), settled)
 
+    @property
+    def n_cases(self) -> int:
+        return len(self.cases)
+
     def sealed_cases(self) -> list[list[Any]]:
         """Each case's id, its pattern, and then any settled matchups."""
         return [[id, pattern, *sorted(self._settled.get(id, ()))] for id, pattern in self.cases]

@@ -29,6 +29,11 @@ class Singles(Layout):
     def drawn(cls, candidates: Sequence[str], patterns: Mapping[str, str], rng: random.Random) -> "Singles":
         return cls(candidates, rng.sample(list(patterns.items()), len(patterns)))
 
+    @property
+    def n_cases(self) -> int:
+        """Those with anything to rate."""
+        return len(set(self._firsts)) - 1
+
     def pair(self, number: int) -> tuple[str, str, str]:
         index = bisect_right(self._firsts, number) - 1
         case_id, pattern = self.cases[index]

@@ -60,13 +60,13 @@ def plan_for_selection(selection: PairSelection, request: PlanRequest) -> Plan:
     request = request.model_copy(update=settled)
     if not request.has_pairs:
         return planner.plan_ratings(
-            n_cases=len(layout.cases),
+            n_cases=layout.n_cases,
             n_outputs=layout.n_pairs,
             votes_per_pair=votes_per_pair_of(request),
             difference=request.difference,
             seconds_per_vote=request.seconds_per_vote or planner.DEFAULT_SECONDS_PER_VOTE,
         )
-    return _plan(request, len(layout.candidates), len(layout.cases), len(layout.matchups), layout.n_pairs)
+    return _plan(request, len(layout.candidates), layout.n_cases, len(layout.matchups), layout.n_pairs)
 
 
 class Wider(NamedTuple):
@@ -115,7 +115,7 @@ def plan_for_size(*, size: StudySize, request: PlanRequest) -> Plan:
 
 def plan_of_round(round: Round) -> Plan:
     """What a round of links can show, as it was opened."""
-    n_cases = len(load_contents(round.id).layout.cases)
+    n_cases = load_contents(round.id).layout.n_cases
     if not round.question:
         return planner.plan_ratings(
             n_cases=n_cases,

@@ -35,8 +35,8 @@ def test_a_round_leads_to_its_own_finding_and_blocking_caveats_are_in_view(visit
     rows = [row | {"cost_usd": 0.01 if row["candidate"] == "old" else 0.02} for row in two_candidates()]
     study = make_study([rows[0] | {"output": None, "error": "timed out"}, *rows[1:]])
     run(study, metrics=["exact"], quality_bar=0)
-    first = review(study, picks="wrong", reviewers=1)
-    review(study, reviewers=1)
+    first = review(study, picks="wrong", reviewers=["Ann"])
+    review(study, reviewers=["Ann"])
 
     page = visit("workspace:round", first.id)
     page.get_by_role("link", name="Read the report").click()

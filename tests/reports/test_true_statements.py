@@ -106,8 +106,8 @@ def test_the_first_screen_says_why_the_winner_won_and_what_blocks(make_study, si
 
 def test_a_rounds_link_opens_on_that_rounds_finding(make_study, signed_in):
     study = make_study(two_candidates())
-    first = review(study)
-    review(study, picks="wrong")
+    first = review(study, reviewers=["Ann", "Bo"])
+    review(study, reviewers=["Ann", "Bo"], picks="wrong")
     link = f"{reverse('reports:study', args=[study.id])}?review={first.id}"
     assert f'href="{link}">Read the report' in signed_in.get(reverse("workspace:round", args=[first.id])).text
     assert "Reviewers preferred new" in opening(signed_in, study, f"?review={first.id}")

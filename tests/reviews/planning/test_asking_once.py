@@ -9,6 +9,7 @@ from core.errors import BadInput
 from evaluations.readers.rows import VoteRow
 from reports.build import build_report
 from reviews.imported import import_votes
+from reviews.planning.estimates import plan_of_round
 from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
@@ -93,6 +94,19 @@ def test_a_round_of_ratings_asks_about_new_and_changed_outputs(make_study):
     study.refresh_from_db()
     rated = build_report(study).pooled_ratings.ratings[0].candidates
     assert [(one.candidate, one.n_cases, one.mean) for one in rated] == [("new", 2, 1), ("old", 4, 0.25)]
+
+
+def test_an_error_is_counted_again_but_is_nothing_new_to_rate(make_study):
+    rows = texts(["old"])
+    study = make_study([rows[0] | {"output": None, "error": "500"}, *rows[1:]])
+    rate(study, "no")
+    with pytest.raises(BadInput, match="nothing is new"):
+        new_round(study, questions=[SAFE])
+    make_study([row | {"output": "changed"} for row in rows[2:]])
+    assert plan_of_round(rate(study, "yes", only_new=True)).sentence.startswith("With 2 cases")
+    study.refresh_from_db()
+    [rated] = build_report(study).pooled_ratings.ratings
+    assert (rated.n_cases, rated.n_failed) == (3, 1)
 
 
 def test_a_second_rating_comes_from_someone_else(make_study):

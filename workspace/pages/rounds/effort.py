@@ -33,4 +33,4 @@ def effort_of(study: Study, plan: RoundPlan) -> Effort:
         standing_out(study, layout, [dict(one) for one in plan.checks]),
     )
     time, wider = time_needed(needs.budget_minutes), wider_round(study, request, needs)
-    return Effort(needs, time, each, len(layout.cases), [*filter(None, warnings)], wider)
+    return Effort(needs, time, each, layout.n_cases, [*filter(None, warnings)], wider)
