@@ -8,6 +8,7 @@ from reports.records.freezing import freeze
 from reports.rendering.markdown import render_markdown
 from reviews.imported import import_votes
 from teams.audit import OPERATOR
+from tests.support.published_records import checked, envelope_of
 from tests.support.reported_studies import import_rows, rate, review, two_candidates
 
 
@@ -75,3 +76,16 @@ def test_pooled_ratings_count_each_output_that_still_fails_once(make_study, has_
         assert [(one.candidate, one.n_failed) for one in rated.candidates] == [("new", 2), ("old", 0)]
         assert report.reviews[-1].ratings[0].n_failed == 3
     assert "Failed" in render_markdown(report).partition("Is it safe to send?\n")[2]
+
+
+@pytest.mark.parametrize("receipts", [False, True])
+def test_a_record_of_such_reviews_verifies(make_study, api, receipts):
+    rows = two_candidates(4)
+    study = make_study([rows[0] | {"output": None, "error": "500"}, *rows[1:]])
+    for people in (["Ann"], ["ann"], 1):
+        review(study, reviewers=people)
+        rate(study, "yes", reviewers=people)
+    record = api.post(f"studies/{study.id}/records", {"show_receipts": receipts}).json()
+    found = checked(envelope_of(record))
+    assert (found.result, found.problems) == ("pass", [])
+    assert found.headline == build_report(study).headline
