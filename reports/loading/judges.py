@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
-from itertools import chain
 
 from core.schema import Result
 from evaluations.judging import Judge
@@ -11,7 +10,7 @@ from evaluations.judging.related_models import shared_labs
 from evaluations.models import Candidate, Evaluation, Study
 from evaluations.selectors import evaluation_result
 from evaluations.versioning.comparing import replaced_since
-from reports.figures.scorers import against_each_question, against_people, outputs_seen
+from reports.figures.scorers import against_each_question, against_people
 from reports.loading.cache import stored
 from reports.loading.rounds import ReportedRound
 from reports.loading.voted_scores import voted_scorers
@@ -79,7 +78,7 @@ def judges_by_question(
         people = review.with_votes
         imported = imported_judges(study, people.dataset_version)
         return ByQuestion(
-            results=against_each_question(people, _evaluated(study, evaluation, people), imported)
+            results=against_each_question(people, _evaluated(study, evaluation, review), imported)
         )
 
     return [
@@ -136,17 +135,17 @@ def _unfitness(review: Review) -> tuple[bool, float]:
     return not review.sampled, -review.n_votes * standing
 
 
-def _evaluated(study: Study, evaluation: Evaluation | None, review: Review) -> list[Scorer]:
+def _evaluated(study: Study, evaluation: Evaluation | None, people: ReportedRound) -> list[Scorer]:
     if evaluation is None:
         return []
+    review, seen = people.with_votes, people.outputs_seen
     changed = changed_outputs(study, review.dataset_version, evaluation.dataset_version)
-    seen = outputs_seen(chain(review.votes, *review.more_votes), review.given_ratings)
     return voted_scorers(evaluation, seen, changed, follow=review.id if review.state == "open" else None)
 
 
 def _compare(study: Study, evaluation: Evaluation | None, people: ReportedRound) -> Comparisons:
     review = people.with_votes
-    evaluated = _evaluated(study, evaluation, review)
+    evaluated = _evaluated(study, evaluation, people)
     panel = evaluation_result(evaluation).method.judges if evaluation else []
     stated = dict(Candidate.objects.at(study.id, review.dataset_version).values_list("name", "model"))
     own_lab = partial(_own_lab, panel, {name: stated.get(name) for name in review.candidates})

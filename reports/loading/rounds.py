@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from core.schema import Result
 from evaluations.models import Evaluation, Study
 from reports.figures.remarks import REMARKS_SHOWN, Remarks, pick_remarks
+from reports.figures.scorers import outputs_seen
 from reports.loading.cache import stored
 from reviews.loading.counting import last_changes, reviewer_labels
 from reviews.loading.evidence import ROUNDS_FOLLOWED, evidence_on_cases
@@ -57,6 +59,11 @@ class ReportedRound:
         lock, followed = _last_look(facts.id)
         with lock:
             return summarise(facts, ballots, followed=followed)
+
+    @cached_property
+    def outputs_seen(self) -> dict[str, set[str]]:
+        review = self.with_votes
+        return outputs_seen(chain(review.votes, *review.more_votes), review.given_ratings)
 
     @cached_property
     def summary(self) -> RoundSummary:

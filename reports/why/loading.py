@@ -23,7 +23,7 @@ from reports.schema import Report
 from reports.why.named_sides import Piece, named_pieces, reads_as_side
 from reports.why.results import LabelCount, Passage, Reason, Why
 from reports.why.tags import Measure, Standing, compare_tags
-from reviews.loading.rounds import round_evidence, study_rounds
+from reviews.loading.rounds import bare_facts, round_evidence, study_rounds
 from reviews.questions.marks import Mark
 from reviews.stats.current_ratings import Rated, current_ratings
 from reviews.stats.facts import Ballot, RoundFacts
@@ -111,12 +111,17 @@ class _Gathering:
         self._rivals = {why.against} if why.against else set(why.candidates) - {why.candidate}
 
     def reasons_alone(self) -> Why:
-        self._add_reasons()
+        asking = [
+            one for one in study_rounds(self._study) if question_of(bare_facts(one)) == self._why.question
+        ]
+        self._add_reasons(self._said([round_evidence(one, bare=True) for one in asking]))
         return self._why
 
     def work_out(self) -> Why:
-        why, report, rounds, said = self._why, self._report, self._rounds, self._said
-        asking = self._asking
+        why, report = self._why, self._report
+        rounds = [round_evidence(one) for one in study_rounds(self._study)]
+        asking = {one[0].id: one for one in rounds if question_of(one[0]) == why.question}
+        said = self._said(list(asking.values()))
         closed = reviews_asking(why.question or "", [facts for facts, _ in asking.values()])
         standing = gather([asking[one.id] for one in closed])
         counted = [one for one in self._met(standing.ballots) if one.choice != "skip"]
@@ -140,25 +145,15 @@ class _Gathering:
             (one for some in rated for one in self._passages(some)), key=lambda one: -one.n_marks
         )
         why.n_passages, why.passages = len(passages), passages[: limits.QUOTES]
-        self._add_reasons()
+        self._add_reasons(said)
         return why
 
-    @cached_property
-    def _rounds(self) -> list[tuple[RoundFacts, list[Ballot]]]:
-        return [round_evidence(one) for one in study_rounds(self._study)]
+    def _said(self, asking: Sequence[tuple[RoundFacts, list[Ballot]]]) -> list[Ballot]:
+        return self._met(gather(asking).ballots)
 
-    @cached_property
-    def _asking(self) -> dict[str, tuple[RoundFacts, list[Ballot]]]:
-        """By id, the rounds on the question."""
-        return {one[0].id: one for one in self._rounds if question_of(one[0]) == self._why.question}
-
-    @cached_property
-    def _said(self) -> list[Ballot]:
-        return self._met(gather(list(self._asking.values())).ballots)
-
-    def _add_reasons(self) -> None:
+    def _add_reasons(self, said: Iterable[Ballot]) -> None:
         why = self._why
-        against = _by_turns(one for one in self._said if (one.reason or "").strip() and self._verdict(one))
+        against = _by_turns(one for one in said if (one.reason or "").strip() and self._verdict(one))
         why.n_reasons, why.reasons = len(against), list(map(self._reason, against[: limits.QUOTES]))
         why.reasons.sort(key=lambda one: all(name != self._own for _, name in one.pieces))
 

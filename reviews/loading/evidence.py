@@ -162,7 +162,7 @@ class _LinkReader:
                 case, tags, lengths = self._cases[case_id]
                 if has_ratings and (vote_id in rated or id in self._ratings):
                     self._ratings[id] = [
-                        Rating(name, case, own, value, who, original(case, own, own))
+                        Rating(intern(name), case, intern(own), value, who, original(case, own, own))
                         for name, _, own, value, *_ in rated.get(vote_id, ())
                     ]
                 if not b:

@@ -7,7 +7,7 @@ from evaluations.dataset import candidate_names
 from evaluations.models import Study
 from evaluations.versioning.comparing import replaced_since
 from reviews.loading.counting import reviewer_labels, standing_exclusions
-from reviews.loading.evidence import imported_answers, imported_ballots, link_answers
+from reviews.loading.evidence import bare_ballots, imported_answers, imported_ballots, link_answers
 from reviews.loading.unvoted_pairs import failed_outputs, unvoted_pairs
 from reviews.models import Round, Seal, review_rounds
 from reviews.stats.facts import Ballot, Deal, Exclusion, RoundFacts
@@ -52,18 +52,22 @@ def _has_numbered_reviewers(round: Round) -> bool:
     return isinstance(Seal.objects.values_list("plan", flat=True).get(round=round)["reviewers"], int)
 
 
-def round_evidence(round: Round) -> tuple[RoundFacts, list[Ballot]]:
-    """A round's facts, and the votes and skips that stand, in the order of dealing or of the file."""
+def round_evidence(round: Round, *, bare: bool = False) -> tuple[RoundFacts, list[Ballot]]:
+    """A round's facts, and the votes and skips that stand, in the order of dealing or of the file.
+
+    `bare` is enough to tell who said what: a file then has `bare_ballots`, and no pairs left out.
+    """
     facts = bare_facts(round)
     replaced = set(facts.replaced or ())
     if round.source == "imported":
-        ballots = imported_ballots(round)
+        ballots = bare_ballots(round) if bare else imported_ballots(round)
         facts.given_ratings, facts.more_votes = imported_answers(round)
         facts.more_questions = round.more_questions
         facts.failed_outputs = failed_outputs(round) if facts.rated_questions else []
         _note_changes(facts, round, replaced, chain(ballots, *facts.more_votes))
         facts.stale = bool(facts.replaced)
-        facts.left_out = unvoted_pairs(round, ballots)
+        if not bare:
+            facts.left_out = unvoted_pairs(round, ballots)
         return facts, ballots
     ballots, facts.pending, facts.checks, facts.given_ratings, masks, facts.names_left = link_answers(round)
     facts.n_masks, facts.n_masked_outputs = sum(masks), len(masks)

@@ -8,8 +8,9 @@ from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.judges.advice import weigh
 from reviews.stats.judges.disputes import list_disputes
 from reviews.stats.judges.measures import difference_interval, kappa, kappa_interval, share
-from reviews.stats.judges.people import People
+from reviews.stats.judges.people import Labels, People
 from reviews.stats.judges.results import JudgeLean, JudgeResult, OneToOne, Scorer
+from reviews.stats.judges.score_table import ScoreTable
 from reviews.stats.table import Floats
 
 LEAN_CONFIDENCE = 0.99
@@ -19,17 +20,30 @@ def compare_with_people(
     facts: RoundFacts, ballots: Sequence[Ballot], scorers: Sequence[Scorer], *, evidence: bool = True
 ) -> list[JudgeResult]:
     """Highest kappa first. A scorer that shares no item with the people is left out."""
-    if not scorers or not (counted := facts.counted(ballots)):
+    return compare_table(facts, ballots, ScoreTable(scorers), evidence=evidence)
+
+
+def compare_table(
+    facts: RoundFacts, ballots: Sequence[Ballot], table: ScoreTable, *, evidence: bool
+) -> list[JudgeResult]:
+    """As `compare_with_people`, for scorers that are set against several questions."""
+    if not table.scorers or not (counted := facts.counted(ballots)):
         return []
     people = People(counted)
-    results = [result for scorer in scorers if (result := _compare(people, scorer, facts.id, evidence))]
+    results = [
+        result
+        for scorer, labels in zip(table.scorers, people.line_up(table), strict=True)
+        if (result := _compare(people, scorer, labels, facts.id, evidence))
+    ]
     for result in results:
         result.near_enough, result.why = weigh(result, sampled=facts.sampled)
     return sorted(results, key=lambda result: (result.kappa is None, -(result.kappa or 0), result.judge))
 
 
-def _compare(people: People, scorer: Scorer, review_id: str, evidence: bool) -> JudgeResult | None:
-    label, both_orders, flipped = people.line_up(scorer)
+def _compare(
+    people: People, scorer: Scorer, labels: Labels, review_id: str, evidence: bool
+) -> JudgeResult | None:
+    label, both_orders, flipped = labels
     seen = ~np.isnan(label)
     if not seen.any():
         return None

@@ -3,7 +3,7 @@
 A label is 1 for the item's `a`, which sorts first, -1 for its `b` and 0 for a tie. NaN is no label.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,9 +12,9 @@ import numpy as np
 from reviews.stats.agreement import voices
 from reviews.stats.columns import Columns
 from reviews.stats.facts import Ballot
-from reviews.stats.judges.results import Scorer
+from reviews.stats.judges.score_table import ScoreTable
 from reviews.stats.leans import longer_side
-from reviews.stats.table import DUST, Bools, Floats, Ints, tabulate, tally, totals
+from reviews.stats.table import DUST, Bools, Floats, tabulate, tally, totals
 
 _POINTS = {"a": 1.0, "b": -1.0, "tie": 0.0, "both_bad": 0.0}
 
@@ -54,14 +54,14 @@ class People:
     def ballots_on(self, place: int) -> list[Ballot]:
         return [self.ballots[one] for one in np.flatnonzero(self._item_of_ballot == place).tolist()]
 
-    def line_up(self, scorer: Scorer) -> Labels:
-        return self._from_choices(scorer.choices) if scorer.choices else self._from_scores(scorer.scores)
-
-    def _from_scores(self, scores: dict[tuple[str, str], float]) -> Labels:
-        outputs, a, b = self._outputs
-        values = np.fromiter(map(scores.get, outputs), np.float64, len(outputs))
+    def line_up(self, table: ScoreTable) -> Iterator[Labels]:
+        """For each of its scorers."""
         no_orders = np.zeros(len(self.label), dtype=bool)
-        return Labels(_sign(values[a] - values[b]), no_orders, no_orders)
+        for scorer, gaps in zip(table.scorers, self._gaps(table), strict=True):
+            if scorer.choices:
+                yield self._from_choices(scorer.choices)
+            else:
+                yield Labels(_sign(gaps), no_orders, no_orders)
 
     def _from_choices(self, choices: Sequence[Ballot]) -> Labels:
         rows = [
@@ -83,15 +83,15 @@ class People:
         """Copies of a case share a place."""
         return dict(zip(map(item_of, self.ballots), self._item_of_ballot.tolist(), strict=True))
 
-    @cached_property
-    def _outputs(self) -> tuple[list[tuple[str, str]], Ints, Ints]:
-        """Each output that was voted on, and where each item's two are in that list."""
+    def _gaps(self, table: ScoreTable) -> Floats:
+        """A row for each scorer: its score of each item's `a`, less that of its `b`."""
         candidates = np.concatenate([self.a, self.b])
         codes = np.tile(self.items.case, 2) * len(self.names) + candidates
         _, first, places = np.unique(codes, return_index=True, return_inverse=True)
-        examples = zip(np.tile(self._example, 2)[first].tolist(), candidates[first].tolist(), strict=True)
+        examples = np.tile(self._example, 2)[first].tolist()
+        scores = table.of([self.ballots[one].case for one in examples], self.names, candidates[first])
         a, b = places.reshape(2, -1)
-        return [(self.ballots[ballot].case, self.names[candidate]) for ballot, candidate in examples], a, b
+        return scores[:, a] - scores[:, b]
 
 
 def _sign(values: Floats) -> Floats:

@@ -10,6 +10,7 @@ from reviews.stats.facts import Ballot
 from reviews.stats.judges.measures import difference_interval, kappa, share
 from reviews.stats.judges.people import People
 from reviews.stats.judges.results import Scorer
+from reviews.stats.judges.score_table import ScoreTable
 from reviews.stats.judges.taught_results import Agreement, Gain, Since
 from reviews.stats.table import Bools, Floats
 
@@ -21,7 +22,7 @@ def measure_gain(ballots: Sequence[Ballot], untaught: Scorer, taught: Scorer, le
     if not ballots:
         return Gain()
     people = People(ballots)
-    before, after, longer = (people.line_up(one).label for one in (untaught, taught, lengths))
+    before, after, longer = (one.label for one in people.line_up(ScoreTable([untaught, taught, lengths])))
     used = ~np.isnan(before + after)
     if not used.any():
         return Gain(n_unjudged=len(used))
@@ -48,8 +49,8 @@ def measure_since(ballots: Sequence[Ballot], verdicts: Sequence[Scorer], first: 
         return Since()
     people = People(ballots)
     label = np.full(len(people.label), np.nan)
-    for scorer in verdicts:
-        label = np.where(np.isnan(label), people.line_up(scorer).label, label)
+    for own in people.line_up(ScoreTable(verdicts)):
+        label = np.where(np.isnan(label), own.label, label)
     used = ~np.isnan(label)
     since = Since(
         **dict(_agreement(people, label, used) if used.any() else Agreement()),
