@@ -5,7 +5,7 @@ import re
 
 from pydantic_core import from_json
 
-from core.media import media_in
+from core.media import KEY, media_in
 from core.values import Value
 
 _QUOTED = r"""(?:'(?:[^'\\\n\0]|\\[\\'nrt])*+'|"(?:[^"\\\n\0]|\\[\\"nrt])*+")"""
@@ -21,8 +21,8 @@ def parsed(value: Value) -> Value:
         found: Value = from_json(value, allow_inf_nan=False)
     except ValueError:
         return value
-    # Text never stands for a stored file.
-    return value if media_in(found) else found
+    # Text never stands for a stored file. To name one, it must have the key, as it is or with escapes.
+    return value if (KEY in value or "\\u00" in value) and media_in(found) else found
 
 
 def as_list(value: Value) -> list[Value] | None:

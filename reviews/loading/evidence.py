@@ -1,11 +1,11 @@
 """A round's stored answers as ballots, with what the statistics need of their cases and outputs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Collection, Iterator
+from functools import cache, lru_cache
 from sys import intern
 from threading import Lock
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from django.db import connection
 
@@ -15,7 +15,7 @@ from evaluations.dataset import IDS_PER_QUERY, case_tags, text_lengths
 from reviews.check_pairs import passes_check
 from reviews.loading.counting import STANDING_VOTE, last_changes, reviewer_labels
 from reviews.models import Round
-from reviews.stats.facts import Ballot, Checks, Deal
+from reviews.stats.facts import Ballot, Checks, Deal, make_ballot
 from reviews.stats.rating_results import Rating
 
 ROUNDS_FOLLOWED = 4
@@ -71,11 +71,8 @@ class LinkAnswers(NamedTuple):
 
 
 # A case's id, its tags, and the length of each candidate's output.
+# A million rows repeat a few names, so ballots share these and their other strings.
 _Case = tuple[str, tuple[str, ...], dict[str, int | None]]
-
-
-# A million rows repeat a few names, so ballots share their strings. This also spares each a Python call.
-_make_ballot = cast("Callable[[tuple[object, ...]], Ballot]", partial(tuple.__new__, Ballot))
 
 
 def evidence_on_cases(round: Round, case_ids: Collection[str]) -> dict[str, object]:
@@ -106,6 +103,15 @@ def link_answers(round: Round, case_ids: Collection[str] = ()) -> LinkAnswers:
         return reader.answers()
 
 
+def link_ratings(round: Round, case_ids: Collection[str]) -> list[Rating]:
+    """Those of `link_answers`. On a few cases, it spares reading the outputs for their lengths."""
+    if not case_ids:
+        return link_answers(round).ratings
+    reader = _LinkReader({id: (id, (), {}) for id in case_ids})
+    reader.read(round, case_ids)
+    return reader.answers().ratings
+
+
 @lru_cache(maxsize=ROUNDS_FOLLOWED)
 def _kept_reader(_round_id: str) -> tuple[Lock, list["_LinkReader"]]:
     """A reader is taken out while it reads, so one that fails midway is not used again."""
@@ -115,9 +121,9 @@ def _kept_reader(_round_id: str) -> tuple[Lock, list["_LinkReader"]]:
 class _LinkReader:
     """Each reading takes in only the assignments that were dealt or answered since the last."""
 
-    def __init__(self) -> None:
+    def __init__(self, cases: dict[str, _Case] | None = None) -> None:
         self.labels: dict[str, str] = {}
-        self._cases: dict[str, _Case] = {}
+        self._cases = cases or {}
         self._last_ids: tuple[int, int] | None = None
         # Each is by assignment.
         self._dealt: dict[int, Ballot | Deal] = {}
@@ -172,7 +178,7 @@ class _LinkReader:
                 if choice is None:
                     dealt[id] = Deal(deal=deal, case=case, a=a, b=b, tags=tags, same_as=same_as)
                     continue
-                dealt[id] = _make_ballot((
+                dealt[id] = make_ballot((
                     case, intern(a), intern(b), intern(choice), who, reason, flag_a, flag_b,
                     seconds, deal, more.get(vote_id, ()), lengths.get(a), lengths.get(b), tags, same_as,
                 ))  # fmt: skip
@@ -231,7 +237,7 @@ def imported_ballots(round: Round, case_ids: Collection[str] = (), *, verdicts: 
         _load_cases(round, cases, rows)
         for case_id, a, b, choice, name, reason in rows:
             case, tags, lengths = cases[case_id]
-            ballots.append(_make_ballot((
+            ballots.append(make_ballot((
                 case, intern(a), intern(b), intern(choice), name and intern(name), reason, False, False,
                 None, None, (), lengths.get(a), lengths.get(b), tags, original(case, a, b),
             )))  # fmt: skip
@@ -256,7 +262,7 @@ def imported_answers(round: Round, case_ids: Collection[str] = ()) -> tuple[list
                 continue
             a, b, choice, reason = value
             case, tags, lengths = cases[case]
-            more[question].append(_make_ballot((
+            more[question].append(make_ballot((
                 case, intern(a), intern(b), intern(choice), reviewer, reason, False, False,
                 None, None, (), lengths.get(a), lengths.get(b), tags, original(case, a, b),
             )))  # fmt: skip

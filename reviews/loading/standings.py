@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from evaluations.models import Study
-from reviews.loading.evidence import bare_ballots, imported_answers, link_answers
+from reviews.loading.evidence import bare_ballots, imported_answers, link_ratings
 from reviews.loading.rounds import bare_facts, study_rounds
 from reviews.stats.current_ratings import can_pool
 from reviews.stats.facts import Ballot, RoundFacts
@@ -83,5 +83,5 @@ class StandingRaters:
     def _with_ratings(self, facts: RoundFacts, case_ids: Collection[str]) -> RoundFacts:
         round = self._rounds[facts.id]
         is_file = round.source == "imported"
-        ratings = imported_answers(round, case_ids)[0] if is_file else link_answers(round, case_ids).ratings
+        ratings = imported_answers(round, case_ids)[0] if is_file else link_ratings(round, case_ids)
         return facts.model_copy(update={"given_ratings": ratings})

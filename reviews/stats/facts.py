@@ -1,8 +1,9 @@
 """What a round hands to the statistics: its ballots, and all else that is known of it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from functools import partial
+from typing import Annotated, Any, Literal, NamedTuple, Self, cast
 
 from pydantic import Field, PlainSerializer
 from typing_extensions import TypedDict
@@ -45,6 +46,10 @@ class Ballot(NamedTuple):
     """The case's."""
     same_as: str | None = None
     """An earlier case with the same input and the same two outputs. The two count as one."""
+
+
+make_ballot = cast("Callable[[tuple[object, ...]], Ballot]", partial(tuple.__new__, Ballot))
+"""From every field, in order. It spares each of a million ballots a Python call."""
 
 
 def _as_objects(rows: Sequence[Ballot | Rating]) -> list[dict[str, Any]]:
@@ -199,7 +204,7 @@ class RoundFacts(Result):
         choices = (one.more_choices[place] if place < len(one.more_choices) else "skip" for one in ballots)
         # Without the reason, which was given for the main question. `_replace` takes three times as long.
         return [
-            Ballot(one.case, one.a, one.b, choice, one.reviewer, None, *one[6:])
+            make_ballot((one.case, one.a, one.b, choice, one.reviewer, None, *one[6:]))
             for one, choice in zip(ballots, choices, strict=True)
         ]
 

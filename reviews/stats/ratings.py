@@ -188,7 +188,8 @@ class RatedOutputs:
         """
         needed, ends = goal(self._rule.confidence), [float(means.mean())]
         for values in [means] if self._pooled else [means, firsts]:
-            scores = tuple(sorted(Counter(values.round(9).tolist()).items()))
+            levels, counts = np.unique(values.round(9), return_counts=True)
+            scores = tuple(zip(levels.tolist(), counts.tolist(), strict=True))
             ends += lower_end(scores, needed), 1 - lower_end(tuple((1 - x, n) for x, n in scores), needed)
         return min(ends), max(ends)
 

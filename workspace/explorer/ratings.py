@@ -9,7 +9,7 @@ from evaluations.models import Study
 from reports.loading.judges import changed_outputs
 from reports.sections.rated_output import Said
 from reviews.loading.counting import reviewer_labels, standing_exclusions
-from reviews.loading.evidence import imported_answers, link_answers
+from reviews.loading.evidence import imported_answers, link_ratings
 from reviews.loading.rounds import study_rounds
 from reviews.models import Round
 from workspace.explorer.votes import FurtherVote
@@ -32,7 +32,7 @@ def further_answers(
     wanted, few = set(case_ids), case_ids if len(case_ids) <= IDS_PER_QUERY else ()
     for round in rating_rounds(study) if case_ids else ():
         is_file = round.source == "imported"
-        given, more = imported_answers(round, few) if is_file else (link_answers(round, few).ratings, [])
+        given, more = imported_answers(round, few) if is_file else (link_ratings(round, few), [])
         labels = reviewer_labels(round)
         excluded = {labels.get(who, who) for who in standing_exclusions(round.id)}
         changed = changed_outputs(study, round.dataset_version, version)
