@@ -1,5 +1,4 @@
 # ruff: noqa: E402
-import gc
 import json
 import os
 import shutil
@@ -58,11 +57,6 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
     items[:] = filter(belongs, items)
-
-
-def pytest_collection_finish():
-    """The libraries are loaded by now, and the garbage collector need not walk them again and again."""
-    gc.freeze()
 
 
 @pytest.fixture(scope="session")
