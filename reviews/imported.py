@@ -80,6 +80,16 @@ def holds_votes(study: Study, batch: Batch) -> bool:
     return Round.objects.filter(study_id=study.id, digest=_digest(batch), staging=False).exists()
 
 
+def refuse_own_export(study: Study, batch: Batch) -> None:
+    """Answers that came from the study would count twice in it."""
+    rounds = Round.objects.filter(study_id=study.id, staging=False).values_list("id", flat=True)
+    own = set(rounds) if batch.exported_from else set()
+    cause = "was exported from this study's round {}, whose answers count already. Remove that round's rows"
+    found = [(id.strip(), place) for id, place in batch.exported_from.items() if id.strip() in own]
+    if found:
+        raise BadInput([Problem(cause.format(id), *place) for id, place in found])
+
+
 def withdraw_votes(round: Round, actor: Actor) -> None:
     """Delete an imported file's rows. They stop counting in one step."""
     with write():

@@ -61,8 +61,9 @@ def preview_import(*, study: Study | None, batch: Batch, replace: bool = False) 
     stage = try_outputs(study=study, batch=batch, replace=replace)
     changes = stage.changes
     if batch.votes or batch.ratings:
-        from reviews.imported import check_votes, holds_votes
+        from reviews.imported import check_votes, holds_votes, refuse_own_export
 
+        refuse_own_export(study, batch)
         if not holds_votes(study, batch):
             staying = () if replace else stage.cases.values_list("case_id", flat=True)
             case_ids = {*staying, *(case.id for case in batch.cases)}
@@ -130,8 +131,9 @@ def import_by_name(
 
 
 def _import_votes(study: Study, batch: Batch, actor: Actor, changes: Changes, version_before: int) -> None:
-    from reviews.imported import import_votes
+    from reviews.imported import import_votes, refuse_own_export
 
+    refuse_own_export(study, batch)
     round = import_votes(
         study=study,
         votes=batch.votes,

@@ -10,6 +10,7 @@ CASE_COLUMNS = ("id", "input", "reference", "tags", "context")
 NUMBER_COLUMNS = ("pass", "cost_usd", "latency_ms", "input_tokens", "output_tokens")
 DETAIL_COLUMNS = ("evidence", "facts", "imported_scores")
 OUTPUT_COLUMNS = ("candidate", "output", "error", "sources", *NUMBER_COLUMNS, *DETAIL_COLUMNS)
+ROUND_COLUMN = "round_id"
 
 _LONGEST_HEADER = 1_000
 _MOST_STEPS = 64

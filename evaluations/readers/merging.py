@@ -45,6 +45,7 @@ def merged(batches: Sequence[Batch], wanted: Sequence[str]) -> Batch:
         whole.roles |= batch.roles
         whole.media |= batch.media
         whole.cited_media |= batch.cited_media
+        whole.exported_from |= batch.exported_from
     whole.cases, whole.outputs = list(cases.values()), list(outputs.values())
     whole.questions = list(questions.values())
     with Problems(whole.name).at():

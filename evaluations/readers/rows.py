@@ -157,6 +157,8 @@ class Batch:
     votes: list[VoteRow] = field(default_factory=list)
     ratings: list[RatingRow] = field(default_factory=list)
     questions: list[QuestionRow] = field(default_factory=list)
+    exported_from: dict[str, tuple[str, int, str]] = field(default_factory=dict)
+    """The rounds that votes or ratings say that they came from, each with its first file, row and column."""
     notes: list[str] = field(default_factory=list)
     """How the file was understood, in sentences for the user."""
     media: dict[Media, Callable[[], bytes]] = field(default_factory=dict)

@@ -1,5 +1,7 @@
 """People's votes, or a model's verdicts, from a table."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -7,13 +9,13 @@ from core import limits
 from core.values import Choice
 from evaluations.readers import cells
 from evaluations.readers.candidates import look_alike_note
-from evaluations.readers.columns import RATINGS, VOTES, Layout, find_layout, fold
+from evaluations.readers.columns import RATINGS, ROUND_COLUMN, VOTES, Layout, find_layout, fold
 from evaluations.readers.paths import with_paths
 from evaluations.readers.problems import Fault, quote
 from evaluations.readers.ratings import REQUIRED as REQUIRED_OF_RATINGS
 from evaluations.readers.ratings import collect_ratings
 from evaluations.readers.rows import Batch, ReadOptions, VoteRow
-from evaluations.readers.table import ABSENT, Table
+from evaluations.readers.table import ABSENT, Row, Table
 
 _REQUIRED = ("case", "a", "b", "choice")
 _CHOICES: dict[str, Choice] = {
@@ -30,8 +32,7 @@ _CHOICES: dict[str, Choice] = {
 
 def collect_votes(table: Table, options: ReadOptions) -> Batch:
     """Or ratings, from a table that has a value and no choice."""
-    problems = table.problems
-    with problems.at():
+    with table.problems.at():
         named = set(map(fold, (*table.headers, *options.columns)))
         is_rated = "choice" not in named and not named.isdisjoint(("value", "candidate"))
         words, required = (RATINGS, REQUIRED_OF_RATINGS) if is_rated else (VOTES, _REQUIRED)
@@ -41,8 +42,27 @@ def collect_votes(table: Table, options: ReadOptions) -> Batch:
         if missing := [name for name in required if name not in layout.known]:
             raise layout.missing(" or ".join(map(repr, missing)), missing[0])
     table.refuse_unsaved(layout.known.values())
-    if is_rated:
-        return collect_ratings(table, layout, options)
+    table, rounds = _noting_rounds(table)
+    batch = collect_ratings(table, layout, options) if is_rated else _votes(table, layout)
+    return replace(batch, exported_from=rounds)
+
+
+def _noting_rounds(table: Table) -> tuple[Table, dict[str, tuple[str, int, str]]]:
+    """The rounds that an export's rows name, which are known once the table is read."""
+    rounds: dict[str, tuple[str, int, str]] = {}
+
+    def rows(at: int) -> Iterator[Row]:
+        for number, row in table.rows:
+            if isinstance(row[at], str) and row[at] not in rounds:
+                rounds[row[at]] = table.problems.file, number, table.headers[at]
+            yield number, row
+
+    names = list(map(fold, table.headers))
+    return replace(table, rows=rows(names.index(ROUND_COLUMN))) if ROUND_COLUMN in names else table, rounds
+
+
+def _votes(table: Table, layout: Layout) -> Batch:
+    problems = table.problems
     reader = _VoteReader(layout)
     votes = []
     for number, row in table.rows:

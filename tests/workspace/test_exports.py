@@ -6,8 +6,12 @@ import openpyxl
 import pytest
 from python_calamine import CalamineWorkbook
 
+from core.errors import BadInput
+from evaluations.readers import read_all
+from evaluations.readers.rows import ReadOptions, Source
 from evaluations.studies import create_study
 from reviews.links import round_links
+from reviews.models import Round
 from reviews.planning.plan import RoundPlan
 from reviews.reviewing.access import link_token
 from reviews.reviewing.blind import Answer
@@ -17,6 +21,7 @@ from teams.audit import OPERATOR
 from tests.support.explored_studies import csv_rows, json_lines, rows, scored, url, vote
 from workspace.exports import workbook
 from workspace.exports.evaluations import EvaluationsDocument
+from workspace.imports import import_into, preview_import
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 
@@ -152,3 +157,33 @@ def test_votes_that_came_before_their_outputs_give_pairs(signed_in, team, make_s
     make_study(rows(beta=["revised"]))
     [pair] = json_lines(signed_in.get(url("export_evaluations", format="pairs")))
     assert (pair["chosen"], pair["rejected"]) == ("two", "one")
+
+
+@pytest.mark.parametrize(
+    ("format", "first"),
+    [
+        ("votes", "case,a,b,choice\nc0,alpha,beta,a\nc1,alpha,beta,b\n"),
+        ("ratings", "case,candidate,question,value\nc0,alpha,Safe,yes\n"),
+    ],
+)
+def test_a_study_refuses_its_own_export_which_another_takes(signed_in, make_study, format, first):
+    def batch(*texts):
+        sources = [Source(f"{n}.csv", io.BytesIO(text.encode())) for n, text in enumerate(texts)]
+        return read_all(sources, ReadOptions(), votes=True)
+
+    study, other = (make_study(rows(alpha="ab", beta="cd"), name) for name in ("study", "other"))
+    import_into(study=study, batch=batch(first), actor=OPERATOR)
+    exported = signed_in.get(url("export_cases", study.id, format=format)).getvalue().decode()
+    [round] = Round.objects.all()
+    for texts, place in [
+        ([exported], "0.csv, row 2, column 'round_id'"),
+        ([exported.replace("round_id", "Round ID")], "0.csv, row 2"),
+        ([first.replace("c0", "c1"), exported], "1.csv, row 2"),
+    ]:
+        with pytest.raises(BadInput, match=f"^{place}.*{round.id}, whose answers count already"):
+            preview_import(study=study, batch=batch(*texts))
+        with pytest.raises(BadInput, match=f"^{place}"):
+            import_into(study=study, batch=batch(*texts), actor=OPERATOR)
+    assert Round.objects.count() == 1
+    taken = import_into(study=other, batch=batch(exported), actor=OPERATOR)
+    assert taken.votes_added + taken.ratings_added == len(first.splitlines()) - 1

@@ -9,6 +9,7 @@ from core.errors import NotFound
 from core.values import Value, as_text
 from evaluations.dataset import first_passes
 from evaluations.models import Study
+from evaluations.readers.columns import ROUND_COLUMN
 from reviews.loading.rounds import round_evidence, study_rounds
 from reviews.stats.facts import Ballot, RoundFacts
 from reviews.stats.rating_results import RatedQuestion, Rating
@@ -16,8 +17,8 @@ from reviews.stats.standing_votes import question_of
 from workspace.explorer.cases import CASES_AT_ONCE
 from workspace.exports.pairs import prompts, version_seen
 
-VOTE_COLUMNS = ("case", "a", "b", "choice", "question", "reviewer", "reason", "round_id")
-RATING_COLUMNS = ("case", "candidate", "question", "value", "reviewer", "round_id")
+VOTE_COLUMNS = ("case", "a", "b", "choice", "question", "reviewer", "reason", ROUND_COLUMN)
+RATING_COLUMNS = ("case", "candidate", "question", "value", "reviewer", ROUND_COLUMN)
 QUESTION_COLUMNS = ("question_text", "question_type", "question_scale", "question_options")
 
 
