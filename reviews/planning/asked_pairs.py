@@ -2,8 +2,9 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 from core.errors import BadInput
 from evaluations.dataset import IDS_PER_QUERY
@@ -21,6 +22,13 @@ from reviews.stats.identity import name_key
 _PARTIAL_READINGS = 2
 
 
+class Wanted(NamedTuple):
+    """So many answers, from among the reviewers at these places."""
+
+    n_answers: int
+    takers: Sequence[int]
+
+
 def _nothing_new(answers: str, unit: str) -> BadInput:
     return BadInput(
         f"nothing is new: the standings already have {answers} on every one of these {unit}s. "
@@ -32,7 +40,7 @@ def _nothing_new(answers: str, unit: str) -> BadInput:
 class _Asked:
     def __init__(self, study: Study, plan: RoundPlan, candidates: list[str], routing: Routing | None) -> None:
         self._study, self._plan, self._candidates, self._routing = study, plan, candidates, routing
-        self._people = plan.known_reviewers()
+        self._people, self._n_links = plan.known_reviewers(), len(plan.reviewer_names())
         # An adaptive round's stopping rule needs the same number of votes on each of its pairs.
         self._enough = 1 if plan.adaptive else plan.votes_per_pair or 1
         self._unread: StandingVoters | StandingRaters | None = None
@@ -51,8 +59,24 @@ class _Asked:
                 pairs[person].append(number)
         return Earlier(list(map(len, voices)), pairs) if any(voices) else Earlier()
 
+    def still_wanted(self, case_id: str, pattern: str) -> list[Wanted]:
+        """For each page of a case that personal links add to. Empty if it has no earlier answer."""
+        each = self._voices_by_page(case_id, pattern)
+        if self._plan.reviewers is None or not any(each):
+            return []
+        return [Wanted(self._enough - len(voices), self._free(case_id, voices)) for voices in each]
+
+    def _voices_by_page(self, case_id: str, pattern: str) -> list[Voices]:
+        raise NotImplementedError
+
     def _voices_on(self, layout: Layout, case_id: str, a: str, b: str) -> Voices:
         raise NotImplementedError
+
+    def _free(self, case_id: str, voices: Voices) -> list[int]:
+        """The places of the reviewers who could be given it, and are not known to have answered it."""
+        takers = self._routing.takers.get(case_id, ()) if self._routing else range(self._n_links)
+        met = self._in_round(voices)
+        return [place for place in takers if not met or self._people[place] not in met]
 
     def _in_round(self, voices: Voices) -> set[str]:
         """Anyone may come through a shared link."""
@@ -63,10 +87,7 @@ class _Asked:
         """It has enough answers, or one from each reviewer who could be given it."""
         if len(voices) >= self._enough:
             return True
-        if not voices or not self._people:
-            return False
-        takers = self._routing.takers.get(case_id, ()) if self._routing else range(len(self._people))
-        return self._in_round(voices).issuperset(self._people[place] for place in takers)
+        return bool(voices and self._people) and not self._free(case_id, voices)
 
     def _read(self, case_ids: Collection[str]) -> dict[tuple[str, ...], Voices]:
         if not (standing := self._unread) or not case_ids:
@@ -158,6 +179,9 @@ class AskedPairs(_Asked):
     def _voices_on(self, layout: Layout, case_id: str, a: str, b: str) -> Voices:
         return self._voices.get((case_id, min(a, b), max(a, b)), [])
 
+    def _voices_by_page(self, case_id: str, pattern: str) -> list[Voices]:
+        return [self._voices.get((case_id, *sorted(page)), []) for page in self.pages(case_id, pattern)]
+
     def _is_open(self, case_id: str, pattern: str) -> bool:
         shown = self._shown(pattern)
         has_error = any(FAILED in pattern[a] + pattern[b] for a, b in self._matchups)
@@ -196,10 +220,17 @@ class AskedOutputs(_Asked):
         """One rating serves an output's twins too, so it is wanted while any of them lacks it."""
         return in_common([self._voices.get((case_id, one), []) for one in (a, *layout.twins(case_id, a))])
 
-    def _unsettled(self, case_id: str, pattern: str) -> str:
+    def _voices_by_page(self, case_id: str, pattern: str) -> list[Voices]:
+        return list(self._voices_by_mark(case_id, pattern).values())
+
+    def _voices_by_mark(self, case_id: str, pattern: str) -> dict[str, Voices]:
         by_mark = defaultdict(list)
         for name, mark in zip(self._candidates, pattern, strict=True):
             if mark not in (ABSENT, FAILED):
                 by_mark[mark].append(self._voices.get((case_id, name), []))
-        settled = {mark for mark, each in by_mark.items() if self._is_settled(case_id, in_common(each))}
+        return {mark: in_common(each) for mark, each in by_mark.items()}
+
+    def _unsettled(self, case_id: str, pattern: str) -> str:
+        by_mark = self._voices_by_mark(case_id, pattern)
+        settled = {mark for mark, voices in by_mark.items() if self._is_settled(case_id, voices)}
         return "".join([ABSENT if mark in settled else mark for mark in pattern])

@@ -16,7 +16,7 @@ from reviews.dealing.allowances import equal_quotas
 from reviews.dealing.earlier import Earlier
 from reviews.dealing.layout import ABSENT, Layout, pattern_of
 from reviews.dealing.singles import Singles
-from reviews.planning.asked_pairs import AskedOutputs, AskedPairs
+from reviews.planning.asked_pairs import AskedOutputs, AskedPairs, Wanted
 from reviews.planning.plan import DEFAULT_VOTES_PER_PAIR, RoundPlan
 from reviews.planning.reading_time import SECONDS_PER_ANSWER, Reading, ReadingTime
 from reviews.planning.routing import Routing, shares
@@ -66,7 +66,7 @@ def select_pairs(*, study: Study, plan: RoundPlan) -> PairSelection:
     if plan.minutes and not plan.adaptive:
         most = min(plan.sample or len(case_ids), len(case_ids))
         drawn = islice(_timed(_shuffled(case_ids, plan), plan.minutes, load, time), most)
-        patterns, readings = _fitting(drawn, plan, routing)
+        patterns, readings = _fitting(drawn, plan, routing, asked.still_wanted)
     else:
         patterns = _draw(case_ids, plan, load)
         with_pages = (case for case in _shuffled(list(patterns), plan) if asked.pages(case, patterns[case]))
@@ -219,7 +219,10 @@ def _timed(
 
 
 def _fitting(
-    drawn: Iterator[tuple[str, str, Reading]], plan: RoundPlan, routing: Routing | None
+    drawn: Iterator[tuple[str, str, Reading]],
+    plan: RoundPlan,
+    routing: Routing | None,
+    still_wanted: Callable[[str, str], list[Wanted]],
 ) -> tuple[dict[str, str], list[Reading]]:
     """Cases until the next would take someone past the plan's minutes, and at least one to review.
 
@@ -228,16 +231,20 @@ def _fitting(
     votes_per_pair = votes_per_pair_of(plan)
     n_reviewers = len(plan.reviewer_names()) or votes_per_pair
     patterns, readings = {}, []
-    loads, busiest = [0.0] * n_reviewers, 0.0
+    # Seconds: each reviewer's own, the most of those, and what all share equally.
+    loads, busiest, shared = [0.0] * n_reviewers, 0.0, 0.0
     for case, pattern, reading in drawn:
-        was_empty = not busiest
-        if routing and routing.divides:
-            for place in heapq.nsmallest(votes_per_pair, routing.takers[case], key=loads.__getitem__):
-                loads[place] += reading.seconds
+        was_empty = not busiest + shared
+        parts = still_wanted(case, pattern)
+        if not parts and routing and routing.divides:
+            parts = [Wanted(votes_per_pair, routing.takers[case])]
+        for n_wanted, takers in parts:
+            for place in heapq.nsmallest(n_wanted, takers, key=loads.__getitem__):
+                loads[place] += reading.seconds / len(parts)
                 busiest = max(busiest, loads[place])
-        else:
-            busiest += reading.seconds * votes_per_pair / n_reviewers
-        if busiest > 60 * (plan.minutes or 0) and not was_empty:
+        if not parts:
+            shared += reading.seconds * votes_per_pair / n_reviewers
+        if busiest + shared > 60 * (plan.minutes or 0) and not was_empty:
             break
         patterns[case] = pattern
         readings.append(reading)

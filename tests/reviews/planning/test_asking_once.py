@@ -10,6 +10,7 @@ from evaluations.readers.rows import VoteRow
 from reports.build import build_report
 from reviews.imported import import_votes
 from reviews.planning.estimates import plan_of_round
+from reviews.planning.pair_selection import select_pairs
 from reviews.planning.plan import RoundPlan
 from reviews.rounds import open_round
 from teams.audit import OPERATOR
@@ -63,6 +64,25 @@ def test_pairs_are_topped_up_by_people_who_have_not_voted_on_them(make_study, se
     assert not [pair for pair, who in after if who in before[pair]]
     assert Counter(pair for pair, _ in after) == +Counter({p: wanted - len(before[p]) for p in pairs})
     assert (round.budget, ending(round)) == (len(after), "complete")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "people", "quotas"),
+    [
+        # A pair is a minute's reading and 8 seconds more, so 8.8 fit in ten minutes.
+        ("Ann", ["Bo", "Cy"], [8, 8]),
+        ("Ann", ["Ann", "Bo"], [0, 8]),
+        ("Ann", ["Ann", "Bo", "Cy"], [0, 8, 8]),
+        (None, 2, [8, 8]),
+    ],
+)
+def test_minutes_count_only_the_votes_that_a_pair_still_lacks(make_study, earlier, people, quotas):
+    rows = [one | {"output": f"{one['output']} {'word ' * 116}"} for one in texts(["x", "y"], 40)]
+    study = make_study(rows)
+    votes = [VoteRow(f"c{n}", "x", "y", "a", earlier) for n in range(40)]
+    import_votes(study=study, votes=votes, name="votes.csv", actor=OPERATOR)
+    plan = RoundPlan(only_new=True, votes_per_pair=2, reviewers=people, minutes=10)
+    assert select_pairs(study=study, plan=plan).quotas == quotas
 
 
 def test_a_pair_whose_only_specialist_has_voted_is_not_new(make_study):
