@@ -14,7 +14,7 @@ run: $(VENV)/installed
 	@$(BIN)/evenhand demo $(if $(FILE),"$(FILE)") $(ARGS)
 
 test: $(VENV)/installed-dev $(BIN)/openapi-python-client
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 check: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import signal
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -27,6 +28,8 @@ from tests.support.mock_provider import MockProvider, default_script
 from tests.support.prerequisites import shared_folder, unavailable
 from tests.support.processes import PROVIDER_PREFIXES, Cli, Server
 from workspace.imports import import_into
+
+SLOW_FIXTURES = {"browser", "webkit", "migrated", "transactional_db"}
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -57,6 +60,9 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
     items[:] = filter(belongs, items)
+    # Files that start processes go first, so that no worker is left alone with one at the end.
+    slow = Counter(item.path for item in items if SLOW_FIXTURES.intersection(item.fixturenames))
+    items.sort(key=lambda item: -slow[item.path])
 
 
 @pytest.fixture(scope="session")
