@@ -68,7 +68,7 @@ def tags_sentence(why: Why) -> str:
         weaker and f"It does clearly worse on {listed(weaker)} than on its other cases.",
     ]
     return " ".join(map(str, filter(None, said))) or (
-        f"Of {count(tags.n_tags, 'tag')}, there is none on which it does clearly worse."
+        f"It does not do clearly worse on any tag ({tags.n_tags:,} compared)."
     )
 
 
@@ -85,8 +85,8 @@ def tags_table(why: Why, link: Link = no_link, *, named: bool) -> Table | None:
         Column("Finding", list(map(_finding, rows)), numeric=False),
     ]
     notes = [
-        f"A finding allows for all {count(why.tags.n_comparisons, 'comparison')}, over "
-        f"{count(why.tags.n_tags, 'tag')}. So does each gap's interval, in points out of 100.",
+        f"Findings and intervals allow for {count(why.tags.n_comparisons, 'comparison')} over "
+        f"{count(why.tags.n_tags, 'tag')}. Gaps are in points out of 100.",
         any(one.by == "rating" for one in rows)
         and "A yes or a higher rating is taken as better, and a label, mark or rewrite as a fault.",
         why.n_open_votes
