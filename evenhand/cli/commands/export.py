@@ -23,9 +23,13 @@ def export(
         if study
         else EvaluationsExport(team, parse(EvaluationFilters, given))
     )
+    n_lines = 0
     with whole_file(out) if out and str(out) != "-" else click.open_file("-", "wb") as file:
-        file.writelines(export_chunks(export, format, round))
+        for chunk in export_chunks(export, format, round):
+            file.write(chunk)
+            n_lines += chunk.count(b"\n")
     if out:
         say(f"Saved {out}")
-    if why := why_empty(export, format, round):
+    # Asking reads the votes again, and more than a line of headers is not empty.
+    if n_lines <= 1 and (why := why_empty(export, format, round)):
         say(why)
