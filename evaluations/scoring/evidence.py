@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import to_json
 
@@ -115,6 +115,11 @@ class Originals:
             if first != case.id:
                 self.found[case.id] = first
 
+    def add_reported(self, case: _Asked, outputs: Iterable[Any]) -> None:
+        """With its outputs as a report lists them, where one that was judged again stands several times."""
+        made = (one for one in outputs if not one.judged_again)
+        self.add(case, [(one.candidate, one.pass_number, one.output, one.sources) for one in made])
+
 
 def evidence_from_cases(result: EvaluationResult, cases: Iterable[CaseResult]) -> Evidence:
     """From a report. Of `result` it takes what was given, and of its figures only the corpus metrics."""
@@ -123,8 +128,7 @@ def evidence_from_cases(result: EvaluationResult, cases: Iterable[CaseResult]) -
     originals = Originals()
     for case in cases:
         case_ids.append(case.id)
-        made = (one for one in case.outputs if not one.judged_again)
-        originals.add(case, [(one.candidate, one.pass_number, one.output, one.sources) for one in made])
+        originals.add_reported(case, case.outputs)
         for output in case.outputs:
             outputs[output.candidate].add(scored_output(case.id, output))
     given = set(CandidateInfo.model_fields)

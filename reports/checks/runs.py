@@ -235,8 +235,7 @@ def entrant(run: Run, name: str | None, *, option: str = "candidate") -> Entrant
 def _originals(cases: Iterable[RunCase]) -> dict[str, str]:
     originals = Originals()
     for case in cases:
-        made = (one for one in case.outputs if not one.judged_again)
-        originals.add(case, [(one.candidate, one.pass_number, one.output, one.sources) for one in made])
+        originals.add_reported(case, case.outputs)
     return originals.found
 
 

@@ -36,7 +36,7 @@ def bare_facts(round: Round) -> RoundFacts:
         question=round.question or None,
         sampled=round.sampled,
         chosen_because=round.chosen_because,
-        numbered_reviewers=_has_numbered_reviewers(round),
+        numbered_reviewers=has_numbered_reviewers(round),
         replaced=list(replaced_since(round.study_id, round.dataset_version)),
         rated_questions=round.rated_questions(),
         excluded=[
@@ -46,7 +46,7 @@ def bare_facts(round: Round) -> RoundFacts:
     )
 
 
-def _has_numbered_reviewers(round: Round) -> bool:
+def has_numbered_reviewers(round: Round) -> bool:
     if round.source != "links" or round.shared_link:
         return False
     return isinstance(Seal.objects.values_list("plan", flat=True).get(round=round)["reviewers"], int)

@@ -14,6 +14,7 @@ from evenhand.cli.asides import say
 from evenhand.cli.importing import import_file
 from evenhand.cli.local import say_if_loopback
 from reviews.links import round_links
+from reviews.loading.rounds import has_numbered_reviewers
 from reviews.models import Round
 from reviews.planning.check_files import read_checks, standing_out
 from reviews.planning.estimates import plan_of_round
@@ -123,7 +124,7 @@ def announce(round: Round, *, only_new: bool = False) -> None:
     links = round_links(round)
     if round.tops_up and (idle := [link.name for link in links if link.quota == 0]):
         say(f"Nothing is left to ask of {listed(idle)}.")
-    if round.tops_up and isinstance(round.seal.plan["reviewers"], int):
+    if round.tops_up and has_numbered_reviewers(round):
         say("Numbered links may get what their holders answered before. Name the reviewers to avoid that.")
     if note := untaken_note(untaken_cases(round)):
         say(note)
