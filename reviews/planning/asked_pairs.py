@@ -61,8 +61,8 @@ class _Asked:
 
     def still_wanted(self, case_id: str, pattern: str) -> list[Wanted]:
         """For each page of a case that personal links add to. Empty if it has no earlier answer."""
-        each = self._voices_by_page(case_id, pattern)
-        if self._plan.reviewers is None or not any(each):
+        each = self._voices_by_page(case_id, pattern) if self._voices and self._n_links else []
+        if not any(each):
             return []
         return [Wanted(self._enough - len(voices), self._free(case_id, voices)) for voices in each]
 

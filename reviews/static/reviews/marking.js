@@ -1,5 +1,5 @@
 // Marks passages in an answer: by a tap on a sentence, by selecting words, or with the arrow keys.
-// Each run of words carries its place in `data-at`, in code points. See reviews.questions.markable.py.
+// Each run of words carries its place in `data-at`, in code points. See reviews/questions/markable.py.
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const startOf = (run) => +run.dataset.at;
