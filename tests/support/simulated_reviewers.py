@@ -3,6 +3,9 @@
 from collections import Counter
 from itertools import count
 
+import pytest
+
+from core.db import write
 from reviews.loading.rounds import round_evidence
 from reviews.reviewing import round_state, voting
 from reviews.reviewing.access import link_token
@@ -37,6 +40,15 @@ class Reviewer:
 
     def send(self, pair, choice="a", **rest):
         return voting.cast_vote(**self.link, ticket=pair.ticket, answer=Answer(choice, **rest))
+
+    def send_and_roll_back(self, pair):
+        def fail_to_commit():
+            with write():
+                self.send(pair)
+                raise OSError
+
+        with pytest.raises(OSError):  # noqa: PT011
+            fail_to_commit()
 
     def finish(self, choice="a"):
         """Answers until nothing is left, and gives the pairs seen."""

@@ -3,7 +3,6 @@ from collections import Counter
 
 import pytest
 
-from core.db import write
 from core.errors import BadInput
 from reviews.exclusions import exclude_reviewer
 from reviews.links import release_quota, round_links
@@ -132,14 +131,7 @@ def test_a_vote_that_rolls_back_does_not_close_the_round(make_round):
     round = make_round(adaptive=True, budget=1, reviewers=1)
     [reviewer] = reviewers(round)
     pair = reviewer.pair()
-
-    def fail_to_commit():
-        with write():
-            reviewer.send(pair)
-            raise OSError
-
-    with pytest.raises(OSError):  # noqa: PT011
-        fail_to_commit()
+    reviewer.send_and_roll_back(pair)
     assert (ending(round), round_progress(round).remaining.at_most_votes) == (None, 1)
     assert (reviewer.send(pair), ending(round)) == ("counted", "budget")
 

@@ -5,7 +5,6 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from core import limits
-from core.db import write
 from core.errors import BadInput, Conflict, NotFound, Throttled
 from reviews.exclusions import exclude_reviewer
 from reviews.links import release_quota, revoke_link, round_links
@@ -90,14 +89,7 @@ def test_a_vote_that_rolls_back_leaves_no_trace(make_round):
     round = make_round(reviewers=1)
     [reviewer] = reviewers(round)
     pair = reviewer.pair()
-
-    def fail_to_commit():
-        with write():
-            reviewer.send(pair)
-            raise OSError
-
-    with pytest.raises(OSError):  # noqa: PT011
-        fail_to_commit()
+    reviewer.send_and_roll_back(pair)
     assert (reviewer.visit().pair, reviewer.send(pair)) == (pair, "counted")
 
 
